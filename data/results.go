@@ -14,6 +14,7 @@ import (
 type ResultSet struct {
 	tests, words interner
 	reports      map[int64]*report // by artifact
+	count        int
 }
 
 type report struct {
@@ -45,6 +46,7 @@ func (s *ResultSet) Add(results []Result) {
 	if s.reports == nil {
 		s.reports = map[int64]*report{}
 	}
+	s.count += len(results)
 	var into *report
 	var row packedResult
 	for i := range results {
@@ -74,13 +76,7 @@ func (s *ResultSet) Add(results []Result) {
 }
 
 // Len is the number of results.
-func (s *ResultSet) Len() int {
-	n := 0
-	for _, r := range s.reports {
-		n += len(r.rows)
-	}
-	return n
-}
+func (s *ResultSet) Len() int { return s.count }
 
 // sorted hands over all results by test, then artifact, a slice at a time. The slice is reused.
 func (s *ResultSet) sorted(write func([]Result) error) error {
@@ -153,6 +149,7 @@ func (resultTable) absorb(into, from *Rows) {
 func (resultTable) remove(r *Rows, unwanted func(run, artifact int64) bool) {
 	for id, report := range r.Results.reports {
 		if unwanted(report.run, id) {
+			r.Results.count -= len(report.rows)
 			delete(r.Results.reports, id)
 		}
 	}

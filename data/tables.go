@@ -79,7 +79,7 @@ var (
 		field:  func(r *Rows) *[]Run { return &r.Runs },
 		owner:  func(r *Run) (int64, int64) { return r.ID, 0 },
 		key:    func(r *Run) rowKey { return rowKey{r.ID} },
-		better: Run.Updated,
+		better: Run.merged,
 	}
 	AttemptTable Table = &table[Attempt]{
 		name:   "attempts",
@@ -168,8 +168,8 @@ func pick[T any](first bool, a, b T) T {
 	return b
 }
 
-// Updated is r with what a later sight of the same run adds.
-func (r Run) Updated(latest Run) Run {
+// merged is r with what another sight of the same run adds.
+func (r Run) merged(latest Run) Run {
 	r.Pull = cmp.Or(r.Pull, latest.Pull) // GitHub stops naming it once the pull request closes
 	r.ArtifactsListed = max(r.ArtifactsListed, latest.ArtifactsListed)
 	r.Gone = r.Gone || latest.Gone
@@ -230,19 +230,23 @@ func (t *table[T]) remove(r *Rows, unwanted func(run, artifact int64) bool) {
 	*t.field(r) = kept
 }
 
-// byArtifact relies on an artifact's rows being adjacent, as every write leaves them.
 func (t *table[T]) byArtifact(r *Rows) map[int64][]T {
+	return GroupBy(*t.field(r), func(row *T) int64 {
+		_, artifact := t.owner(row)
+		return artifact
+	})
+}
+
+// GroupBy splits loaded rows by the run, job or artifact that they belong to, sharing their memory.
+// Every write leaves such rows adjacent.
+func GroupBy[T any](rows []T, id func(*T) int64) map[int64][]T {
 	groups := map[int64][]T{}
-	rows := *t.field(r)
-	for start := 0; start < len(rows); {
-		_, id := t.owner(&rows[start])
-		end := start + 1
-		for ; end < len(rows); end++ {
-			if _, next := t.owner(&rows[end]); next != id {
-				break
-			}
+	for start, end := 0, 0; start < len(rows); start = end {
+		owner := id(&rows[start])
+		for end < len(rows) && id(&rows[end]) == owner {
+			end++
 		}
-		groups[id], start = rows[start:end], end
+		groups[owner] = rows[start:end:end]
 	}
 	return groups
 }
