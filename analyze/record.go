@@ -38,6 +38,7 @@ type Record struct {
 	Filter        history.Filter   `json:"filter"`
 	Constants     config.Constants `json:"constants"`
 
+	Headline Headline          `json:"headline"`
 	Coverage coverage.Coverage `json:"coverage"`
 	Alerts   alert.List        `json:"alerts"`
 	Runs     verdict.Runs      `json:"runs"`
@@ -108,6 +109,7 @@ func Build(repo *data.Repo, cfg *config.Config, q Query) (*Record, error) {
 	slices.SortStableFunc(r.Alerts, func(a, b alert.Alert) int {
 		return cmp.Compare(stats.One(b.Severity == alert.Error), stats.One(a.Severity == alert.Error))
 	})
+	r.Headline = r.headline()
 	return r, nil
 }
 
@@ -122,4 +124,19 @@ func WriteJSON(w io.Writer, value any, indented bool) error {
 	}
 	_, err := io.WriteString(w, "\n")
 	return err
+}
+
+// Timings is the file of test timings that `ci shard` reads.
+type Timings struct {
+	Version int                           `json:"almanac_timings"`
+	Suites  map[string]map[string]float64 `json:"suites"` // seconds by suite and test
+}
+
+// Timings exports the median time of each test.
+func (r *Record) Timings() Timings {
+	t := Timings{1, map[string]map[string]float64{}}
+	for _, suite := range r.Runtime.Suites {
+		t.Suites[suite.Name] = suite.Timings
+	}
+	return t
 }

@@ -1,6 +1,7 @@
 package harvest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -220,6 +221,9 @@ func (f *fetcher) download(ctx context.Context, t *task, outcomes chan<- outcome
 	_ = f.cores.Acquire(context.WithoutCancel(ctx), 1)
 	defer f.cores.Release(1)
 	contents, err := artifact.Read(&row, content, Repeats(&f.Config.Harvest, row.Name))
+	if err == nil && contents.Empty() && !bytes.HasPrefix(content, []byte("PK")) {
+		err = errors.New("it is not a zip, a test report or a series")
+	}
 	if err != nil {
 		return without(data.Unreadable, err)
 	}

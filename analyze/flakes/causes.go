@@ -37,6 +37,15 @@ type TestCause struct {
 	Misses  int    `json:"misses"`
 }
 
+// Flake is one miss that came from flakiness.
+type Flake struct {
+	RunID   int64     `json:"run_id"`
+	At      data.Time `json:"at"`
+	Lane    string    `json:"lane"`
+	Cause   string    `json:"cause"`
+	Message string    `json:"message"`
+}
+
 // NoMessage is the pattern of misses whose report gave no text. They are not one cause.
 const NoMessage = "(the report gives no message)"
 
@@ -168,6 +177,9 @@ func findCauses(tests []*Test) []*Cause {
 			red := stats.One(t.flakyIn[m.report])
 			c.Misses, c.FlakyReds, c.RunIDs, flakyReds = c.Misses+1, c.FlakyReds+red, append(c.RunIDs, m.report.RunID), flakyReds+red
 			c.tests[t.ID]++
+			if r := m.report; red == 1 && !r.Run.Fork && (t.LastFlake == nil || r.Run.Created >= t.LastFlake.At) {
+				t.LastFlake = &Flake{r.RunID, r.Run.Created, r.Lane, c.ID, m.message}
+			}
 			mine := stats.Entry(own, c.ID)
 			*mine = TestCause{c.ID, c.Pattern, m.message, mine.Misses + 1}
 		}

@@ -74,6 +74,8 @@ type Test struct {
 	RegressionPulls []int       `json:"regression_pulls,omitempty"`
 	Harm            Harm        `json:"harm"`
 	Causes          []TestCause `json:"causes"`
+	// LastFlake is its newest miss that came from flakiness, in a run that is no fork's.
+	LastFlake *Flake `json:"last_flake"`
 	// Evidence is nil for a test that only missed in mass failures, and past the first Detailed.
 	Evidence *Evidence `json:"evidence,omitzero"`
 
@@ -130,6 +132,7 @@ func Judge(in Input, c *config.Flakes, alerts *alert.List) (Flakes, error) {
 		return out, err
 	}
 	out.count(own, j.calendar)
+	out.LinkIssues(in.Repo.Issues)
 	out.Problems, out.MassFailures = text.problems, findMassFailures(own, out.Tests)
 
 	var harms []*Harm
@@ -332,13 +335,19 @@ func (j *judge) assign(t *Test, file string) {
 	if owner == "" && j.Owner != nil {
 		owner = j.Owner(t.ID, file)
 	}
-	if issue == 0 {
-		issue = j.Repo.Issues[t.ID]
-	}
 	if owner != "" {
 		t.Owner = &owner
 	}
 	if issue != 0 {
 		t.Issue = &issue
+	}
+}
+
+// LinkIssues gives each test that has no issue yet the one that `notify` found or opened for it.
+func (f *Flakes) LinkIssues(issues map[string]int) {
+	for _, t := range f.Tests {
+		if number := issues[t.ID]; number != 0 && t.Issue == nil {
+			t.Issue = &number
+		}
 	}
 }

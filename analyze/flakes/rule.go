@@ -84,7 +84,7 @@ type Listing struct {
 
 // JudgeListing judges an allowlist entry at a time.
 func JudgeListing(entry *config.Retry, breach bool, at data.Time, c *config.Flakes) *Listing {
-	l := &Listing{AgeDays: int((at.Midnight() - entry.Added.Midnight) / data.Day), Excepted: at.Midnight() <= entry.ExceptionUntil.Midnight}
+	l := &Listing{AgeDays: int((at.Midnight() - config.Midnight(entry.Added)) / data.Day), Excepted: at.Midnight() <= config.Midnight(entry.ExceptionUntil)}
 	l.Expired = l.AgeDays > c.AllowlistDays
 	l.Blocking = (l.Expired || breach) && !l.Excepted
 	return l

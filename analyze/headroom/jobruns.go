@@ -39,6 +39,7 @@ type JobRun struct {
 type Timeline struct {
 	Seconds []float64             `json:"seconds"` // since the first sample
 	Nodes   map[string][]*float64 `json:"nodes"`
+	Total   []*float64            `json:"total"`
 	Ledger  []*float64            `json:"ledger"`
 }
 
@@ -50,7 +51,7 @@ func timeline(t *data.Traces) *Timeline {
 	start, _, _ := timeRange(samples)
 	stride := (len(samples) + maxPoints - 1) / maxPoints
 	points := (len(samples) + stride - 1) / stride
-	line := &Timeline{Seconds: make([]float64, points), Nodes: map[string][]*float64{}, Ledger: make([]*float64, points)}
+	line := &Timeline{Seconds: make([]float64, points), Nodes: map[string][]*float64{}, Total: make([]*float64, points), Ledger: make([]*float64, points)}
 	for i := range points {
 		s := samples[i*stride]
 		line.Seconds[i] = float64(int(*s.At - start + 0.5))
@@ -59,6 +60,7 @@ func timeline(t *data.Traces) *Timeline {
 			if line.Nodes[n.Node] == nil {
 				line.Nodes[n.Node] = make([]*float64, points)
 			}
+			line.Total[i] = new(orZero(line.Total[i]) + committed(n))
 			if line.Nodes[n.Node][i] = new(committed(n)); ledger(n) != nil {
 				line.Ledger[i] = new(orZero(line.Ledger[i]) + *ledger(n))
 			}

@@ -179,6 +179,17 @@ func (r *Run) Colour() Colour {
 	return Green
 }
 
+// ColourOfTests sums up one job's reports by the same rule.
+func ColourOfTests(failed, flaky int) Colour {
+	switch {
+	case failed > 0:
+		return Red
+	case flaky > 0:
+		return Yellow
+	}
+	return Green
+}
+
 // JobSeconds is the runner time of some attempts.
 func JobSeconds(attempts []*Attempt) float64 {
 	seconds := 0.0

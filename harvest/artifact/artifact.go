@@ -87,18 +87,21 @@ type unpacking struct {
 }
 
 // Read reads a download: a zip, or one file that was stored unzipped. The rows get a's ids.
-// An error means that nothing in it can be used.
+// An error means that nothing in it can be used; the contents then still say what was found.
 func Read(a *data.Artifact, content []byte, repeats junit.Repeats) (*Contents, error) {
+	return unpack(a.RunID, a.ID, repeats, func(u *unpacking) error {
+		if isZip(content) {
+			return u.readArchive("", content, 1)
+		}
+		return u.readMember(a.Name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }, 0)
+	})
+}
+
+func unpack(run, id int64, repeats junit.Repeats, read func(*unpacking) error) (*Contents, error) {
 	s, giveBack := borrow()
 	defer giveBack()
-	u := &unpacking{scratch: s, run: a.RunID, id: a.ID, repeats: repeats}
-	var err error
-	if isZip(content) {
-		err = u.readArchive("", content, 1)
-	} else {
-		err = u.readMember(a.Name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }, 0)
-	}
-	if err != nil {
+	u := &unpacking{scratch: s, run: run, id: id, repeats: repeats}
+	if err := read(u); err != nil {
 		return nil, err
 	}
 	if u.bundle != nil {
@@ -137,7 +140,7 @@ func (u *unpacking) readArchive(prefix string, content []byte, depth int) error 
 		return fmt.Errorf("%w: more than %d entries", testreport.ErrLimit, MaxEntries)
 	}
 	isBundle := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "bundle/traces/") }) ||
-		prefix == "bundle.zip/" && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "bundle/") })
+		path.Base(prefix) == "bundle.zip" && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "bundle/") })
 	if isBundle && u.bundle == nil {
 		u.bundle = bundle.NewReader(u.run, u.id)
 	}
@@ -196,7 +199,7 @@ func (u *unpacking) readContent(name string, member io.Reader, depth int) error 
 	if !isZip(head) {
 		return u.readFile(name, u.raw)
 	}
-	if path.Ext(name) != ".zip" { // a jar, a wheel or a document
+	if path.Ext(name) != ".zip" && depth > 0 { // a jar, a wheel or a document
 		return nil
 	}
 	var inner bytes.Buffer

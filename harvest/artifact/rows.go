@@ -118,7 +118,7 @@ func (c *Contents) reason() string {
 	switch {
 	case len(c.Damage) > 1:
 		return clean.Message(fmt.Sprintf("%s (and %d more files)", c.Damage[0], len(c.Damage)-1))
-	case len(c.Damage) == 0 && len(c.Reports) == 0 && c.Traces == nil && len(c.Measurements) == 0:
+	case len(c.Damage) == 0 && c.Empty():
 		return "it holds no test report and no series"
 	}
 	return clean.Message(strings.Join(c.Damage, ""))

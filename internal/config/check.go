@@ -111,7 +111,7 @@ func (c *Config) checkEntries() error {
 	}
 	listed := map[string]bool{}
 	for i, entry := range c.Flakes.Allowlist {
-		if entry.Test == "" || entry.Added.Midnight == 0 {
+		if entry.Test == "" || Midnight(entry.Added) == 0 {
 			return fmt.Errorf("[[flakes.allowlist]] number %d needs test and added", i+1)
 		}
 		if listed[entry.Test] {

@@ -87,6 +87,10 @@ func typeName(goType string) string {
 		return "a whole number"
 	case strings.HasSuffix(goType, "float64"):
 		return "a number"
+	case goType == "toml.LocalDate":
+		return "a date, such as 2026-09-30"
+	case goType == "config.Duration" || goType == "config.Bytes":
+		return `a number and its unit in quotes, such as "15m" or "12GiB"`
 	case goType == "bool":
 		return "true or false"
 	case goType == "string" || goType == "config.Glob":

@@ -72,3 +72,8 @@ func (h *Headroom) BundleFor(artifact string) *Bundle {
 	}
 	return nil
 }
+
+// Defers reports whether a pull request's labels hold it at running.
+func (v *Verdicts) Defers(labels []string) bool {
+	return slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(v.DeferralLabels, label) })
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/pelletier/go-toml/v2"
 
 	"almanac/data"
 )
@@ -47,20 +48,15 @@ func (b *Bytes) UnmarshalText(text []byte) error {
 func (b Bytes) MarshalText() ([]byte, error) { return []byte(humanize.IBytes(uint64(b.N))), nil }
 
 // Date is a UTC day, with or without quotes.
-type Date struct{ Midnight data.Time }
+type Date = toml.LocalDate
 
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Date) UnmarshalText(text []byte) error {
-	t, err := time.Parse(time.DateOnly, string(text))
-	if err != nil {
-		return fmt.Errorf("%q is not a date; write it like 2026-09-30", text)
+// Midnight is the start of a day, or 0 if it is not set.
+func Midnight(d Date) data.Time {
+	if d == (Date{}) {
+		return 0
 	}
-	d.Midnight = data.At(t)
-	return nil
+	return data.At(d.AsTime(time.UTC))
 }
-
-// MarshalText implements encoding.TextMarshaler.
-func (d Date) MarshalText() ([]byte, error) { return []byte(d.Midnight.Date()), nil }
 
 // Regexp is a regular expression in Go's syntax.
 type Regexp struct{ *regexp.Regexp }

@@ -2,6 +2,7 @@ package gh
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -237,11 +238,14 @@ func whole[T any](ctx context.Context, c *Client, l Listing, entries func(*Page)
 	return all, err
 }
 
+// ErrNoRepository is what a mistyped name gives, and so does a private repository to a token without access.
+var ErrNoRepository = errors.New("GitHub has no such repository, or the token cannot see it")
+
 // Repository describes the client's repository.
 func (c *Client) Repository(ctx context.Context) (*Repository, error) {
 	repo, _, err := get[Repository](ctx, c, "")
 	if IsGone(err) {
-		return nil, fmt.Errorf("GitHub has no repository %s, or the token cannot see it; check --repo and the token", c.Repo())
+		return nil, fmt.Errorf("%s: %w", c.Repo(), ErrNoRepository)
 	}
 	return &repo, err
 }

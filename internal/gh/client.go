@@ -36,6 +36,7 @@ type Client struct {
 	Owner, Name string
 	transport   *transport
 	blobs       *http.Client // never sees the token
+	user        *string      // the token's login, once it is known
 }
 
 // New returns a client for repo, which is OWNER/NAME.

@@ -1,0 +1,76 @@
+name: almanac
+
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+    inputs:
+      since:
+        description: Start of the window, such as 2026-09-01 or 14d
+      until:
+        description: End of the window
+      pin:
+        description: A name under which to freeze that window's report for ever
+
+permissions: {}
+
+concurrency:
+  group: almanac
+  cancel-in-progress: false
+
+jobs:
+  report:
+    runs-on: ubuntu-latest
+    timeout-minutes: 150
+    permissions:
+      actions: read
+      contents: write # for the store, in refs/almanac/store
+      pull-requests: read
+<<- if eq .Pages "branch" >>
+      pages: write # to ask for a build
+<<- end >>
+    steps:
+<<- template "setup" . >>
+      - name: Harvest and report
+        env:
+          GH_TOKEN: ${{ github.token }}
+          SINCE: ${{ inputs.since }}
+          UNTIL: ${{ inputs.until }}
+          PIN: ${{ inputs.pin }}
+        # Exit code 4 means that the harvest goes on tomorrow.
+        run: almanac run --remote origin --max-time 2h --since="$SINCE" --until="$UNTIL" --pin="$PIN" || test $? -eq 4
+<<- if eq .Pages "deploy" >>
+      - name: Check that the report may be public
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: almanac publish --check
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: .almanac/site
+
+  deploy:
+    needs: report
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
+    steps:
+      - id: pages
+        uses: actions/deploy-pages@v5
+<<- else if eq .Pages "branch" >>
+      - name: Build the Pages site, which a push with this token does not do
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh api --method POST "repos/$GITHUB_REPOSITORY/pages/builds"
+<<- else >>
+      - uses: actions/upload-artifact@v7
+        with:
+          name: almanac-site
+          path: .almanac/site
+          include-hidden-files: true
+          retention-days: 7
+<<- end >>
