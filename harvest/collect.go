@@ -9,7 +9,7 @@ import (
 // A commit waits for a day to be whole, so that its files are written once. These bound the wait,
 // and with it the memory held and the work that a kill can cost.
 const (
-	wholeDayRows     = 100_000
+	wholeDayRows     = 20_000
 	wholeDayInterval = 2 * time.Second
 	maxRowsHeld      = 1_500_000
 	maxWideRowsHeld  = 400_000 // other rows take several times the memory of a test result

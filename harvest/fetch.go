@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -23,11 +24,14 @@ import (
 )
 
 const (
-	workers = 48
+	workers = 40
+	// Downloads that begin together end together, and the link then idles while they are read.
+	// So after the first few, the workers start one by one.
+	firstWorkers, stagger = 18, 20 * time.Millisecond
 	// downloadMemory bounds the bytes of the downloads held at once. A larger one runs alone.
 	downloadMemory = 96 << 20
 	// maxFailures is how many tasks may fail, each after its retries, before GitHub is taken to be down.
-	maxFailures = 10
+	maxFailures = 50
 )
 
 // task is one thing to fetch for a run: an artifact, or else its attempts and jobs.
@@ -103,8 +107,16 @@ func (h *harvester) fetch(ctx context.Context, tasks []*task) error {
 	}
 	close(queue)
 	var running sync.WaitGroup
-	for range min(workers, len(tasks)) {
+	hiring, stopHiring := context.WithCancel(ctx)
+	defer stopHiring()
+	for i := range min(workers, len(tasks)) {
 		running.Go(func() {
+			defer stopHiring()
+			select {
+			case <-time.After(time.Duration(i-firstWorkers) * stagger):
+			case <-hiring.Done():
+				return
+			}
 			for t := range queue {
 				if !f.goOn(ctx, f.do(ctx, t, outcomes)) {
 					return
@@ -136,7 +148,7 @@ func (f *fetcher) goOn(ctx context.Context, err error) bool {
 	if err != nil && ctx.Err() == nil {
 		f.failures = append(f.failures, err)
 		refused := gh.Status(err) == http.StatusUnauthorized || gh.Status(err) == http.StatusForbidden
-		f.stopped = f.stopped || refused || errors.Is(err, gh.ErrBudget) || len(f.failures) >= maxFailures+workers
+		f.stopped = f.stopped || refused || errors.Is(err, gh.ErrBudget) || len(f.failures) >= maxFailures
 	}
 	return !f.stopped && ctx.Err() == nil
 }

@@ -27,6 +27,9 @@ const (
 	shownRuns  = 2
 )
 
+// A page with more sections than this lists them at its top.
+const contentsFrom = 5
+
 // htmlPage is a page on its way to HTML. Its sections are written without the template,
 // which would take most of a large report's time, so all text goes through text().
 type htmlPage struct {
@@ -48,6 +51,15 @@ func (s *Site) html(page *doc.Page, menu []doc.Page) ([]byte, error) {
 		} else {
 			shown = append(shown, section)
 		}
+	}
+	if p.main && page.Path != pages.OverviewPath && len(shown) > contentsFrom {
+		p.markup(`<nav class="contents" aria-label="On this page">`)
+		for _, section := range shown {
+			if !section.Folded {
+				p.markup(`<a href="#`).text(section.ID).markup(`">`).text(section.Title).markup("</a>")
+			}
+		}
+		p.markup("</nav>")
 	}
 	paired := false
 	for i, section := range shown {

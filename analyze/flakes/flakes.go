@@ -76,16 +76,18 @@ type Test struct {
 	Causes          []TestCause `json:"causes"`
 	// LastFlake is its newest miss that came from flakiness, in a run that is no fork's.
 	LastFlake *Flake `json:"last_flake"`
-	// Evidence is nil for a test that only missed in mass failures, and past the first Detailed.
+	// Evidence is nil past the first Detailed tests.
 	Evidence *Evidence `json:"evidence,omitzero"`
 
-	misses  []miss
-	flakyIn map[*report]bool // the window's misses that came from flakiness
-	reruns  []*report        // in which a later attempt made it flaky, once for each execution
+	setApart bool // it missed only in mass failures
+	misses   []miss
+	flakyIn  map[*report]bool // the window's misses that came from flakiness
+	reruns   []*report        // in which a later attempt made it flaky, once for each execution
 }
 
 // Detailed is how many tests have their evidence in the record, and so a page. It bounds the site.
-const Detailed = 5000
+// Tests that missed only in mass failures come last, and have little to show, so fewer of them do.
+const Detailed, detailedSetApart = 3000, 200
 
 // Input is what the tests are judged from.
 type Input struct {
@@ -108,6 +110,7 @@ type judge struct {
 	calendar    history.Calendar
 	upperBounds map[string]string
 	entries     map[string]*config.Retry
+	tracks      map[string]track
 }
 
 // Judge describes the tests and the flaky jobs of a window.
@@ -150,12 +153,16 @@ func Judge(in Input, c *config.Flakes, alerts *alert.List) (Flakes, error) {
 	weigh(harms)
 	out.Ranked = rank(out.Tests, out.Jobs)
 	out.Causes = findCauses(out.Tests)
+	var detailed []*Test
 	for i, t := range out.Tests {
 		t.raise(j.entries[t.ID], c, alerts)
-		if t.misses, t.flakyIn, t.reruns = nil, nil, nil; i >= Detailed {
-			t.Evidence = nil
+		if t.misses, t.flakyIn, t.reruns = nil, nil, nil; i < detailedSetApart || i < Detailed && !t.setApart {
+			detailed = append(detailed, t)
 		}
 	}
+	j.eachTest(detailed, func(t *Test, all []execution, _ *workspace) {
+		t.Evidence, t.ByCohort = gatherEvidence(within(all, in.Window), j.calendar), byCohort(within(all, in.Window))
+	})
 	return out, nil
 }
 
@@ -222,7 +229,7 @@ func (j *judge) judgeTests(text *missesOfWindow, reach data.Span) ([]*Test, erro
 	for id := range j.entries {
 		tracks[id] = track{}
 	}
-	if len(tracks) == 0 {
+	if j.tracks = tracks; len(tracks) == 0 {
 		return nil, nil
 	}
 	query := data.ResultQuery{Days: data.Spans{reach}, Tests: func(id string) bool { return tracks[id] != nil }}
@@ -234,11 +241,19 @@ func (j *judge) judgeTests(text *missesOfWindow, reach data.Span) ([]*Test, erro
 	for _, id := range stats.Keys(tracks) {
 		tests = append(tests, &Test{ID: id, misses: text.byTest[id]})
 	}
-	return tests, data.Parallel(slices.Collect(slices.Chunk(tests, 64)), func(some []*Test) error {
+	j.eachTest(tests, func(t *Test, all []execution, w *workspace) {
+		j.judgeTest(t, all, w)
+		j.assign(t, text.files[t.ID])
+	})
+	return tests, nil
+}
+
+// eachTest hands over each test's executions, on all cores. They last until visit returns.
+func (j *judge) eachTest(tests []*Test, visit func(*Test, []execution, *workspace)) {
+	_ = data.Parallel(slices.Collect(slices.Chunk(tests, 64)), func(some []*Test) error { // it cannot fail
 		var w workspace
 		for _, t := range some {
-			j.judgeTest(t, w.executions(tracks[t.ID], j.reports), &w)
-			j.assign(t, text.files[t.ID])
+			visit(t, w.executions(j.tracks[t.ID], j.reports), &w)
 		}
 		return nil
 	})
@@ -308,9 +323,7 @@ func (j *judge) describeWindow(t *Test, window []execution, d diagnosis) {
 			t.Harm.hit(e.Run, true)
 		}
 	}
-	if ownMisses > 0 || j.entries[t.ID] != nil {
-		t.Evidence, t.ByCohort = gatherEvidence(window, j.calendar), byCohort(window)
-	}
+	t.setApart = ownMisses == 0 && j.entries[t.ID] == nil && t.State == Failed
 }
 
 func byCohort(executions []execution) map[string]stats.Estimate {

@@ -45,7 +45,8 @@ type Job struct {
 	Steps    map[string]int `json:"steps"` // those that failed
 	RunIDs   []int64        `json:"run_ids"`
 	// Harm counts only the runs that no flaky test explains.
-	Harm Harm `json:"harm"`
+	Harm     Harm           `json:"harm"`
+	ownSteps map[string]int // that failed in those runs
 }
 
 func findJobs(runs history.Runs, explained map[*history.Run]bool) []*Job {
@@ -71,11 +72,13 @@ func findJobs(runs history.Runs, explained map[*history.Run]bool) []*Job {
 				continue
 			}
 			if job.Flaky++; job.Flaky == 1 {
-				job.Workflow, job.Job, job.Steps, found = r.Workflow, j.Name, map[string]int{}, append(found, job)
+				job.Workflow, job.Job, job.Steps, job.ownSteps = r.Workflow, j.Name, map[string]int{}, map[string]int{}
+				found = append(found, job)
 			}
 			job.RunIDs = append(job.RunIDs, r.ID)
 			if i := slices.IndexFunc(j.Steps, func(s history.Step) bool { return s.Failed }); i >= 0 {
 				job.Steps[j.Steps[i].Name]++
+				job.ownSteps[j.Steps[i].Name] += stats.One(!explained[r])
 			}
 			if !explained[r] {
 				job.Harm.hit(r, true)
@@ -129,6 +132,7 @@ const fixesKept = 100
 func rank(tests []*Test, jobs []*Job) []Fix {
 	slices.SortFunc(tests, func(a, b *Test) int {
 		return cmp.Or(
+			cmp.Compare(stats.One(a.setApart), stats.One(b.setApart)),
 			cmp.Compare(stats.One(a.FoldedUnder != ""), stats.One(b.FoldedUnder != "")),
 			cmp.Compare(slices.Index(statesWorstFirst, a.State), slices.Index(statesWorstFirst, b.State)),
 			cmp.Compare(b.Harm.Score, a.Harm.Score), cmp.Compare(b.Flaky+b.Failed, a.Flaky+a.Failed), cmp.Compare(a.ID, b.ID))
@@ -142,7 +146,7 @@ func rank(tests []*Test, jobs []*Job) []Fix {
 	for _, j := range jobs {
 		if n := len(j.Harm.runs); n > 0 {
 			why := fmt.Sprintf("It failed and then passed on a re-run %s, with no flaky test to explain it.", words.Count(n, "time"))
-			if steps := stats.Commonest(j.Steps); len(steps) > 0 {
+			if steps := stats.Commonest(j.ownSteps); len(steps) > 0 && j.ownSteps[steps[0]] > 0 {
 				why += fmt.Sprintf(" The step that fails most is “%s”.", steps[0])
 			}
 			fixes = append(fixes, Fix{"job", j.Workflow + " / " + j.Job, Flaky, why, j.Harm})

@@ -47,8 +47,9 @@ func diagnose(all, trusted []execution, lanes [][]execution, until data.Time, c 
 	if retried == 0 {
 		evidence = fmt.Sprintf("failed and recovered on the default branch %d times", streaks)
 	}
+	evidence += " since " + trusted[0].Run.Created.Date()
 	if passes, last, chance := chanceOfCalm(trusted); chance < c.FixedChance {
-		return diagnosis{state: Fixed, explanation: fmt.Sprintf("It %s, but has passed %d in a row since %s; by luck that would happen %s of the time.",
+		return diagnosis{state: Fixed, explanation: fmt.Sprintf("It %s, but has passed %d in a row after %s; by luck that would happen %s of the time.",
 			evidence, passes, last.Date(), words.Percent(max(chance, 1e-5)))}
 	}
 	return diagnosis{state: Flaky, explanation: "It " + evidence + "."}

@@ -46,7 +46,7 @@ type story struct {
 
 // World makes up the weeks before end. The same end gives the same world.
 func World(end time.Time) *fakehub.World {
-	s := &story{World: &fakehub.World{Repo: Repo}, rng: rand.New(rand.NewPCG(7, 11)), end: end.UTC().Truncate(time.Second)}
+	s := &story{World: &fakehub.World{Repo: Repo}, rng: rand.New(rand.NewPCG(3, 5)), end: end.UTC().Truncate(time.Second)}
 	for ago := Days; ago > 0; ago-- {
 		morning := s.end.Add(-time.Duration(ago) * day)
 		s.play(s.newRun("nightly.yml", "schedule", fakehub.DefaultBranch, s.sha(), morning.Add(2*time.Hour)), true)

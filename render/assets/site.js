@@ -5,7 +5,7 @@
 document.documentElement.classList.add("js");
 
 const STALE_HOURS = 36;
-const SEARCH_FROM_ROWS = 8;
+const SEARCH_FROM_ROWS = 11;
 const MORE_ROWS = 500;
 
 /** @param {HTMLElement} banner */

@@ -72,10 +72,21 @@ func lines(c *doc.Chart, global []charts.GlobalOpts) map[string]any {
 			options = append(options, func(s *charts.SingleSeries) { s.Type = "scatter" })
 		}
 		if c.Band != nil && n == 0 {
-			options = append(options, charts.WithMarkAreaData([]opts.MarkAreaData{{YAxis: c.Band[0]}, {YAxis: c.Band[1]}}))
+			options = append(options, shade(*c.Band))
 		}
 		chart.AddSeries(s.Name, points, options...)
 	}
 	chart.Validate()
 	return chart.JSON()
+}
+
+// shade marks a range of the y axis. go-echarts' own type spells the key YAxis, which ECharts
+// ignores, shading the whole chart.
+func shade(band [2]float64) charts.SeriesOpts {
+	type edge struct {
+		Y float64 `json:"yAxis"`
+	}
+	return func(s *charts.SingleSeries) {
+		s.MarkAreas = &opts.MarkAreas{Data: []any{[2]edge{{band[0]}, {band[1]}}}}
+	}
 }

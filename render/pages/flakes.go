@@ -157,7 +157,7 @@ func (l layout) test(t *flakes.Test) doc.Page {
 	misses := doc.NewTable("Run", "Created", "Outcome", "Lane", "Branch", "Commit")
 	for _, m := range t.Evidence.RecentMisses {
 		misses.Add(doc.Runs(m.RunID), doc.When(m.At), doc.Status(string(m.Outcome), either(m.Outcome == data.TestFlaky, doc.Warn, doc.Bad)),
-			doc.Name(m.Lane), doc.Name(m.Branch).With(either(m.Fork, "of a fork", "")), l.commit(m.SHA))
+			doc.Name(m.Lane), branch(m.Branch).With(either(m.Fork, "of a fork", "")), l.commit(m.SHA))
 	}
 	regressions := doc.NewTable("Pull request")
 	for _, number := range t.RegressionPulls {

@@ -99,9 +99,9 @@ func (l layout) headroom() doc.Page {
 	for _, check := range h.Health {
 		health.Add(doc.Text(check.Name), doc.Status(either(check.Passed, "passed", "failed"), either(check.Passed, doc.Good, doc.Warn)), doc.Text(check.Detail), doc.Runs(check.RunIDs...))
 	}
-	skipped := doc.NewTable("Count", "Runs")
-	if len(h.SkippedRuns) > 0 {
-		skipped.Add(doc.Int(len(h.SkippedRuns)), doc.Runs(h.SkippedRuns...))
+	skipped := doc.NewTable("Run")
+	for _, id := range slices.Backward(h.SkippedRuns) {
+		skipped.Add(doc.Runs(id))
 	}
 	const points = 3000
 	p.Sections = []doc.Section{
@@ -114,7 +114,7 @@ func (l layout) headroom() doc.Page {
 		{ID: "drops", Title: "Capacity-stage drops", Half: true, Table: drops},
 		{ID: "denials", Title: "Guard denials", Half: true, Table: denials, Note: "A denial counts once for each dimension that it exceeds."},
 		{ID: "instrument", Title: "Health of the instrument", Table: health},
-		{ID: "skipped-runs", Title: "Runs that skipped every instrumented job", Table: skipped},
+		{ID: "skipped-runs", Title: "Runs that skipped every instrumented job", Table: skipped, Folded: true, Note: words.Count(len(h.SkippedRuns), "run") + ", which say nothing about size."},
 	}
 	return p
 }

@@ -68,10 +68,13 @@ func (l layout) overview(topics []doc.Page) doc.Page {
 	p := doc.Page{Path: OverviewPath, Title: "Overview", Tiles: Tiles(&l.Headline)}
 	_, p.Lead, p.Tone = Health(&l.Headline)
 	moved := slices.DeleteFunc(slices.Clone(l.Comparison.Rows), func(c analyze.Change) bool { return c.Verdict == analyze.Unclear })
+	slices.SortStableFunc(moved, func(a, b analyze.Change) int {
+		return stats.One(b.Verdict == "worse") - stats.One(a.Verdict == "worse")
+	})
 	changed := doc.Section{ID: "changed", Title: "What changed", Half: true, More: AlertsPath + "#comparison", Note: l.baselineNote(), Table: doc.NewTable("Figure", "Before", "Now")}
 	for _, c := range stats.First(moved, overviewRows) {
 		format := unitFormat(c.Unit)
-		changed.Table.Add(doc.Text(c.Figure).With(c.Cohort), doc.Number(c.Before.Value, format), doc.Number(c.After.Value, format).Toned(changeTones[c.Verdict], true).With(c.Verdict))
+		changed.Table.Add(doc.Text(c.Figure+", "+c.Cohort), doc.Number(c.Before.Value, format), doc.Number(c.After.Value, format).Toned(changeTones[c.Verdict], true))
 	}
 	if len(moved) == 0 {
 		changed.Table = doc.NewTable("Figure")
@@ -144,9 +147,9 @@ func (l layout) alertLink(a alert.Alert) string {
 
 // AlertTable lists alerts. link gives the address of each one's evidence.
 func AlertTable(alerts alert.List, link func(alert.Alert) string) *doc.Table {
-	t := doc.NewTable("Severity", "Subject", "What is wrong")
+	t := doc.NewTable("Severity", "Subject", "What is wrong", "Rule")
 	for _, a := range alerts {
-		t.Add(doc.Status(a.Severity, either(a.Severity == alert.Error, doc.Bad, doc.Warn)).With(a.Rule), doc.Name(clean.Cut(a.Subject, 500)).To(link(a)), doc.Text(clean.Cut(a.Message, 1000)))
+		t.Add(doc.Status(a.Severity, either(a.Severity == alert.Error, doc.Bad, doc.Warn)), doc.Name(clean.Cut(a.Subject, 500)).To(link(a)), doc.Text(clean.Cut(a.Message, 1000)), doc.Text(a.Rule))
 	}
 	return t
 }

@@ -91,6 +91,11 @@ func (l layout) issue(number int) doc.Cell {
 	return doc.Text("#" + strconv.Itoa(number)).To(l.github("/issues/%d", number))
 }
 
+// branch leaves out the long name of a merge queue's branch, which says nothing.
+func branch(name string) doc.Cell {
+	return either(strings.HasPrefix(name, "gh-readonly-queue/"), doc.Text("merge queue"), doc.Name(name))
+}
+
 func level(v float64) string { return strconv.FormatFloat(v, 'f', 3, 64) }
 func plain(v float64) string { return strconv.FormatFloat(v, 'g', 6, 64) }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -150,7 +151,7 @@ func (l layout) duplicates() doc.Section {
 	if d == nil {
 		return s
 	}
-	s.Note = fmt.Sprintf("On commit %s (runs %s).", words.Short(d.SHA), fmt.Sprint(d.RunIDs))
+	s.Note = fmt.Sprintf("On commit %s, in runs %s.", words.Short(d.SHA), strings.Trim(fmt.Sprint(d.RunIDs), "[]"))
 	if len(d.Untiered) > 0 {
 		s.Note += " Not compared, as their runners name no OS: " + words.List(d.Untiered, 3) + "."
 	}

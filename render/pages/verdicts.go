@@ -54,7 +54,7 @@ func (l layout) verdicts() doc.Page {
 	notGreen := doc.NewTable("Created", "Verdict", "Commit", "Branch", "Pull request", "Why", "Runs")
 	for _, head := range h.NotGreen {
 		notGreen.Add(doc.When(head.At), doc.Status(string(head.Verdict), verdictTones[head.Verdict]), l.commit(head.SHA),
-			doc.Name(either(head.Event == "merge_group", "", head.Branch)).With(head.Event), l.issue(head.Pull), doc.Text(head.Reason), doc.Runs(head.RunIDs...))
+			branch(head.Branch).With(head.Event), l.issue(head.Pull), doc.Text(head.Reason), doc.Runs(head.RunIDs...))
 	}
 	timeouts := doc.NewTable("Created", "Job", "Ran for", "GitHub says", "Run")
 	for _, t := range slices.Backward(r.Timeouts) {
