@@ -1,10 +1,6 @@
 package data
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -108,80 +104,4 @@ func (tx *transaction) addDay(ours, theirs *Repo, day Time) error {
 		return err
 	}
 	return tx.add(ours, Batch{day: rows})
-}
-
-// Forget removes runs and artifacts, and keeps them from being stored again.
-// It returns the number of rows removed.
-func (w *Writer) Forget(name string, runs, artifacts []int64) (removed int, err error) {
-	repo := w.Repo(name)
-	repo.ForgottenRuns = sortedUnion(repo.ForgottenRuns, runs)
-	repo.ForgottenArtifacts = sortedUnion(repo.ForgottenArtifacts, artifacts)
-	err = w.transact(func(tx *transaction) error {
-		tx.next.Repos[repoKey(name)] = repo.State
-		for _, day := range repo.Days(Spans{Always}) {
-			n, err := tx.forgetDay(repo, day)
-			if err != nil {
-				return err
-			}
-			removed += n
-		}
-		return nil
-	})
-	return removed, err
-}
-
-func (tx *transaction) forgetDay(repo *Repo, day Time) (removed int, err error) {
-	index, err := repo.Load(day, RunTable, ArtifactTable, ImportedTable)
-	if err != nil {
-		return 0, err
-	}
-	doomed := map[int64]bool{} // the trace tables know their artifact, but not its run
-	for _, a := range index.Artifacts {
-		doomed[a.ID] = repo.Forgot(a.RunID, a.ID)
-	}
-	unwanted := func(run, artifact int64) bool { return doomed[artifact] || repo.Forgot(run, artifact) }
-	before := index.Len()
-	for _, t := range allTables {
-		t.remove(index, unwanted)
-	}
-	if index.Len() == before {
-		return 0, nil
-	}
-	for _, t := range allTables {
-		for _, path := range repo.parts(t, day) {
-			rows := &Rows{}
-			if err := tx.w.decode(t, path, rows); err != nil {
-				return 0, err
-			}
-			before := t.count(rows)
-			if t.remove(rows, unwanted); t.count(rows) == before {
-				continue
-			}
-			removed += before - t.count(rows)
-			if err := tx.stageTable(t, path, rows); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return removed, nil
-}
-
-// Verify checks every committed file, and looks in dir for tables that the manifest does not list.
-// It returns the number of files and rows, and an error that names each bad file.
-func (s *Store) Verify(dir string) (files, rows int, err error) {
-	var problems []error
-	for _, path := range s.Paths() {
-		_, err := s.File(path)
-		problems = append(problems, err)
-		rows += s.manifest.Files[path].Rows
-	}
-	for _, t := range allTables {
-		found, _ := fs.Glob(os.DirFS(dir), t.Name()+"/*/*/*.parquet") // the pattern is well formed
-		for _, path := range found {
-			if _, listed := s.manifest.Files[path]; !listed {
-				problems = append(problems, fmt.Errorf("%s is not part of the store, and would double rows in a glob; move it away", path))
-			}
-		}
-	}
-	return len(s.manifest.Files), rows, errors.Join(problems...)
 }

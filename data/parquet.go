@@ -105,21 +105,19 @@ func decodeField[T any](chunk parquet.ColumnChunk, rows []T, field reflect.Struc
 }
 
 // fill sets one field of every row. V has the memory layout of the field, or of what it points to.
-func fill[T, V any](chunk parquet.ColumnChunk, rows []T, field reflect.StructField, plain func(parquet.Page) []V) error {
+func fill[T, V any](chunk parquet.ColumnChunk, rows []T, field reflect.StructField, plain valuesOf[V]) error {
 	var dictionary []V
 	pointer := field.Type.Kind() == reflect.Pointer
 	return eachPage(chunk, func(page parquet.Page) error {
 		var values []V
 		var indexes []int32
 		if page.Dictionary() == nil {
-			if values = plain(page); pointer {
-				values = slices.Clone(values) // the page's memory is about to be reused
-			}
+			values = plain(page, true)
 		} else {
 			if dictionary == nil {
-				dictionary = slices.Clone(plain(page.Dictionary().Page()))
+				dictionary = plain(page.Dictionary().Page(), false)
 			}
-			values, indexes = dictionary, int32s(page)
+			values, indexes = dictionary, int32s(page, false)
 		}
 		levels, next := page.DefinitionLevels(), 0
 		for i := range rows[:page.NumRows()] {
@@ -141,22 +139,33 @@ func fill[T, V any](chunk parquet.ColumnChunk, rows []T, field reflect.StructFie
 	})
 }
 
-func int32s(page parquet.Page) []int32 {
-	values := page.Data()
-	return values.Int32()
+// valuesOf gives the values of a page that are not null. Those of a data page must be copied if they
+// are to outlast it, since its memory is reused. Those of a dictionary need not be.
+type valuesOf[V any] func(page parquet.Page, copied bool) []V
+
+func copyIf[V any](copied bool, values []V) []V {
+	if copied {
+		return slices.Clone(values)
+	}
+	return values
 }
 
-func int64s(page parquet.Page) []int64 {
+func int32s(page parquet.Page, copied bool) []int32 {
 	values := page.Data()
-	return values.Int64()
+	return copyIf(copied, values.Int32())
 }
 
-func float64s(page parquet.Page) []float64 {
+func int64s(page parquet.Page, copied bool) []int64 {
 	values := page.Data()
-	return values.Double()
+	return copyIf(copied, values.Int64())
 }
 
-func bools(page parquet.Page) []bool {
+func float64s(page parquet.Page, copied bool) []float64 {
+	values := page.Data()
+	return copyIf(copied, values.Double())
+}
+
+func bools(page parquet.Page, _ bool) []bool {
 	values := page.Data()
 	bits, all := values.Boolean(), make([]bool, page.NumValues()-page.NumNulls())
 	for i := range all {
@@ -166,10 +175,11 @@ func bools(page parquet.Page) []bool {
 }
 
 // texts returns strings that share one allocation.
-func texts(page parquet.Page) []string {
+func texts(page parquet.Page, copied bool) []string {
 	values := page.Data()
 	raw, offsets := values.ByteArray()
-	joined, all := string(raw), make([]string, max(len(offsets)-1, 0))
+	raw = copyIf(copied, raw)
+	joined, all := unsafe.String(unsafe.SliceData(raw), len(raw)), make([]string, max(len(offsets)-1, 0))
 	for i := range all {
 		all[i] = joined[offsets[i]:offsets[i+1]]
 	}

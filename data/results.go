@@ -78,6 +78,9 @@ func (s *ResultSet) Add(results []Result) {
 // Len is the number of results.
 func (s *ResultSet) Len() int { return s.count }
 
+// Names is the number of different tests. Each takes far more memory than a result.
+func (s *ResultSet) Names() int { return len(s.tests.texts) }
+
 // sorted hands over all results by test, then artifact, a slice at a time. The slice is reused.
 func (s *ResultSet) sorted(write func([]Result) error) error {
 	type placed struct {
@@ -135,6 +138,8 @@ func (resultTable) decode(file []byte, into *Rows) error {
 	return scanResults(file, ResultQuery{Detail: true}, into.Results.Add)
 }
 
+func (resultTable) reset(r *Rows) { r.Results = ResultSet{} }
+
 func (resultTable) absorb(into, from *Rows) {
 	if into.Results.Len() == 0 {
 		into.Results = from.Results
@@ -191,23 +196,23 @@ type indexed[V any] struct {
 
 func (c *indexed[V]) at(row int) V { return c.values[c.indexes[row]] }
 
-func (c *indexed[V]) read(group parquet.RowGroup, name string, plain func(parquet.Page) []V) error {
+func (c *indexed[V]) read(group parquet.RowGroup, name string, plain valuesOf[V]) error {
 	leaf, found := group.Schema().Lookup(name)
 	if !found {
 		return fmt.Errorf("column %s is missing", name)
 	}
-	c.values, c.indexes = c.values[:0], slices.Grow(c.indexes[:0], int(group.NumRows()))
+	c.values, c.indexes = nil, slices.Grow(c.indexes[:0], int(group.NumRows()))
 	return eachPage(group.ColumnChunks()[leaf.ColumnIndex], func(page parquet.Page) error {
 		if page.Dictionary() == nil {
-			for _, value := range plain(page) {
+			for _, value := range plain(page, true) {
 				c.values, c.indexes = append(c.values, value), append(c.indexes, int32(len(c.values)))
 			}
 			return nil
 		}
-		if len(c.values) == 0 {
-			c.values = append(c.values, plain(page.Dictionary().Page())...)
+		if c.values == nil {
+			c.values = slices.Clip(plain(page.Dictionary().Page(), false))
 		}
-		c.indexes = append(c.indexes, int32s(page)...)
+		c.indexes = append(c.indexes, int32s(page, false)...)
 		return nil
 	})
 }

@@ -207,7 +207,7 @@ func (r *Repo) parts(t Table, day Time) []string {
 
 // Load reads one day of some tables.
 func (r *Repo) Load(day Time, tables ...Table) (*Rows, error) {
-	rows := &Rows{}
+	rows := spareRows.Get().(*Rows)
 	for _, t := range tables {
 		for _, path := range r.parts(t, day) {
 			if err := r.store.decode(t, path, rows); err != nil {

@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"slices"
+	"sync"
 )
 
 // Rows holds rows of every table for one repository and day.
@@ -35,6 +36,16 @@ func (r *Rows) Len() int {
 	return n
 }
 
+var spareRows = sync.Pool{New: func() any { return &Rows{} }}
+
+// Release lets a later Load reuse the memory of rows that are no longer needed. Their strings stay valid.
+func (r *Rows) Release() {
+	for _, t := range allTables {
+		t.reset(r)
+	}
+	spareRows.Put(r)
+}
+
 // Batch is rows by the midnight that starts their day.
 type Batch map[Time]*Rows
 
@@ -51,6 +62,8 @@ func (b Batch) On(t Time) *Rows {
 type Table interface {
 	Name() string
 	count(*Rows) int
+	// reset empties the table, but keeps its memory.
+	reset(*Rows)
 	decode(file []byte, into *Rows) error
 	encode(*Rows) ([]byte, error)
 	// keyed tables have one file a day, in which a row gives way to a better one with its key.
@@ -192,6 +205,8 @@ func (a Attempt) Merged(latest Attempt) Attempt {
 func (t *table[T]) Name() string      { return t.name }
 func (t *table[T]) keyed() bool       { return t.key != nil }
 func (t *table[T]) count(r *Rows) int { return len(*t.field(r)) }
+
+func (t *table[T]) reset(r *Rows) { *t.field(r) = (*t.field(r))[:0] }
 
 func (t *table[T]) decode(file []byte, into *Rows) error { return decodeRows(file, t.field(into)) }
 

@@ -12,7 +12,7 @@ const (
 	wholeDayRows     = 20_000
 	wholeDayInterval = 2 * time.Second
 	maxRowsHeld      = 1_500_000
-	maxWideRowsHeld  = 400_000 // other rows take several times the memory of a test result
+	maxWideRowsHeld  = 400_000 // other rows, and the names of tests, take several times the memory of a test result
 	maxInterval      = 30 * time.Second
 )
 
@@ -64,7 +64,7 @@ func due(held data.Batch, leftOfDay map[data.Time]int, waited time.Duration) dat
 	var rows, results, ofWholeDays int
 	for day, r := range held {
 		n := r.Len()
-		rows, results = rows+n, results+r.Results.Len()
+		rows, results = rows+n, results+r.Results.Len()-2*r.Results.Names()
 		if leftOfDay[day] == 0 {
 			ofWholeDays += n
 		}

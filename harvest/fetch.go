@@ -224,11 +224,10 @@ func (f *fetcher) download(ctx context.Context, t *task, outcomes chan<- outcome
 		return without(data.Expired, err)
 	case errors.Is(err, gh.ErrTooLarge):
 		return without(data.Unreadable, tooLarge)
-	case errors.Is(err, gh.ErrCorrupt):
-		return without(data.Unreadable, err)
-	case err != nil:
+	case err != nil && !errors.Is(err, gh.ErrCorrupt):
 		return err
 	}
+	mismatch := err // a zip has checksums of its own, so what is whole in it is still kept
 	// What has been paid for is kept, even if the harvest has been told to stop.
 	_ = f.cores.Acquire(context.WithoutCancel(ctx), 1)
 	defer f.cores.Release(1)
@@ -238,6 +237,9 @@ func (f *fetcher) download(ctx context.Context, t *task, outcomes chan<- outcome
 	}
 	if err != nil {
 		return without(data.Unreadable, err)
+	}
+	if mismatch != nil {
+		contents.Damage = append(contents.Damage, mismatch.Error())
 	}
 	outcomes <- outcome{t, func(rows *data.Rows) { contents.AddTo(rows, row) }, data.Read}
 	return nil

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -121,14 +120,12 @@ func (m *markdown) table(t *doc.Table, most int) {
 	}
 }
 
-var notInAddress = regexp.MustCompile(`[^\w:/.#%~+@=?&-]`)
-
 // link makes a link only to where it will still lead once the text is pasted elsewhere.
 func (m *markdown) link(text, link string) string {
 	if link != "" && !isAbsolute(link) {
 		link = m.site.address(link)
 	}
-	if link == "" || notInAddress.MatchString(link) {
+	if link == "" || strings.ContainsAny(link, " ()<>|\\\"\n") {
 		return text
 	}
 	return "[" + text + "](" + link + ")"

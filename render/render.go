@@ -73,7 +73,7 @@ func (s *Site) notices() []notice {
 		all = append(all, notice{text: "This is synthetic data, made up for the demo.", tone: doc.Info})
 	}
 	if s.Pin != "" {
-		all = append(all, notice{fmt.Sprintf("Pinned as %s on %s by almanac %s; it never changes. To reproduce it, use the constants that it lists:", s.Pin, r.Generated.Date(), r.Version), s.Command, doc.Info})
+		all = append(all, notice{fmt.Sprintf("Pinned as %s on %s by almanac %s; it never changes. With the constants that it lists, this reproduces it:", s.Pin, r.Generated.Date(), r.Version), s.Command, doc.Info})
 	}
 	if !r.Coverage.Complete {
 		all = append(all, notice{text: "Gaps: " + words.List(r.Coverage.Missing(), 2) + ".", tone: doc.Warn})

@@ -229,10 +229,10 @@ func (j *judge) judgeTests(text *missesOfWindow, reach data.Span) ([]*Test, erro
 	for id := range j.entries {
 		tracks[id] = track{}
 	}
-	if j.tracks = tracks; len(tracks) == 0 {
-		return nil, nil
-	}
-	query := data.ResultQuery{Days: data.Spans{reach}, Tests: func(id string) bool { return tracks[id] != nil }}
+	j.tracks = tracks
+	// With no test to follow, the scan decodes nothing, but still finds a damaged file.
+	query := data.ResultQuery{Days: data.Spans{reach}, Tests: func(id string) bool { return tracks[id] != nil },
+		Artifacts: func(id int64) bool { return len(tracks) > 0 && j.reports.byID[id] != nil }}
 	err := j.Repo.ScanResults(query, func(results []data.Result) { tracks[results[0].Test].add(results, j.reports) })
 	if err != nil {
 		return nil, err

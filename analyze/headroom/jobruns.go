@@ -89,6 +89,7 @@ func loadJobRuns(repo *data.Repo, runs history.Runs, window data.Span, filter *h
 		chartFrom = artifacts[likely[len(likely)-Charted]].Run.Created
 	}
 	days, err := data.MapDays(repo, data.Spans{window}, append([]data.Table{data.ImportedTable}, data.TraceTables...), func(rows *data.Rows) (found []*JobRun) {
+		defer rows.Release()
 		for _, t := range rows.Traces() {
 			if a := artifacts[t.Bundle.ArtifactID]; a != nil {
 				found = append(found, fromTraces(a, t, c, a.Run.Created >= chartFrom))

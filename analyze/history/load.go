@@ -44,6 +44,7 @@ type History struct {
 func Load(repo *data.Repo, span, detail data.Span, filter *Filter, cfg *config.Config) (*History, error) {
 	tables := []data.Table{data.RunTable, data.AttemptTable, data.JobTable, data.ArtifactTable}
 	join := func(rows *data.Rows) Runs {
+		defer rows.Release()
 		return joinDay(rows, func(r *data.Run) bool { return span.Holds(r.Created) && filter.Admits(r) })
 	}
 	detailDays := data.Spans{{Since: detail.Since.Midnight(), Until: data.WholeDay(detail.Until).Until}}

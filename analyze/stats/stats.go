@@ -149,12 +149,10 @@ type Range struct {
 
 // Add widens the range to hold v.
 func (r *Range) Add(v float64) {
-	if r.Min == nil || v < *r.Min {
-		r.Min = new(v)
+	if r.Min == nil {
+		r.Min, r.Max = new(v), new(v)
 	}
-	if r.Max == nil || v > *r.Max {
-		r.Max = new(v)
-	}
+	*r.Min, *r.Max = min(*r.Min, v), max(*r.Max, v)
 }
 
 // Keys lists a map's keys in order.

@@ -157,6 +157,10 @@ func (a *app) writing(ctx context.Context, who string, work func(*data.Writer) e
 		return err
 	}
 	defer store.Close()
+	// Failure messages must not end up in a commit by way of `git add`.
+	if home := filepath.Dir(defaultStore); strings.HasPrefix(filepath.ToSlash(a.storeDir), home+"/") {
+		_ = os.WriteFile(filepath.Join(home, ".gitignore"), []byte("*\n"), 0o644) // the store itself reports a full disk
+	}
 	return work(store)
 }
 

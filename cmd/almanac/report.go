@@ -119,6 +119,9 @@ func (a *app) report(ctx context.Context, cfg *config.Config, q *question, forma
 
 func (a *app) judge(ctx context.Context, cfg *config.Config, store *data.Store, q *question) (*analyze.Record, error) {
 	repo, err := a.storedRepo(ctx, cfg, store)
+	if err == nil {
+		err = store.CheckSizes(a.storeDir)
+	}
 	if err != nil {
 		return nil, err
 	}

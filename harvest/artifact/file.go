@@ -3,6 +3,7 @@ package artifact
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -48,9 +49,11 @@ func decoded(raw *bufio.Reader) io.Reader {
 // readFile reads one file that is not an archive, going by its content alone.
 func (u *unpacking) readFile(name string, raw *bufio.Reader) error {
 	u.text.Reset(decoded(raw))
-	head, _ := u.text.Peek(sniffSize) // an error comes back at the next read
+	head, err := u.text.Peek(sniffSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
 	var report *testreport.Report
-	var err error
 	switch root := rootOf(head); {
 	case root == "testsuites" || root == "testsuite":
 		report, err = u.junit.Parse(u.text, u.repeats)
@@ -60,7 +63,7 @@ func (u *unpacking) readFile(name string, raw *bufio.Reader) error {
 		err = testreport.ErrNotReport
 	case bytes.Contains(head[:min(len(head), 100)], []byte(`"almanac_measurements"`)):
 		return u.readMeasurement()
-	case bytes.Contains(head, []byte(`"Action"`)) && goEvent.Match(head):
+	case bytes.Contains(head, []byte(`"Action"`)) && goEvent.Match(head) || bytes.HasPrefix(head, []byte("go: downloading ")):
 		report, err = gotest.Parse(u.text)
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && (ctrfKey.Match(head) || ctrfMark.Match(head)):
 		report, err = ctrf.Parse(u.text)

@@ -11,9 +11,6 @@ import (
 	"almanac/internal/clean"
 )
 
-// maxMessages is how many failures of one artifact keep their text. It bounds a day on which everything failed.
-const maxMessages = 250
-
 // formatsByDetail has the formats that say most about retries first.
 var formatsByDetail = []string{"gotest-json", "ctrf", "junit", "trx"}
 
@@ -82,7 +79,7 @@ func (c *Contents) AddTo(rows *data.Rows, a data.Artifact) {
 	misses := 0
 	addMiss := func(c *testreport.Case) {
 		m := data.Miss{RunID: a.RunID, ArtifactID: a.ID, Test: c.ID, File: c.File, Outcome: c.Outcome}
-		if misses++; misses <= maxMessages {
+		if misses++; misses <= testreport.MaxMessages {
 			m.Message = c.Message
 		}
 		rows.Misses = append(rows.Misses, m)

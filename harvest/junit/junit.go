@@ -68,10 +68,11 @@ type record struct {
 
 type reading struct {
 	*Parser
-	report  testreport.Report
-	repeats Repeats
-	suites  []*suite
-	depth   int
+	report   testreport.Report
+	repeats  Repeats
+	suites   []*suite
+	depth    int
+	messages int
 
 	inCase      bool
 	caseDepth   int
@@ -204,14 +205,15 @@ func (in *reading) startChild(element []byte, attributes xmlscan.Attributes) {
 		r.failed = true
 	case "error":
 		r.failed = true
-		r.teardown = first && strings.HasPrefix(attributes.Get("message"), "failed on teardown")
+		r.teardown = first && bytes.HasPrefix(attributes.Raw("message"), []byte("failed on teardown"))
 	case "skipped":
 		r.skipped = true
 		return
 	default:
 		return
 	}
-	if len(r.message) == 0 {
+	if len(r.message) == 0 && in.messages < testreport.MaxMessages {
+		in.messages++
 		in.startFailure(attributes)
 	}
 }

@@ -19,6 +19,9 @@ const (
 	MaxCases = 5_000_000
 )
 
+// MaxMessages is how many failures of one artifact keep their text. It bounds a day on which everything failed.
+const MaxMessages = 250
+
 // ErrLimit marks input that was refused for its size or nesting.
 var ErrLimit = errors.New("refused")
 

@@ -126,15 +126,18 @@ func (a *Attributes) Next() (key, value []byte) {
 	return attribute.Key, attribute.Value[1 : len(attribute.Value)-1]
 }
 
-// Get returns an attribute's text, or "".
-func (a Attributes) Get(name string) string {
+// Raw returns an attribute as written, or nil.
+func (a Attributes) Raw(name string) []byte {
 	for key, value := a.Next(); key != nil; key, value = a.Next() {
 		if string(key) == name {
-			return Unescape(value)
+			return value
 		}
 	}
-	return ""
+	return nil
 }
+
+// Get returns an attribute's text, or "".
+func (a Attributes) Get(name string) string { return Unescape(a.Raw(name)) }
 
 // Unescape resolves references, and leaves a bare ampersand as it is.
 func Unescape(raw []byte) string { return html.UnescapeString(string(raw)) }

@@ -20,8 +20,13 @@ import (
 	"almanac/internal/sample"
 )
 
-//go:embed flakes.sql
-var flakeTable string
+// DuckDB's two ways to the flake table.
+var (
+	//go:embed every_test.sql
+	everyTest string
+	//go:embed missed_tests.sql
+	missedTests string
+)
 
 // throttled sends no faster than its own stream and the shared link allow.
 type throttled struct {
@@ -80,17 +85,20 @@ func report(b *bench) {
 	stub := func(int, int) []byte { return nil }
 	b.fill("store", shape{60, 20, suiteLegs, "junit", stub}.world(), play)
 	ours := bestOf3(func() usage { return b.report("store", after(60)) })
-	duckdb := bestOf3(func() usage { return b.measure("duckdb", "-csv", "-noheader", "-c", flakeTable) })
 	var record struct {
 		Flakes struct {
 			Flaky int `json:"flaky"`
 		} `json:"flakes"`
 	}
 	check(json.Unmarshal(must(os.ReadFile(filepath.Join(b.dir, "site/report.json"))), &record))
-	if !strings.HasPrefix(duckdb.output, fmt.Sprint(record.Flakes.Flaky, ",")) {
-		log.Fatalf("DuckDB counts %s, but the report %d flaky", duckdb.output, record.Flakes.Flaky)
+	b.printf("20.4 million results: %s", ours)
+	for i, query := range []string{everyTest, missedTests} {
+		duckdb := bestOf3(func() usage { return b.measure("duckdb", "-csv", "-noheader", "-c", query) })
+		if !strings.HasPrefix(duckdb.output, fmt.Sprint(record.Flakes.Flaky, ",")) {
+			log.Fatalf("DuckDB counts %s, but the report %d flaky", duckdb.output, record.Flakes.Flaky)
+		}
+		b.printf("DuckDB's flake table, of %s: %s, so %.1fx", []string{"every test", "the tests with a miss"}[i], duckdb, duckdb.wall/ours.wall)
 	}
-	b.printf("20.4 million results: %s; DuckDB's flake table %s, so %.1fx", ours, duckdb, duckdb.wall/ours.wall)
 	b.fill("large", shape{60, 200, suiteLegs, "junit", stub}.world(), play)
 	large := bestOf3(func() usage { return b.report("large", after(60)) })
 	b.printf("204 million results: %s, so %.1fx the time", large, large.wall/ours.wall)

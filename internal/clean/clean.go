@@ -46,12 +46,37 @@ var assignmentShapes = []shape{
 
 var terminalCodes = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 
-func masked(text string, shapes []shape) string {
-	lower := strings.ToLower(text)
-	for _, s := range shapes {
-		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			text = s.pattern.ReplaceAllString(text, "${1}"+mask+"${2}")
+// hintPairs marks the first two letters of each hint, in either case. Most names have none, and cost one pass.
+var hintPairs = func() (pairs [1 << 14]bool) {
+	for _, s := range slices.Concat(tokenShapes, assignmentShapes) {
+		for _, hint := range s.hints {
+			pairs[pairAt(hint, 0)] = true
 		}
+	}
+	return pairs
+}()
+
+func pairAt(text string, i int) int { return int(text[i]&0x7f|0x20)<<7 | int(text[i+1]&0x7f|0x20) }
+
+func hinted(text string, shapes []shape) (found []*regexp.Regexp) {
+	for i := range max(len(text)-2, 0) {
+		if !hintPairs[pairAt(text, i)] {
+			continue
+		}
+		for _, s := range shapes {
+			for _, hint := range s.hints {
+				if text[i]|0x20 == hint[0] && strings.EqualFold(text[i:min(i+len(hint), len(text))], hint) && !slices.Contains(found, s.pattern) {
+					found = append(found, s.pattern)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func masked(text string, shapes []shape) string {
+	for _, pattern := range hinted(text, shapes) {
+		text = pattern.ReplaceAllString(text, "${1}"+mask+"${2}")
 	}
 	return text
 }

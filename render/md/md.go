@@ -14,9 +14,9 @@ var (
 		"|", `\|`, "~", `\~`, "$", `\$`, "{", `\{`, "://", `\://`, "www.", `www\.`, "@", "@"+zeroWidthSpace, "#", "#"+zeroWidthSpace)
 	// An underscore inside a word is not emphasis.
 	outerUnderscores = regexp.MustCompile(`\b_+|_+\b`)
-	// Markers are found by searching a comment's source, and Jekyll runs Liquid, whatever markdown makes of them.
+	// Markers are found by searching a comment's source, and a runner or Jekyll acts on its own signs, whatever markdown makes of them.
 	inert = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "<!--", "<!"+zeroWidthSpace+"--", "[ci]", "[ci"+zeroWidthSpace+"]",
-		"{{", "{"+zeroWidthSpace+"{"+zeroWidthSpace, "{%", "{"+zeroWidthSpace+"%")
+		"##[", "##"+zeroWidthSpace+"[", "{{", "{"+zeroWidthSpace+"{"+zeroWidthSpace, "{%", "{"+zeroWidthSpace+"%")
 )
 
 // Text escapes prose for a paragraph or a table's cell.

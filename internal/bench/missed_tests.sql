@@ -1,6 +1,5 @@
--- The flake table alone: totals for each test, and misses among its last 200 executions.
--- Ids rise with time in this store, so it needs no join. Of the forms tried, this was the fastest:
--- it finds the last 200 only for the tests that have a miss.
+-- A shortcut to part of the flake table: it follows only the tests that the misses table names,
+-- and leaves out lanes, weeks and durations. Ids rise with time in this store, so it needs no join.
 SET threads = 2;
 CREATE VIEW results AS FROM 'store/results/*/*/*.parquet';
 CREATE TEMP TABLE missed AS SELECT DISTINCT test FROM 'store/misses/*/*/*.parquet';
