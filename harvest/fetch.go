@@ -130,7 +130,7 @@ func (h *harvester) fetch(ctx context.Context, tasks []*task) error {
 	}()
 	if err := h.collect(tasks, outcomes); err != nil {
 		cancel()
-		for range outcomes { //nolint:revive // lets the workers end
+		for range outcomes { // lets the workers end
 		}
 		return err
 	}
@@ -204,7 +204,7 @@ func (f *fetcher) attemptsAndJobs(ctx context.Context, r *run) (func(*data.Rows)
 func (f *fetcher) download(ctx context.Context, t *task, outcomes chan<- outcome) error {
 	row := *t.artifact
 	row.Digest = ""
-	without := func(state data.ArtifactState, why error) error {
+	without := func(state data.ArtifactState, why error) error { //nolint:unparam // so that a case can return it
 		row.State, row.Reason = state, clean.Message(why.Error())
 		outcomes <- outcome{t, func(rows *data.Rows) { rows.Artifacts = append(rows.Artifacts, row) }, state}
 		return nil

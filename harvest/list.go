@@ -110,7 +110,8 @@ func (h *harvester) refreshUnfinished(ctx context.Context) error {
 type pullSweep struct {
 	pulls   []data.Pull
 	covered data.Span
-	denied  bool
+	// shortOf says why it stopped early, if it did.
+	shortOf string
 }
 
 func (s *pullSweep) run(ctx context.Context, h *harvester) error {
@@ -121,6 +122,8 @@ func (s *pullSweep) run(ctx context.Context, h *harvester) error {
 	if gaps := h.state.PullsListed.Gaps(wanted); len(gaps) > 0 {
 		from = gaps[0].Since
 	}
+	// Runs expire and pull requests do not, so these may not use up a small budget, or end the harvest.
+	pagesLeft := max(h.client.RequestsLeft()/4, 1)
 	err := h.client.Pulls(ctx, url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}, func(pulls []gh.Pull) bool {
 		for i := range pulls {
 			if pulls[i].Updated >= from-listingLag {
@@ -128,12 +131,16 @@ func (s *pullSweep) run(ctx context.Context, h *harvester) error {
 			}
 			s.covered.Since = max(from, min(s.covered.Since, pulls[i].Updated+data.Second))
 		}
-		return len(pulls) > 0 && pulls[len(pulls)-1].Updated >= from-listingLag
+		more := len(pulls) == gh.PageSize && pulls[len(pulls)-1].Updated >= from-listingLag
+		if pagesLeft--; more && pagesLeft == 0 {
+			s.shortOf = "older pull requests are not listed, as they get a quarter of --max-requests; give a larger one once"
+		}
+		return more && pagesLeft > 0
 	})
-	if s.denied = gh.Status(err) == http.StatusForbidden; s.denied {
-		return nil // runs expire, and can be kept without their pull requests
+	if gh.Status(err) == http.StatusForbidden {
+		s.shortOf, err = "the token cannot list pull requests, so their figures are missing; give it pull-requests: read", nil
 	}
-	if err == nil {
+	if err == nil && s.shortOf == "" {
 		s.covered.Since = from
 	}
 	return err
@@ -145,7 +152,7 @@ func (s *pullSweep) keep(h *harvester) {
 		rows.Pulls = append(rows.Pulls, p)
 	}
 	h.state.PullsListed = h.state.PullsListed.With(s.covered)
-	if s.denied {
-		h.summary.Notes = append(h.summary.Notes, "the token cannot list pull requests, so their figures are missing; give it pull-requests: read")
+	if s.shortOf != "" {
+		h.summary.Notes = append(h.summary.Notes, s.shortOf)
 	}
 }

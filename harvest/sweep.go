@@ -92,7 +92,12 @@ func (s *sweep) take(page *gh.Page) bool {
 	}
 	wanted, seekCost := s.wanted(), bits.Len(uint(max(left, 0)))
 	cost := pagesTo(wanted.Since) + 1
-	if tooNew := pagesTo(wanted.Until); moved && tooNew > 2*seekCost && cost-tooNew+seekCost < len(s.waiting) {
+	tooNew := pagesTo(wanted.Until)
+	// A sweep starts at the top each time, so under a small budget it might never get further.
+	if min(tooNew, 2*seekCost)+3 > s.client.RequestsLeft() && page.Number == 2 {
+		return false
+	}
+	if moved && tooNew > 2*seekCost && cost-tooNew+seekCost < len(s.waiting) {
 		s.skip = true
 		return false
 	}

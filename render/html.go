@@ -93,8 +93,8 @@ func isAbsolute(link string) bool {
 	return strings.HasPrefix(link, "https://") || strings.HasPrefix(link, "http://")
 }
 
-// Sections is the body that html has written.
-func (p *htmlPage) Sections() template.HTML { return template.HTML(p.out.String()) } //nolint:gosec // escaped as it was written
+// Sections is the body that html has written, and escaped as it did so.
+func (p *htmlPage) Sections() template.HTML { return template.HTML(p.out.String()) }
 
 // Lead is the page's first sentence.
 func (p *htmlPage) Lead() string {

@@ -39,7 +39,7 @@ func AllowedMisses(c *config.Flakes) int {
 
 // mayRoll leaves out forks, whose reports anyone can forge, and failures on pull requests,
 // which are usually the change's own fault.
-func mayRoll(e execution) bool { return !e.Run.Fork && !(e.outcome == failed && e.Run.IsPull()) }
+func mayRoll(e execution) bool { return !e.Run.Fork && (e.outcome != failed || !e.Run.IsPull()) }
 
 func judgeSet(executions []execution, c *config.Flakes) Rolling {
 	set := stats.Last(executions, c.Rolling)

@@ -65,11 +65,6 @@ func Load(repo *data.Repo, span, detail data.Span, filter *Filter, cfg *config.C
 	return assemble(slices.Concat(append(plain, detailed...)...), slices.Concat(pulls...), repo.DefaultBranch, cfg), nil
 }
 
-// FromRows is the history in rows that did not come from a store.
-func FromRows(rows *data.Rows, defaultBranch string, cfg *config.Config) *History {
-	return assemble(joinDay(rows, func(*data.Run) bool { return true }), rows.Pulls, defaultBranch, cfg)
-}
-
 func joinDay(rows *data.Rows, keep func(*data.Run) bool) Runs {
 	attempts := data.GroupBy(rows.Attempts, func(a *data.Attempt) int64 { return a.RunID })
 	jobs := data.GroupBy(rows.Jobs, func(j *data.Job) int64 { return j.RunID })
@@ -140,7 +135,7 @@ func assemble(runs Runs, pulls []data.Pull, defaultBranch string, cfg *config.Co
 	lanes := laneNamer{cfg.Flakes.LaneStrip, map[[2]string]string{}}
 	for _, r := range runs {
 		selected := cfg.SelectsRun(&r.Run)
-		if !slices.ContainsFunc(r.Attempts, func(a *Attempt) bool { return a.JobsListed }) && !(selected && r.Fetched()) {
+		if !slices.ContainsFunc(r.Attempts, func(a *Attempt) bool { return a.JobsListed }) && (!selected || !r.Fetched()) {
 			if selected {
 				h.Unfetched = append(h.Unfetched, r)
 			}

@@ -107,7 +107,7 @@ func (a *app) ciMemory() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return exec.Command(self, "ci", "memory", "watch", session).Start() //nolint:noctx // it outlives this command
+			return exec.Command(self, "ci", "memory", "watch", session).Start() // it outlives this command
 		},
 	}
 	watch := &cobra.Command{

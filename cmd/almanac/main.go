@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -33,18 +34,19 @@ const (
 	exitBudget   = 4
 )
 
-// ballast is never touched, so it takes no memory. It makes the collector see a larger heap: a small
-// one is then left alone, while a large one grows by half between collections and does not double.
-var ballast []byte
-
 func main() {
+	// The ballast is never touched, so it takes no memory. It makes the collector see a larger heap: a small
+	// one is then left alone, while a large one grows by half between collections and does not double.
+	var ballast []byte
 	if os.Getenv("GOGC") == "" {
 		ballast = make([]byte, 96<<20)
 		debug.SetGCPercent(50)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	code := execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }
 
 // usageError is a fault in the flags or the configuration.

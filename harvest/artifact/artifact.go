@@ -147,7 +147,8 @@ func (u *unpacking) readArchive(prefix string, content []byte, depth int) error 
 	for _, f := range archive.File {
 		name := strings.ReplaceAll(f.Name, `\`, "/")
 		// A bundle is mostly logs, which are not worth unpacking to look at.
-		if strings.HasSuffix(name, "/") || isBundle && !(isTrace(name) && path.Base(path.Dir(name)) == "traces") && path.Ext(name) != ".xml" {
+		wanted := !isBundle || isTrace(name) && path.Base(path.Dir(name)) == "traces" || path.Ext(name) == ".xml"
+		if !wanted || strings.HasSuffix(name, "/") {
 			continue
 		}
 		if err := u.readMember(prefix+name, f.Open, depth); err != nil {

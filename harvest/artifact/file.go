@@ -68,7 +68,7 @@ func (u *unpacking) readFile(name string, raw *bufio.Reader) error {
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && (ctrfKey.Match(head) || ctrfMark.Match(head)):
 		report, err = ctrf.Parse(u.text)
 	case len(head) < sniffSize && cutRoot(head):
-		report = &testreport.Report{Format: "junit", Incomplete: xmlscan.ErrMalformed.Error()}
+		report, err = &testreport.Report{Format: "junit", Incomplete: xmlscan.ErrMalformed.Error()}, nil
 	default:
 		err = testreport.ErrNotReport
 	}

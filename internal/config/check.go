@@ -49,6 +49,9 @@ func (c *Config) check() (err error) {
 	if c.Publish.Dir, err = SubFolder(c.Publish.Dir); err != nil {
 		return fmt.Errorf("publish.dir: %w", err)
 	}
+	if url := c.Publish.URL; url != "" && !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
+		return fmt.Errorf("publish.url %q is not an address; write it like https://acme.github.io/widgets/", url)
+	}
 	if ref := c.StoreRef; !strings.HasPrefix(ref, "refs/") || strings.HasPrefix(ref, "refs/heads/") || strings.HasPrefix(ref, "refs/tags/") {
 		return fmt.Errorf("store_ref %q must be under refs/ and be no branch or tag, like refs/almanac/store", ref)
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -32,12 +33,23 @@ func Load(path string) (*Config, error) {
 func Parse(name string, text []byte) (*Config, error) {
 	c := Default()
 	if line, err := c.decode(text); err != nil {
-		return nil, fmt.Errorf("%s, line %d: %w", name, line, err)
+		return nil, fmt.Errorf("%s, line %d: %w", name, cmp.Or(line, lineOf(text, err)), err)
 	}
 	if err := c.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return c, nil
+}
+
+// lineOf places an error that the decoder gave no line, by finding the first lines that cause it.
+func lineOf(text []byte, err error) int {
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	for n := range lines {
+		if _, partial := Default().decode(bytes.Join(lines[:n+1], nil)); partial != nil && partial.Error() == err.Error() {
+			return n + 1
+		}
+	}
+	return len(lines)
 }
 
 // Set applies settings of the form KEY=VALUE. A value that is text needs no quotes.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
@@ -91,6 +92,14 @@ func (c *Client) Requests() int {
 	c.transport.mu.Lock()
 	defer c.transport.mu.Unlock()
 	return c.transport.sent
+}
+
+// RequestsLeft is how many more API requests the budget allows.
+func (c *Client) RequestsLeft() int {
+	if most := c.transport.budget.MaxRequests; most > 0 {
+		return most - c.Requests()
+	}
+	return math.MaxInt
 }
 
 // Status is the HTTP status behind an error, or 0.

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/google/go-github/v93/github"
 )
 
 // Errors that say a download will never work.
@@ -27,7 +29,10 @@ func (c *Client) Download(ctx context.Context, id int64, digest string, limit in
 	mismatches := 0
 	for tries := 1; ; tries++ {
 		// The address lasts about a minute, so each try asks for its own.
-		address, _, err := c.Actions.DownloadArtifact(ctx, c.Owner, c.Name, id, 1)
+		address, resp, err := c.Actions.DownloadArtifact(ctx, c.Owner, c.Name, id, 1)
+		if err != nil && resp != nil && resp.StatusCode >= http.StatusBadRequest { // go-github gives these no type
+			err = &github.ErrorResponse{Response: resp.Response, Message: http.StatusText(resp.StatusCode)}
+		}
 		if IsGone(err) {
 			return nil, ErrExpired
 		} else if err != nil {
