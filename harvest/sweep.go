@@ -124,10 +124,14 @@ func (s *sweep) seek(ctx context.Context) (*gh.Page, error) {
 
 func (h *harvester) listArtifactsOf(ctx context.Context, runs []*run) error {
 	var turn sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
+	// Requests under way are paid for, so an error stops only those that have not begun.
+	group, going := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
 	for _, r := range runs {
 		group.Go(func() error {
+			if going.Err() != nil {
+				return context.Cause(going)
+			}
 			artifacts, err := h.client.Artifacts(ctx, r.ID)
 			turn.Lock()
 			defer turn.Unlock()
