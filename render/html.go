@@ -156,13 +156,13 @@ func (p *htmlPage) section(s *doc.Section, half bool) error {
 	if half {
 		p.markup(` class="half"`)
 	}
-	p.markup(`><div class="bar"><h2><a href="#`).text(s.ID).markup(`">`).text(s.Title).markup(`</a></h2>`)
+	p.markup(`><div class="bar"><h2><a href="#`).text(s.ID).markup(`">`).text(s.Title).markup(`</a></h2><div class="bar">`)
 	if s.More != "" {
 		p.markup(`<a href="`).text(p.Link(s.More)).markup(`">See all</a>`)
 	} else if s.Table != nil && p.main {
 		p.markup(`<a download href="tables/`).text(s.ID).markup(`.csv">CSV</a>`)
 	}
-	p.markup(`<button type="button" class="copy">Copy as markdown</button></div>`)
+	p.markup(`<button type="button" class="copy">Copy as markdown</button></div></div>`)
 	if s.Note != "" {
 		p.markup(`<p class="note">`).text(s.Note).markup(`</p>`)
 	}

@@ -158,8 +158,9 @@ func TestDurations(t *testing.T) {
 
 func TestTheFirstFailureGivesTheMessage(t *testing.T) {
 	for content, want := range map[string]string{
-		suite("s", `<testcase name="a"><flakyFailure message="first">trace</flakyFailure><flakyFailure message="second"/></testcase>`): "first\ntrace",
-		suite("s", `<testcase name="a"><failure message="Failed"><![CDATA[a_test.go:3: boom]]></failure></testcase>`+pass):             "a_test.go:3: boom",
+		suite("s", `<testcase name="a"><flakyFailure message="first">trace</flakyFailure><flakyFailure message="second"/></testcase>`):                       "first\ntrace",
+		suite("s", `<testcase name="a"><failure message="Failed">=== RUN   a&#xA;    a_test.go:5: 3 left&#xA;--- FAIL: a (0.00s)&#xA;</failure></testcase>`): "a_test.go:5: 3 left",
+		suite("s", `<testcase name="a"><failure message="Failed"><![CDATA[a_test.go:3: boom]]></failure></testcase>`+pass):                                   "a_test.go:3: boom",
 		events("run:TestA") + `{"Action":"output","Package":"p","Test":"TestA","Output":"=== RUN TestA\n"}` + "\n" +
 			`{"Action":"output","Package":"p","Test":"TestA","Output":"    boom\n"}` + "\n" + events("fail:TestA fail"): "boom",
 	} {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/valyala/fastjson"
 
@@ -183,8 +182,7 @@ func (in *reading) endTest(p *goPackage, t *test, outcome data.Outcome, duration
 // keep adds a line of output, unless there is enough or it only frames the test's own.
 func keep(output, line []byte) []byte {
 	line = bytes.TrimLeft(line, " \t")
-	start := string(line[:min(len(line), 4)])
-	if len(output) >= clean.MessageInput || strings.HasPrefix(start, "=== ") || strings.HasPrefix(start, "--- ") {
+	if len(output) >= clean.MessageInput || testreport.FramesGoTest(line) {
 		return output
 	}
 	return append(output, line[:min(len(line), 2*clean.MessageInput)]...)

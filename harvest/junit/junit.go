@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -245,8 +246,11 @@ func (in *reading) End(element []byte) {
 
 func (in *reading) endFailure() {
 	in.inFailure = false
+	if in.failSummary == "Failed" { // as gotestsum's always is
+		in.record.message = bytes.Join(slices.DeleteFunc(slices.Collect(bytes.Lines(in.record.message)), testreport.FramesGoTest), nil)
+	}
 	text := strings.TrimSpace(string(in.record.message))
-	// gotestsum's summary is always "Failed", and many producers repeat theirs at the top of the text.
+	// Many producers repeat their summary at the top of the text.
 	if summary := in.failSummary; (summary != "Failed" || text == "") && !strings.HasPrefix(text, summary) {
 		text = summary + "\n" + text
 	}

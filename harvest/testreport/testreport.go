@@ -3,6 +3,7 @@ package testreport
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -115,6 +116,12 @@ func ID(group, name string) string {
 		return clean.Name(group + name)
 	}
 	return clean.Name(group + "::" + name)
+}
+
+// FramesGoTest reports whether a line of output only says that a Go test began or ended.
+func FramesGoTest(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t")
+	return bytes.HasPrefix(line, []byte("=== ")) || bytes.HasPrefix(line, []byte("--- "))
 }
 
 // EachLine calls visit with each line of r, without its ending, until visit fails.

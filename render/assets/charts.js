@@ -54,7 +54,8 @@ function themed({ option, unit, tones }) {
     xAxis: {
       ...xAxis,
       minInterval: xAxis.type === "time" ? 864e5 : undefined,
-      axisLabel: xAxis.name ? label : { ...label, formatter: day },
+      axisLabel: xAxis.name ? { ...label, showMaxLabel: false } : { ...label, formatter: day },
+      splitNumber: innerWidth < 600 ? 3 : 5,
       nameTextStyle: label,
       axisLine: line,
       axisTick: { show: false },

@@ -41,7 +41,7 @@ func Tiles(h *analyze.Headline) []doc.Tile {
 	var tiles []doc.Tile
 	if h.DefaultBranch != "" {
 		tiles = append(tiles, doc.Tile{Label: "Default branch", Value: string(h.DefaultBranch), Tone: verdictTones[h.DefaultBranch],
-			Detail: either(*h.RedSeconds > 0, "red for "+words.Duration(*h.RedSeconds)+" in all", "never red"), Link: VerdictsPath + "#default-branch"})
+			Detail: either(*h.RedSeconds > 0, "red for "+words.Duration(*h.RedSeconds)+" in all", "not red in this window"), Link: VerdictsPath + "#default-branch"})
 	}
 	if rate := h.PullRate; rate.N > 0 {
 		tiles = append(tiles, doc.Tile{Label: "PRs green at first attempt", Value: words.Percent(*rate.Value), Tone: either(*rate.Value < h.PullTarget, doc.Warn, doc.Good),
