@@ -219,6 +219,9 @@ func (a *app) writeSite(store *data.Store, cfg *config.Config, record *analyze.R
 	}
 	_, health, _ := pages.Health(&record.Headline)
 	a.logf("%s", health)
+	if record.Trial != nil {
+		a.logf("--set changes %s, listed in %s.", words.Count(len(record.Trial.Differences), "verdict"), pages.AlertsPath)
+	}
 	a.printf("The site is at %s", filepath.Join(a.outDir, pages.OverviewPath))
 	return nil
 }
@@ -245,6 +248,9 @@ func (a *app) pin(ctx context.Context, cfg *config.Config, store *data.Writer, q
 	}
 	if err == nil {
 		a.printf("Pinned: [CI report %s](%s)", q.pin, link)
+	}
+	if err == nil && frozen.URL == "" {
+		a.logf("That link works only here. Set publish.url to get the published one.")
 	}
 	return record, err
 }
