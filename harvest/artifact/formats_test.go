@@ -96,14 +96,15 @@ var formatCases = map[string]string{
 	`<?xml version="1.0" encoding="UTF-16"?>` + suite("s", pass):                                                 "a=passed",
 	`<?xml version="1.0" encoding="ISO-8859-1"?>` + suite("s", "<testcase name=\"\xe9\"/>"):                      "é=passed",
 
-	events("run:TestA fail:TestA fail run:TestA pass:TestA pass"):                                               "p::TestA=flaky+1",
-	events("run:TestA fail:TestA run:TestA pass:TestA fail"):                                                    "p::TestA=failed p::TestA=passed",
-	events("run:TestA run:TestA/b fail:TestA/b fail:TestA fail"):                                                "p::TestA/b=failed p::TestA=failed",
-	events("run:TestA fail"):                                                                                    "p::TestA=failed",
-	events("run:TestA run:BenchmarkB pass"):                                                                     "p::TestA=passed",
-	events("run:TestA pass:TestA fail"):                                                                         "p::TestA=passed problem:p",
-	events("run:TestA skip:TestA run:TestB"):                                                                    "p::TestA=skipped p::TestB=failed incomplete",
-	`{"ImportPath":"q","Action":"build-fail"}`:                                                                  "problem:q",
+	events("run:TestA fail:TestA fail run:TestA pass:TestA pass"):                 "p::TestA=flaky+1",
+	events("run:TestA fail:TestA run:TestA pass:TestA fail"):                      "p::TestA=failed p::TestA=passed",
+	events("run:TestA run:TestA/b fail:TestA/b fail:TestA fail"):                  "p::TestA/b=failed p::TestA=failed",
+	`{"Action":"pass","Pack# vet: x` + "\n" + events("run:TestA pass:TestA pass"): "p::TestA=passed incomplete",
+	events("run:TestA fail"):                   "p::TestA=failed",
+	events("run:TestA run:BenchmarkB pass"):    "p::TestA=passed",
+	events("run:TestA pass:TestA fail"):        "p::TestA=passed problem:p",
+	events("run:TestA skip:TestA run:TestB"):   "p::TestA=skipped p::TestB=failed incomplete",
+	`{"ImportPath":"q","Action":"build-fail"}`: "problem:q",
 	strings.Repeat("go: downloading example.org/module v1.0.0\r\n", 1000) + events("run:TestA pass:TestA pass"): "p::TestA=passed",
 
 	ctrfOf(`{"name":"a","status":"passed","flaky":true},{"name":"a","status":"pending"}`):                                "a=flaky+1 a=skipped",
@@ -123,6 +124,12 @@ func TestFormats(t *testing.T) {
 		if got := describe(read(t, content)); got != want {
 			t.Errorf("%.200q:\n got %s\nwant %s", content, got, want)
 		}
+	}
+}
+
+func TestCTRFThatBreaksBeforeItsTestsIsUnreadable(t *testing.T) {
+	if _, err := Read(&data.Artifact{}, []byte(`{"results":{"summary":{"start":NaN},"tests":[]}}`), junit.ByProducer); err == nil || !strings.Contains(err.Error(), "'N'") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -60,6 +60,8 @@ func Parse(r io.Reader) (*testreport.Report, error) {
 	if !enter(in, "results") || !enter(in, "tests") || in.PeekKind() != '[' {
 		if _, err := in.ReadToken(); errors.Is(err, testreport.ErrLimit) {
 			return nil, err
+		} else if err != nil && !errors.Is(err, io.EOF) {
+			return nil, fmt.Errorf("the JSON is cut off or broken before its tests: %w", err)
 		}
 		return nil, testreport.ErrNotReport
 	}

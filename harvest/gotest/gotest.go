@@ -49,6 +49,8 @@ func Parse(r io.Reader) (*testreport.Report, error) {
 		event, err := parser.ParseBytes(line)
 		if torn = err != nil; !torn {
 			in.handle(event)
+		} else if bytes.Contains(line, []byte(`"Action"`)) {
+			in.report.Incomplete = "an event is broken, as when other output is mixed in; a test may have lost its result"
 		}
 		if len(in.report.Cases) > testreport.MaxCases {
 			return testreport.ErrTooManyCases
