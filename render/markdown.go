@@ -59,7 +59,7 @@ func (m *markdown) page(p *doc.Page, withOthers bool) {
 	m.paragraph(strings.Join(tiles, "\n"))
 	for i := range p.Sections {
 		// What only points to another page would be said twice.
-		if s := &p.Sections[i]; !s.Empty() && !(withOthers && s.More != "") && (s.Chart == nil || m.chartImages) {
+		if s := &p.Sections[i]; !s.Empty() && (!withOthers || s.More == "") && (s.Chart == nil || m.chartImages) {
 			m.section(p, s)
 		}
 	}

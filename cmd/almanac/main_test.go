@@ -149,9 +149,9 @@ func (m *machine) almanac(code int, line string) string {
 	return m.exec(code, "almanac", append([]string{"--now", end.Format(time.RFC3339)}, strings.Fields(line)...)...)
 }
 
-func (m *machine) record(flags string) *analyze.Record {
+func (m *machine) record() *analyze.Record {
 	m.Helper()
-	return m.parseRecord(m.almanac(0, "report --format json "+flags))
+	return m.parseRecord(m.almanac(0, "report --format json"))
 }
 
 func (m *machine) parseRecord(text string) *analyze.Record {

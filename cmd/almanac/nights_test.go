@@ -19,7 +19,7 @@ import (
 func cleanFigures(t *testing.T, hub *fakehub.Server) string {
 	m := newMachine(t, hub, "")
 	m.almanac(0, "harvest")
-	return figures(m.record(""))
+	return figures(m.record())
 }
 
 // killAt sends SIGKILL to a command when it makes its nth request.
@@ -100,7 +100,7 @@ func TestKillsLoseNothingAndDoubleNothing(t *testing.T) {
 	}
 	m.almanac(0, "harvest")
 	m.almanac(0, "store verify")
-	if got, want := figures(m.record("")), cleanFigures(t, hub); got != want {
+	if got, want := figures(m.record()), cleanFigures(t, hub); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -113,7 +113,7 @@ func TestABackfillSpreadOverAMatrix(t *testing.T) {
 	m.almanac(0, "harvest --store b --since 100h --until 2d")
 	m.almanac(0, "harvest --store c --since 2d")
 	m.almanac(0, "store merge a b c a")
-	if got, want := figures(m.record("")), cleanFigures(t, hub); got != want {
+	if got, want := figures(m.record()), cleanFigures(t, hub); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

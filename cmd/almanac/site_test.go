@@ -42,7 +42,7 @@ func TestAStoreOfFormat1Opens(t *testing.T) {
 	m := newMachine(t, nil, "")
 	m.must(os.CopyFS(filepath.Join(m.dir, defaultStore), os.DirFS(filepath.Join(root, "testdata/store-v1"))))
 	contains(t, m.almanac(0, "store verify"), "2,672 rows in 18 files")
-	contains(t, figures(m.record("")), "{21 19 1 1 0 0 0} {10 0 0 0 0} 642 1 1 25951 5 63 true")
+	contains(t, figures(m.record()), "{21 19 1 1 0 0 0} {10 0 0 0 0} 642 1 1 25951 5 63 true")
 	m.almanac(0, "report")
 	contains(t, m.read(defaultOut+"/archive/index.html")+m.read(defaultOut+"/reports/kept/index.html"), "2026-11-15.html", "Pinned as kept")
 }

@@ -177,7 +177,7 @@ func TestPeakMemoryReachesABudget(t *testing.T) {
 	}
 	m := newMachine(t, serve(t, w), "[[budget]]\njob = 'test'\npeak_memory = '1MiB'")
 	m.almanac(0, "harvest")
-	if b := m.record("").Runtime.Budgets[0]; b.Status != "missed" || *b.Evidence[0].Workers != 4 {
+	if b := m.record().Runtime.Budgets[0]; b.Status != "missed" || *b.Evidence[0].Workers != 4 {
 		t.Errorf("got %+v", b)
 	}
 }

@@ -219,7 +219,7 @@ func TestFlakeIssues(t *testing.T) {
 		t.Errorf("a name came alive in %+v", i)
 	}
 	links := map[string]int{}
-	for _, test := range m.record("").Flakes.Tests {
+	for _, test := range m.record().Flakes.Tests {
 		if test.Issue != nil {
 			links[test.ID] = *test.Issue
 		}

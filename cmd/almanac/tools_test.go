@@ -27,7 +27,7 @@ func TestToolDuckDBGetsTheReportsCounts(t *testing.T) {
 	m.almanac(0, "harvest --since 6d --until 2d")
 	m.almanac(0, "harvest")
 	m.almanac(0, "harvest")
-	r := m.record("")
+	r := m.record()
 	opening := "artifact_id IN (SELECT artifact_id FROM " + table("artifacts") + " a WHERE NOT EXISTS (FROM " + table("attempts") +
 		" b WHERE b.run_id = a.run_id AND b.attempt > 1 AND b.started_at <= a.created_at))"
 	for query, want := range map[string]string{
