@@ -36,7 +36,7 @@ lint:
 
 fuzz:
 	@for name in $$(go test -list '^Fuzz' ./harvest/artifact | grep '^Fuzz'); do \
-		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) ./harvest/artifact || exit 1; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./harvest/artifact || exit 1; \
 	done
 
 # Needs python3 and duckdb on the PATH. ONLY names some of the benchmarks.
