@@ -26,7 +26,7 @@ demo: build
 test:
 	go test ./...
 
-# Needs chromium, duckdb and actionlint on the PATH.
+# Needs chromium, duckdb, actionlint and python3 on the PATH.
 test-tools:
 	go test -tags tools -run '^TestTool' ./cmd/almanac
 
@@ -49,7 +49,7 @@ dist:
 	mkdir -p dist/licences
 	cat render/assets/echarts/*.txt > dist/licences/echarts.txt
 	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/almanac | sort -u | \
-		while read -r module dir; do cat "$$dir"/LICEN[CS]E* > "dist/licences/$$(echo "$$module" | tr / _).txt" || exit 1; done
+		while read -r module dir; do cat "$$dir"/L[Ii][Cc][Ee][Nn][CScs][Ee]* > "dist/licences/$$(echo "$$module" | tr / _).txt" || exit 1; done
 	for platform in $(PLATFORMS); do \
 		name="almanac-$(VERSION)-$${platform%/*}-$${platform#*/}"; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o "dist/$$name/" ./cmd/almanac && \
