@@ -53,8 +53,9 @@ type figure struct {
 func (r *Record) compare(now timing.Input, previous data.Span, cfg *config.Config, q Query) error {
 	then := now
 	then.Window = previous
-	if coverage.Judge(now.Repo, now.History, previous, cfg).Complete {
-		timing.JudgeCost(timing.MergedCost(then), r.Runtime.Pulls.MergedCost, &cfg.Runtime, &r.Alerts)
+	complete, cost := coverage.Judge(now.Repo, now.History, previous, cfg).Complete, timing.MergedCost(then)
+	if complete {
+		timing.JudgeCost(cost, r.Runtime.Pulls.MergedCost, &cfg.Runtime, &r.Alerts)
 	}
 	var jobsBefore, jobsAfter []*headroom.Job
 	if q.Baseline != nil {
@@ -69,13 +70,14 @@ func (r *Record) compare(now timing.Input, previous data.Span, cfg *config.Confi
 			return err
 		}
 		jobsBefore, jobsAfter = sizes.Jobs, r.Headroom.Jobs
+		complete, cost = coverage.Judge(now.Repo, h, then.Window, cfg).Complete, timing.MergedCost(then)
 	}
-	r.Comparison = Comparison{Baseline: then.Window, Asked: q.Baseline != nil, Complete: coverage.Judge(now.Repo, then.History, then.Window, cfg).Complete}
+	r.Comparison = Comparison{Baseline: then.Window, Asked: q.Baseline != nil, Complete: complete}
 	before := map[[2]string]stats.Estimate{}
-	for _, f := range figures(then, jobsBefore, cfg) {
+	for _, f := range figures(then, cost, jobsBefore, cfg) {
 		before[[2]string{f.name, f.cohort}] = f.value
 	}
-	for _, f := range figures(now, jobsAfter, cfg) {
+	for _, f := range figures(now, r.Runtime.Pulls.MergedCost, jobsAfter, cfg) {
 		if old := before[[2]string{f.name, f.cohort}]; old.N > 0 && f.value.N > 0 {
 			r.Comparison.Rows = append(r.Comparison.Rows, Change{f.name, f.cohort, f.unit, old, f.value, direction(old, f.value, f.unit)})
 		}
@@ -96,7 +98,7 @@ func direction(before, after stats.Estimate, unit string) string {
 	return []string{"worse", "better"}[rose]
 }
 
-func figures(in timing.Input, sized []*headroom.Job, cfg *config.Config) []figure {
+func figures(in timing.Input, mergedCost stats.Estimate, sized []*headroom.Job, cfg *config.Config) []figure {
 	runs := in.History.Runs.Within(in.Window)
 	var all []figure
 	cohorts := verdict.JudgeRuns(runs).ByCohort
@@ -133,7 +135,7 @@ func figures(in timing.Input, sized []*headroom.Job, cfg *config.Config) []figur
 			all = append(all, figure{name, cohort, timing.Seconds, stats.Median(durations[name][cohort])})
 		}
 	}
-	all = append(all, figure{"Mean runner time", "merged pull requests", timing.Seconds, timing.MergedCost(in)})
+	all = append(all, figure{"Mean runner time", "merged pull requests", timing.Seconds, mergedCost})
 	p90s := map[string][]float64{} // over all topologies, since a resize is what is being compared
 	for _, job := range sized {
 		p90s[job.Job] = append(p90s[job.Job], job.P90s()...)

@@ -148,7 +148,7 @@ func (h *harvester) list(ctx context.Context) error {
 		return nil
 	})
 	side.Go(func() (err error) {
-		if h.reachesPresent() {
+		if h.reachesPresent(h.Window) {
 			firstArtifacts, err = h.client.Page(ctx, gh.AllArtifacts, 1)
 		}
 		return err
@@ -171,7 +171,8 @@ func (h *harvester) list(ctx context.Context) error {
 	return h.listArtifacts(ctx, firstArtifacts)
 }
 
-func (h *harvester) reachesPresent() bool { return h.Now-h.Window.Until < 7*data.Day }
+// reachesPresent reports whether a listing that starts at the newest entry soon gets to a span.
+func (h *harvester) reachesPresent(span data.Span) bool { return h.Now-span.Until < 7*data.Day }
 
 func (h *harvester) listOneRun(ctx context.Context) error {
 	if _, err := h.describeRepo(ctx); err != nil {

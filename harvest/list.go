@@ -17,7 +17,7 @@ func (h *harvester) listRuns(ctx context.Context) (listed data.Spans, err error)
 	for _, span := range slices.Backward(h.state.Settled.With(h.state.Resume...).Gaps(h.Window)) {
 		left := span
 		// Only the unfiltered listing is never stale, but it starts at the newest run.
-		if h.Now-span.Until < 7*data.Day {
+		if h.reachesPresent(span) {
 			if err = h.walkRuns(ctx, &left); gh.Status(err) == http.StatusUnprocessableEntity { // too deep for it
 				err = nil
 			}

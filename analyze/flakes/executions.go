@@ -186,11 +186,7 @@ func (w *workspace) byLane(executions []execution) [][]execution {
 }
 
 func within(executions []execution, span data.Span) []execution {
-	from := func(t data.Time) int {
-		i, _ := slices.BinarySearchFunc(executions, t, func(e execution, t data.Time) int { return cmp.Compare(e.Run.Created, t) })
-		return i
-	}
-	return executions[from(span.Since):max(from(span.Until+1), from(span.Since))]
+	return history.Within(executions, span, func(e execution) data.Time { return e.Run.Created })
 }
 
 func count(executions []execution, o outcome) int {

@@ -2,6 +2,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"almanac/data"
@@ -71,6 +72,9 @@ func (j *Job) Succeeded() bool { return j.Ran() && j.Conclusion == data.Success 
 
 // Failed reports whether the job failed or timed out.
 func (j *Job) Failed() bool { return j.Conclusion == data.Failure || j.Conclusion == data.TimedOut }
+
+// RunningAt reports whether t lies within the job, allowing for GitHub's whole seconds.
+func (j *Job) RunningAt(t data.Time) bool { return j.Started <= t && t <= j.Completed+data.Second }
 
 // Seconds is the duration of a job that ran.
 func (j *Job) Seconds() float64 { return (j.Completed - j.Started).Seconds() }
@@ -219,7 +223,7 @@ func (r *Run) Tests() (executions, passed int) {
 func (a *Artifact) UploadingJob() *Job {
 	var best *Job
 	for _, j := range a.Attempt.Jobs {
-		if j.Ran() && j.Started <= a.Created && a.Created <= j.Completed+data.Second && (best == nil || j.Completed < best.Completed) {
+		if j.Ran() && j.RunningAt(a.Created) && (best == nil || j.Completed < best.Completed) {
 			best = j
 		}
 	}
@@ -231,11 +235,17 @@ type Runs []*Run
 
 // Within is the runs created in a span.
 func (rs Runs) Within(span data.Span) Runs {
+	return Within(rs, span, func(r *Run) data.Time { return r.Created })
+}
+
+// Within is the part of items, which are in order of time, that lies in a span.
+func Within[T any](items []T, span data.Span, at func(T) data.Time) []T {
 	from := func(t data.Time) int {
-		i, _ := slices.BinarySearchFunc(rs, t, func(r *Run, t data.Time) int { return int(r.Created - t) })
+		i, _ := slices.BinarySearchFunc(items, t, func(item T, t data.Time) int { return cmp.Compare(at(item), t) })
 		return i
 	}
-	return rs[from(span.Since):max(from(span.Until+1), from(span.Since))]
+	start := from(span.Since)
+	return items[start:max(from(span.Until+1), start)]
 }
 
 // Where is the runs that keep accepts.

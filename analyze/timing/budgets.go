@@ -230,7 +230,7 @@ func addMeasurements(repo *data.Repo, window data.Span, evidence []*Evidence, gl
 		for _, a := range e.attempt.Artifacts {
 			for _, m := range byArtifact[a.ID] {
 				madeBy := func(j *history.Job) bool {
-					return m.Runner != "" && j.Runner == m.Runner && j.Started <= a.Created && a.Created <= j.Completed+data.Second
+					return m.Runner != "" && j.Runner == m.Runner && j.RunningAt(a.Created)
 				}
 				if !glob.Match(m.Job) && !slices.ContainsFunc(e.jobs, madeBy) {
 					continue

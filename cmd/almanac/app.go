@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"almanac/data"
 	"almanac/internal/config"
 	"almanac/internal/gh"
@@ -74,6 +76,17 @@ func (a *app) config() (*config.Config, error) {
 	}
 	cfg, err := config.Load(a.configFile())
 	return cfg, asUsage(err)
+}
+
+// configured makes a command's RunE out of work that needs the configuration.
+func (a *app) configured(work func(*cobra.Command, *config.Config, []string) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, args []string) error {
+		cfg, err := a.config()
+		if err != nil {
+			return err
+		}
+		return work(c, cfg, args)
+	}
 }
 
 // originRepo is the repository that the checkout's remote names, or "".

@@ -20,17 +20,6 @@ func (a *app) ciCommand() *cobra.Command {
 		a.ciTests(), a.ciVerdict(), a.ciNeeds(), a.ciRoute(), a.ciGreen(), a.ciShard(), a.ciUnique(), a.ciHeadroom(), a.ciTopology(), a.ciProbe(), a.ciMemory())
 }
 
-// configured makes a command's RunE out of work that needs the configuration.
-func (a *app) configured(work func(*cobra.Command, *config.Config, []string) error) func(*cobra.Command, []string) error {
-	return func(c *cobra.Command, args []string) error {
-		cfg, err := a.config()
-		if err != nil {
-			return err
-		}
-		return work(c, cfg, args)
-	}
-}
-
 func (a *app) ciTests() *cobra.Command {
 	var history string
 	c := &cobra.Command{

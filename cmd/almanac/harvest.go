@@ -54,11 +54,7 @@ func (a *app) harvestCommand() *cobra.Command {
 		Long: "Fetch from GitHub what the store lacks: by default, all that GitHub still has.\nIt can be stopped at any point, and the next harvest goes on from there.",
 		Example: `  almanac harvest --repo acme/widgets
   almanac harvest --since 2026-09-01 --until 2026-09-07 --max-requests 500`,
-		RunE: func(c *cobra.Command, _ []string) error {
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(c *cobra.Command, cfg *config.Config, _ []string) (err error) {
 			o := harvest.Options{Config: cfg, Run: run}
 			if o.Now, err = a.now(); err != nil {
 				return err
@@ -75,7 +71,7 @@ func (a *app) harvestCommand() *cobra.Command {
 				return err
 			}
 			return a.writing(c.Context(), "harvest", func(store *data.Writer) error { return a.harvest(c.Context(), client, store, o, budget.Deadline) })
-		},
+		}),
 	}
 	limits.add(c.Flags())
 	c.Flags().Int64Var(&run, "run", 0, "harvest only the run with this `ID`")

@@ -36,11 +36,7 @@ func (a *app) inspectCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use: "inspect FILE...", Short: "Show what almanac reads in a report, a bundle or a folder", Args: arguments(1, -1),
 		Example: "  almanac inspect junit.xml\n  almanac inspect --json build/test-results bundle.zip",
-		RunE: func(_ *cobra.Command, paths []string) error {
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(_ *cobra.Command, cfg *config.Config, paths []string) error {
 			var failures []error
 			for _, path := range paths {
 				found, err := inspect(path, cfg)
@@ -54,7 +50,7 @@ func (a *app) inspectCommand() *cobra.Command {
 				}
 			}
 			return errors.Join(failures...)
-		},
+		}),
 	}
 	c.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each file")
 	return c

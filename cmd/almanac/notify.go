@@ -23,12 +23,8 @@ func (a *app) notifyCommand() *cobra.Command {
 		Use: "notify", Short: "Open flake issues, watch for stale heads, and escalate nightlies", Args: arguments(0, 0),
 		Long:    "Plan flake issues, comments on heads stuck at running, and issues for nightlies that do not pass.\nIt prints the plan, and writes only with --post. It never posts a verdict.",
 		Example: "  almanac notify\n  almanac notify --post",
-		RunE: func(c *cobra.Command, _ []string) error {
+		RunE: a.configured(func(c *cobra.Command, cfg *config.Config, _ []string) error {
 			ctx := c.Context()
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
 			now, err := a.now()
 			if err != nil {
 				return err
@@ -46,7 +42,7 @@ func (a *app) notifyCommand() *cobra.Command {
 				}
 				return a.notify(ctx, cfg, store, record, post)
 			})
-		},
+		}),
 	}
 	c.Flags().BoolVar(&post, "post", false, "carry out the plan")
 	c.Flags().BoolVar(&sweepOnly, "sweep-only", false, "only watch for stale heads, which needs no store")

@@ -22,11 +22,7 @@ func (a *app) publishCommand() *cobra.Command {
 		Use: "publish", Short: "Push the site to a Pages branch", Args: arguments(0, 0),
 		Long:    "Push the site in --out to a Pages branch. Other people's files on that branch stay.\nA report is refused unless its repository is known to be public, or the configuration consents.",
 		Example: "  almanac publish --remote origin --dir ci",
-		RunE: func(c *cobra.Command, _ []string) error {
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(c *cobra.Command, cfg *config.Config, _ []string) (err error) {
 			if check {
 				return a.mayPublish(c.Context(), cfg)
 			}
@@ -35,7 +31,7 @@ func (a *app) publishCommand() *cobra.Command {
 				return usagef("--dir: %w", err)
 			}
 			return a.publish(c.Context(), cfg)
-		},
+		}),
 	}
 	c.Flags().StringVar(&branch, "branch", "", "the Pages `BRANCH` (default: publish.branch, which is gh-pages)")
 	c.Flags().StringVar(&dir, "dir", "", "the `SUB`-folder of that branch (default: publish.dir)")

@@ -46,11 +46,7 @@ func (a *app) reportCommand() *cobra.Command {
   almanac report --since 2026-09-21 --until 2026-09-24 --event merge_group --format markdown
   almanac report --since 14d --baseline 28d..14d --set headroom.band_upper=0.6
   almanac report --since 2026-09-01 --until 2026-09-30 --pin adr-0042`,
-		RunE: func(c *cobra.Command, _ []string) error {
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(c *cobra.Command, cfg *config.Config, _ []string) (err error) {
 			if !slices.Contains([]string{"site", "json", "markdown"}, format) || q.pin != "" && format != "site" {
 				return usagef("--format must be site, json or markdown, and only site can go with --pin")
 			}
@@ -63,7 +59,7 @@ func (a *app) reportCommand() *cobra.Command {
 				return a.check(record)
 			}
 			return err
-		},
+		}),
 	}
 	f := c.Flags()
 	f.StringVar(&format, "format", "site", "write the `site` to --out, or print json or markdown")

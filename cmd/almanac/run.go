@@ -14,6 +14,7 @@ import (
 	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/internal/git"
+	"almanac/render"
 	"almanac/site"
 )
 
@@ -143,12 +144,8 @@ func (n *night) present(ctx context.Context) error {
 	if err := n.save(ctx); err != nil { // a pin is not published before it is safe
 		return errors.Join(append(failures, err)...)
 	}
-	s, err := siteOf(n.store.Store, n.cfg, record)
-	if err == nil {
-		n.step().Summary(s.Summary())
-		err = n.writeSite(n.store.Store, n.cfg, record)
-	}
-	if err == nil && n.cfg.Publish.Enabled {
+	n.step().Summary((&render.Site{Record: record, URL: siteURL(n.cfg)}).Summary())
+	if err = n.writeSite(n.store.Store, n.cfg, record); err == nil && n.cfg.Publish.Enabled {
 		err = n.publish(ctx, n.cfg)
 	}
 	return errors.Join(append(failures, err)...)

@@ -45,17 +45,13 @@ func (a *app) transferCommand(name, short string, transfer func(context.Context,
 	return &cobra.Command{
 		Use: name, Short: short, Args: arguments(0, 0), Example: "  almanac store " + name + " --remote origin",
 		Long: short + ". Neither side loses anything.\nThe remote keeps it in refs/almanac/store, which an ordinary clone does not fetch.",
-		RunE: func(c *cobra.Command, _ []string) error {
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(c *cobra.Command, cfg *config.Config, _ []string) error {
 			remote, err := a.remote(c.Context(), cfg)
 			if err != nil {
 				return err
 			}
 			return a.writing(c.Context(), "store "+name, func(store *data.Writer) error { return transfer(c.Context(), store, remote, cfg) })
-		},
+		}),
 	}
 }
 
@@ -109,11 +105,7 @@ func (a *app) forgetCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use: "forget", Short: "Remove a run or an artifact for good", Args: arguments(0, 0), Example: "  almanac store forget --artifact 9966437168",
 		Long: "Remove a run or an artifact for good: it is not harvested again, and no merge or pull brings it back.\nThe next push also drops it from the history of the remote's ref. Pinned reports do not change.",
-		RunE: func(c *cobra.Command, _ []string) error {
-			cfg, err := a.config()
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(c *cobra.Command, cfg *config.Config, _ []string) error {
 			for _, id := range append(runs, artifacts...) {
 				if id <= 0 {
 					return usagef("%d is not the id of a run or an artifact", id)
@@ -133,7 +125,7 @@ func (a *app) forgetCommand() *cobra.Command {
 				}
 				return err
 			})
-		},
+		}),
 	}
 	c.Flags().Int64SliceVar(&runs, "run", nil, "the `ID` of a run")
 	c.Flags().Int64SliceVar(&artifacts, "artifact", nil, "the `ID` of an artifact")

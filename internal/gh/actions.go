@@ -260,12 +260,9 @@ func (c *Client) Run(ctx context.Context, id int64, attempt int32) (*Run, error)
 	return &run, err
 }
 
-// RunsOfCommit lists the runs that an event started on a commit. An empty event means any.
+// RunsOfCommit lists the runs that an event started on a commit.
 func (c *Client) RunsOfCommit(ctx context.Context, sha, event string) ([]Run, error) {
-	filter := url.Values{"head_sha": {sha}}
-	if event != "" {
-		filter.Set("event", event)
-	}
+	filter := url.Values{"head_sha": {sha}, "event": {event}}
 	runs, err := whole(ctx, c, RunsWhere(filter), func(p *Page) []Run { return p.Runs }, func(r *Run) int64 { return r.ID })
 	if len(runs) >= SearchCap {
 		return nil, fmt.Errorf("commit %s has more runs than GitHub will list", sha)

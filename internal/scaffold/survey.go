@@ -21,6 +21,7 @@ import (
 	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/internal/words"
+	"almanac/internal/workflows"
 )
 
 // A survey looks at this much, so that it stays quick and cheap.
@@ -79,7 +80,7 @@ func (s *Survey) findWorkflows(ctx context.Context, client *gh.Client) error {
 	byFile := map[string]*Workflow{}
 	err := client.Walk(ctx, gh.AllRuns, nil, func(page *gh.Page) bool {
 		for _, r := range page.Runs {
-			if !strings.HasPrefix(r.Path, ".github/workflows/") { // GitHub's own, such as the Pages build
+			if !strings.HasPrefix(r.Path, workflows.Folder+"/") { // GitHub's own, such as the Pages build
 				continue
 			}
 			if byFile[r.Workflow()] == nil {
@@ -97,7 +98,7 @@ func (s *Survey) findWorkflows(ctx context.Context, client *gh.Client) error {
 		if err != nil {
 			return err
 		}
-		if found := byFile[strings.TrimPrefix(w.GetPath(), ".github/workflows/")]; found != nil && w.GetState() == "active" {
+		if found := byFile[strings.TrimPrefix(w.GetPath(), workflows.Folder+"/")]; found != nil && w.GetState() == "active" {
 			found.Name = clean.Name(w.GetName())
 		}
 	}

@@ -103,18 +103,11 @@ func minutes(seconds float64) doc.Cell {
 	return doc.Number(new(seconds/60), func(v float64) string { return words.Int(int(v + 0.5)) })
 }
 
-func interval(e stats.Estimate, format func(float64) string) doc.Cell {
-	if e.Low == nil {
-		return doc.Text(doc.Unknown)
-	}
-	return doc.Text(format(*e.Low) + " to " + format(*e.High))
-}
-
 // estimate is a value, with its interval and its n on a second line.
 func estimate(e stats.Estimate, format func(float64) string) doc.Cell {
 	detail := "n=" + words.Int(e.N)
 	if e.Low != nil {
-		detail = interval(e, format).Text + ", " + detail
+		detail = format(*e.Low) + " to " + format(*e.High) + ", " + detail
 	}
 	return doc.Number(e.Value, format).With(detail)
 }
