@@ -14,6 +14,7 @@ linters:
         data:
           list-mode: lax
           files: ["**/data/**", "!$test"]
+          allow: [almanac/data, almanac/internal/git, almanac/internal/parallel, almanac/internal/testid, almanac/internal/utc]
           deny:
             - { pkg: almanac/, desc: the store knows nothing else of almanac }
             - { pkg: net/http, desc: the store does not know GitHub }
@@ -27,7 +28,7 @@ linters:
         analyze:
           list-mode: lax
           files: ["**/analyze/**", "!$test"]
-          allow: [almanac/internal/clean, almanac/internal/config, almanac/internal/words]
+          allow: [almanac/internal/collect, almanac/internal/parallel, almanac/internal/testid, almanac/internal/utc, almanac/internal/clean, almanac/internal/config, almanac/internal/words]
           deny:
             - { pkg: almanac/harvest, desc: rules read the store }
             - { pkg: almanac/render, desc: rules do not present }
@@ -39,7 +40,7 @@ linters:
         render:
           list-mode: lax
           files: ["**/render/**", "!$test"]
-          allow: [almanac/internal/clean, almanac/internal/words]
+          allow: [almanac/internal/collect, almanac/internal/parallel, almanac/internal/testid, almanac/internal/utc, almanac/internal/clean, almanac/internal/words]
           deny:
             - { pkg: almanac/harvest, desc: views read the record }
             - { pkg: almanac/site, desc: views do not publish }

@@ -41,7 +41,7 @@ fuzz:
 
 # Needs python3 and duckdb on the PATH. ONLY names some of the benchmarks.
 bench: build
-	go run ./internal/bench bin/almanac $(ONLY)
+	go run ./cmd/almanac/internal/bench bin/almanac $(ONLY)
 
 # Needs tar and zip.
 dist:

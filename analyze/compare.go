@@ -12,16 +12,17 @@ import (
 	"almanac/analyze/stats"
 	"almanac/analyze/timing"
 	"almanac/analyze/verdict"
-	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 )
 
 // pullLife is how long before a window the runs of its merged pull requests are looked for.
-const pullLife = 30 * data.Day
+const pullLife = 30 * utc.Day
 
 // Comparison sets two windows side by side, one cohort at a time.
 type Comparison struct {
-	Baseline data.Span `json:"baseline"`
+	Baseline utc.Span `json:"baseline"`
 	// Asked is false if the baseline is just the period before the window.
 	Asked    bool     `json:"asked"`
 	Complete bool     `json:"baseline_complete"`
@@ -50,7 +51,7 @@ type figure struct {
 	value              stats.Estimate
 }
 
-func (r *Record) compare(now timing.Input, previous data.Span, cfg *config.Config, q Query) error {
+func (r *Record) compare(now timing.Input, previous utc.Span, cfg *config.Config, q Query) error {
 	then := now
 	then.Window = previous
 	complete, cost := coverage.Judge(now.Repo, now.History, previous, cfg).Complete, timing.MergedCost(then)
@@ -60,7 +61,7 @@ func (r *Record) compare(now timing.Input, previous data.Span, cfg *config.Confi
 	var jobsBefore, jobsAfter []*headroom.Job
 	if q.Baseline != nil {
 		then.Window = *q.Baseline
-		h, err := history.Load(now.Repo, data.Span{Since: then.Window.Since - pullLife, Until: then.Window.Until}, data.Span{}, &q.Filter, cfg)
+		h, err := history.Load(now.Repo, utc.Span{Since: then.Window.Since - pullLife, Until: then.Window.Until}, utc.Span{}, &q.Filter, cfg)
 		if err != nil {
 			return err
 		}
@@ -102,7 +103,7 @@ func figures(in timing.Input, mergedCost stats.Estimate, sized []*headroom.Job, 
 	runs := in.History.Runs.Within(in.Window)
 	var all []figure
 	cohorts := verdict.JudgeRuns(runs).ByCohort
-	for _, name := range stats.Keys(cohorts) {
+	for _, name := range collect.SortedKeys(cohorts) {
 		all = append(all, figure{"Runs green at first attempt", name, timing.Fraction, cohorts[name].Rate},
 			figure{"Tests passed at first attempt", name, timing.Fraction, cohorts[name].Tests})
 	}
@@ -130,8 +131,8 @@ func figures(in timing.Input, mergedCost stats.Estimate, sized []*headroom.Job, 
 			}
 		}
 	}
-	for _, name := range stats.Keys(durations) {
-		for _, cohort := range stats.Keys(durations[name]) {
+	for _, name := range collect.SortedKeys(durations) {
+		for _, cohort := range collect.SortedKeys(durations[name]) {
 			all = append(all, figure{name, cohort, timing.Seconds, stats.Median(durations[name][cohort])})
 		}
 	}
@@ -140,7 +141,7 @@ func figures(in timing.Input, mergedCost stats.Estimate, sized []*headroom.Job, 
 	for _, job := range sized {
 		p90s[job.Job] = append(p90s[job.Job], job.P90s()...)
 	}
-	for _, job := range stats.Keys(p90s) {
+	for _, job := range collect.SortedKeys(p90s) {
 		all = append(all, figure{"Median cluster p90", job, Level, stats.Median(p90s[job])})
 	}
 	return all
@@ -187,10 +188,10 @@ func (r *Record) verdicts() map[[2]string]string {
 		note("alert "+a.Rule, a.Subject, a.Severity)
 	}
 	for _, t := range r.Flakes.Tests {
-		note("test state", t.ID, string(t.State))
-		note("test target", t.ID, either(t.Breach, "breach", t.Rolling.Status))
+		note("test state", string(t.ID), string(t.State))
+		note("test target", string(t.ID), either(t.Breach, "breach", t.Rolling.Status))
 		if t.Allowlist != nil {
-			note("allowlist", t.ID, either(t.Allowlist.Blocking, "blocking", "allowed"))
+			note("allowlist", string(t.ID), either(t.Allowlist.Blocking, "blocking", "allowed"))
 		}
 	}
 	for _, h := range r.Heads.NotGreen {

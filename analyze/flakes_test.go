@@ -9,6 +9,7 @@ import (
 	"almanac/analyze"
 	"almanac/analyze/flakes"
 	"almanac/data"
+	"almanac/internal/utc"
 )
 
 func TestStateAndTarget(t *testing.T) {
@@ -59,15 +60,15 @@ func TestALaneBreachesOnItsOwn(t *testing.T) {
 func TestAllowlist(t *testing.T) {
 	for _, c := range []struct {
 		history, more, want string
-		age                 data.Time
+		age                 utc.Time
 	}{
 		{"y", "", "{14 false false false} []", 14},
 		{"y", "", "{15 true false true} [allowlist-expired]", 15},
 		{"y y y", "", "{0 false false true} [test-breach]", 0},
 		{"y y y", "exception_until = " + start.Date(), "{30 true true false} []", 30},
-		{"y", "exception_until = " + (start - data.Day).Date(), "{30 true false true} [allowlist-expired]", 30},
+		{"y", "exception_until = " + (start - utc.Day).Date(), "{30 true false true} [allowlist-expired]", 30},
 	} {
-		r := newPlant(t).history(c.history).record(fmt.Sprintf("[[flakes.allowlist]]\ntest='t'\nowner='@a'\nissue=1\nadded=%s\n%s", (start - c.age*data.Day).Date(), c.more))
+		r := newPlant(t).history(c.history).record(fmt.Sprintf("[[flakes.allowlist]]\ntest='t'\nowner='@a'\nissue=1\nadded=%s\n%s", (start - c.age*utc.Day).Date(), c.more))
 		var rules []string
 		for _, a := range r.Alerts {
 			rules = append(rules, a.Rule)
@@ -93,7 +94,7 @@ func TestRegressions(t *testing.T) {
 
 func TestOnset(t *testing.T) {
 	onset := testNamed(newPlant(t).history("p*100"+strings.Repeat(" y p", 15)).record(""), "t").Onset
-	if first := start + 101*data.Hour; onset == nil || onset.From >= first || onset.From < first-8*data.Hour || onset.To < first || onset.To > first+4*data.Hour {
+	if first := start + 101*utc.Hour; onset == nil || onset.From >= first || onset.From < first-8*utc.Hour || onset.To < first || onset.To > first+4*utc.Hour {
 		t.Errorf("got %+v, want a few runs around %s", onset, first)
 	}
 	for _, steady := range []string{strings.Repeat(" y p*9", 20), strings.Repeat(" y p", 15) + " p*30"} {
@@ -140,7 +141,7 @@ func TestClassifier(t *testing.T) {
 		record := plantKnownAnswers(t, shape[0], shape[1], rates)
 		found, ownRight, ownCalled := map[string]int{}, 0, 0
 		for _, test := range record.Flakes.Tests {
-			if kind, _, _ := strings.Cut(test.ID, "#"); test.State == flakes.Flaky {
+			if kind, _, _ := strings.Cut(string(test.ID), "#"); test.State == flakes.Flaky {
 				found[kind]++
 				if ownCalled++; strings.HasPrefix(kind, "flaky") {
 					ownRight++

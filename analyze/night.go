@@ -10,7 +10,8 @@ import (
 	"almanac/analyze/flakes"
 	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
-	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
 )
 
 // Headline is the few figures that say whether CI is healthy.
@@ -55,8 +56,8 @@ func (r *Record) headline() Headline {
 
 // Night is the small part of a record that is kept for ever. It is stored data: add fields, but change none.
 type Night struct {
-	At       data.Time  `json:"at"`
-	Window   data.Span  `json:"window"`
+	At       utc.Time   `json:"at"`
+	Window   utc.Span   `json:"window"`
 	Headline Headline   `json:"headline"`
 	Alerts   alert.List `json:"alerts"`     // the first few
 	New      alert.List `json:"new_alerts"` // the first few that the night before did not have
@@ -74,7 +75,7 @@ func AlertKey(a alert.Alert) string {
 
 // Night sums up the record, given the nights before it.
 func (r *Record) Night(earlier []Night) Night {
-	n := Night{At: r.Generated, Window: r.Window, Headline: r.Headline, Alerts: stats.First(r.Alerts, nightAlerts)}
+	n := Night{At: r.Generated, Window: r.Window, Headline: r.Headline, Alerts: collect.First(r.Alerts, nightAlerts)}
 	var known []string
 	if len(earlier) > 0 {
 		known = earlier[len(earlier)-1].Keys

@@ -12,18 +12,20 @@ import (
 	"almanac/analyze/flakes"
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 )
 
 const (
-	repo            = "acme/widgets"
-	start data.Time = 20_700 * data.Day
+	repo           = "acme/widgets"
+	start utc.Time = 20_700 * utc.Day
 )
 
 // plant builds a store from runs described in a few words. Each run comes an hour after the last.
 type plant struct {
 	*testing.T
 	batch data.Batch
-	now   data.Time
+	now   utc.Time
 	ids   int64
 }
 
@@ -55,7 +57,7 @@ func (p *plant) id() int64 {
 // add fills in what run leaves empty: by default it is a push to the default branch.
 func (p *plant) add(run data.Run, attempts ...attempt) data.Run {
 	if run.Created == 0 {
-		p.now += data.Hour
+		p.now += utc.Hour
 		run.Created = p.now
 	}
 	run.ID, run.ArtifactsListed = cmp.Or(run.ID, 1_000_000+p.id()), run.Created
@@ -64,21 +66,21 @@ func (p *plant) add(run data.Run, attempts ...attempt) data.Run {
 	rows := p.batch.On(run.Created)
 	rows.Runs = append(rows.Runs, run)
 	for i, a := range attempts {
-		began := run.Created + data.Time(i)*20*data.Minute
-		row := data.Attempt{RunID: run.ID, Number: int32(i + 1), Status: data.Completed, Conclusion: cmp.Or(a.conclusion, data.Success), Started: began, Updated: began + 10*data.Minute, JobsListed: true}
+		began := run.Created + utc.Time(i)*20*utc.Minute
+		row := data.Attempt{RunID: run.ID, Number: int32(i + 1), Status: data.Completed, Conclusion: cmp.Or(a.conclusion, data.Success), Started: began, Updated: began + 10*utc.Minute, JobsListed: true}
 		if a.conclusion == "running" {
 			row.Status, row.Conclusion, row.JobsListed = "in_progress", "", false
 		}
 		rows.Attempts = append(rows.Attempts, row)
 		for _, j := range a.jobs {
-			id, conclusion, from := p.id(), cmp.Or(j.conclusion, data.Success), began+10*data.Second
-			to := from + data.Time(j.seconds)*data.Second
+			id, conclusion, from := p.id(), cmp.Or(j.conclusion, data.Success), began+10*utc.Second
+			to := from + utc.Time(j.seconds)*utc.Second
 			rows.Jobs = append(rows.Jobs, data.Job{RunID: run.ID, Attempt: row.Number, ID: id, Name: j.name, Status: data.Completed, Conclusion: conclusion,
 				Created: began, Started: from, Completed: to, Labels: "ubuntu-latest", Runner: "r", CarriedOver: j.carried})
 			rows.Steps = append(rows.Steps, data.Step{RunID: run.ID, JobID: id, Name: "work", Conclusion: conclusion, Started: from, Completed: to})
 		}
 		for name, tests := range a.reports {
-			addReport(rows, data.Artifact{RunID: run.ID, ID: p.id(), Name: name, Created: began + 20*data.Second, State: data.Read}, tests)
+			addReport(rows, data.Artifact{RunID: run.ID, ID: p.id(), Name: name, Created: began + 20*utc.Second, State: data.Read}, tests)
 		}
 	}
 	return run
@@ -87,10 +89,10 @@ func (p *plant) add(run data.Run, attempts ...attempt) data.Run {
 func addReport(rows *data.Rows, a data.Artifact, tests []test) {
 	results := make([]data.Result, len(tests))
 	for i, t := range tests {
-		results[i] = data.Result{RunID: a.RunID, ArtifactID: a.ID, Test: t.id, Outcome: t.outcome, DurationMS: int32(1000 * len(t.id))}
+		results[i] = data.Result{RunID: a.RunID, ArtifactID: a.ID, Test: testid.ID(t.id), Outcome: t.outcome, DurationMS: int32(1000 * len(t.id))}
 		*map[data.Outcome]*int32{data.TestPassed: &a.Passed, data.TestFlaky: &a.Flaky, data.TestFailed: &a.Failed, data.TestSkipped: &a.Skipped}[t.outcome]++
 		if t.outcome == data.TestFlaky || t.outcome == data.TestFailed {
-			rows.Misses = append(rows.Misses, data.Miss{RunID: a.RunID, ArtifactID: a.ID, Test: t.id, Outcome: t.outcome, Message: t.message})
+			rows.Misses = append(rows.Misses, data.Miss{RunID: a.RunID, ArtifactID: a.ID, Test: testid.ID(t.id), Outcome: t.outcome, Message: t.message})
 		}
 	}
 	rows.Results.Add(results)
@@ -136,13 +138,13 @@ func (p *plant) history(words string) *plant {
 }
 
 func (p *plant) merge(number int32) *plant {
-	p.now += data.Hour
+	p.now += utc.Hour
 	rows := p.batch.On(start)
 	rows.Pulls = append(rows.Pulls, data.Pull{Number: number, Created: start, Merged: p.now, Closed: p.now})
 	return p
 }
 
-func (p *plant) window() data.Span { return data.Span{Since: start, Until: p.now + data.Hour} }
+func (p *plant) window() utc.Span { return utc.Span{Since: start, Until: p.now + utc.Hour} }
 
 func (p *plant) record(configuration string) *analyze.Record {
 	p.Helper()
@@ -157,7 +159,7 @@ func (p *plant) ask(configuration string, q analyze.Query) *analyze.Record {
 	p.must(err)
 	defer store.Close()
 	p.must(store.Commit(repo, p.batch, func(s *data.State) {
-		s.DefaultBranch, s.Listed, s.Harvested = "main", data.Spans{data.Always}, data.Always.Until
+		s.DefaultBranch, s.Listed, s.Harvested = "main", utc.Spans{utc.Always}, utc.Always.Until
 	}))
 	record, err := analyze.Build(store.Repo(repo), cfg, q)
 	p.must(err)
@@ -182,7 +184,7 @@ func raised(r *analyze.Record, rule string) bool {
 }
 
 func testNamed(r *analyze.Record, id string) *flakes.Test {
-	if i := slices.IndexFunc(r.Flakes.Tests, func(t *flakes.Test) bool { return t.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(r.Flakes.Tests, func(t *flakes.Test) bool { return string(t.ID) == id }); i >= 0 {
 		return r.Flakes.Tests[i]
 	}
 	return &flakes.Test{}

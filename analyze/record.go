@@ -21,6 +21,8 @@ import (
 	"almanac/analyze/verdict"
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 )
 
 // RecordVersion rises when a key of the record changes its meaning or goes away.
@@ -33,8 +35,8 @@ type Record struct {
 	Repo          string           `json:"repo"`
 	RepoURL       string           `json:"repo_url"`
 	Synthetic     bool             `json:"synthetic"`
-	Generated     data.Time        `json:"generated_at"`
-	Window        data.Span        `json:"window"`
+	Generated     utc.Time         `json:"generated_at"`
+	Window        utc.Span         `json:"window"`
 	Filter        history.Filter   `json:"filter"`
 	Constants     config.Constants `json:"constants"`
 
@@ -55,21 +57,21 @@ type Record struct {
 
 // Query is what a report is asked for.
 type Query struct {
-	Window   data.Span
-	Baseline *data.Span
+	Window   utc.Span
+	Baseline *utc.Span
 	Filter   history.Filter
-	Now      data.Time
+	Now      utc.Time
 	Version  string
 	// Owner gives the owners of a test, or "". It may be nil.
-	Owner func(test, file string) string
+	Owner func(test testid.ID, file string) string
 }
 
 // Build computes the record.
 func Build(repo *data.Repo, cfg *config.Config, q Query) (*Record, error) {
 	r := &Record{RecordVersion: RecordVersion, Version: q.Version, Repo: repo.Name, RepoURL: repo.URL, Synthetic: repo.Synthetic,
 		Generated: q.Now, Window: q.Window, Filter: q.Filter, Constants: cfg.Constants}
-	previous := data.Span{Since: q.Window.Since - (q.Window.Until - q.Window.Since) - data.Second, Until: q.Window.Since - data.Second}
-	reach := data.Span{Since: min(flakes.Reach(q.Window, &cfg.Flakes), previous.Since-pullLife), Until: q.Window.Until}
+	previous := utc.Span{Since: q.Window.Since - (q.Window.Until - q.Window.Since) - utc.Second, Until: q.Window.Since - utc.Second}
+	reach := utc.Span{Since: min(flakes.Reach(q.Window, &cfg.Flakes), previous.Since-pullLife), Until: q.Window.Until}
 	h, err := history.Load(repo, reach, q.Window, &q.Filter, cfg)
 	if err != nil {
 		return nil, err
@@ -94,7 +96,7 @@ func Build(repo *data.Repo, cfg *config.Config, q Query) (*Record, error) {
 	r.Coverage, r.Runs = coverage.Judge(repo, h, q.Window, cfg), verdict.JudgeRuns(runs)
 	r.Heads = verdict.JudgeHeads(verdict.FindHeads(runs, cfg.Verdicts.Required), &r.Runs, &cfg.Constants, &raised[3])
 	// What came after the last harvest is unknown, not red or missing.
-	known := q.Window.Clip(data.Span{Until: max(repo.Harvested, q.Window.Since)})
+	known := q.Window.Clip(utc.Span{Until: max(repo.Harvested, q.Window.Since)})
 	r.Heads.DefaultBranch = verdict.JudgeDefaultBranch(repo.DefaultBranch, allHeads, known, &raised[3])
 	if !q.Filter.Any() {
 		r.Heads.Backstops = verdict.JudgeBackstops(h.Runs, known, cfg.Verdicts.Backstops, &raised[3])

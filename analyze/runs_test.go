@@ -10,6 +10,7 @@ import (
 	"almanac/analyze"
 	"almanac/analyze/history"
 	"almanac/data"
+	"almanac/internal/utc"
 )
 
 func TestColours(t *testing.T) {
@@ -39,13 +40,13 @@ func TestColours(t *testing.T) {
 
 func TestHeads(t *testing.T) {
 	p, cancelled := newPlant(t), attempt{conclusion: data.Cancelled, jobs: []job{{name: "a", conclusion: data.Cancelled, seconds: 100}}}
-	on := func(branch string, after data.Time) data.Run {
+	on := func(branch string, after utc.Time) data.Run {
 		return data.Run{Event: "pull_request", Branch: branch, Created: start + after}
 	}
 	p.add(on("superseded", 0), cancelled)
-	p.add(on("superseded", 10*data.Minute), attempt{})
+	p.add(on("superseded", 10*utc.Minute), attempt{})
 	p.add(on("cancelled", 0), cancelled)
-	p.add(on("cancelled", 10*data.Minute+data.Second), attempt{conclusion: data.Skipped})
+	p.add(on("cancelled", 10*utc.Minute+utc.Second), attempt{conclusion: data.Skipped})
 	twice := p.add(data.Run{Event: "pull_request", Branch: "twice", ID: 9}, attempt{})
 	p.add(data.Run{Event: "pull_request", Branch: "twice", ID: 8, SHA: twice.SHA}, attempt{conclusion: data.Failure})
 	p.add(data.Run{Event: "pull_request", Branch: "twice", Workflow: "lint.yml", SHA: twice.SHA}, attempt{conclusion: data.Failure, jobs: []job{{name: "style", conclusion: data.Failure}}})
@@ -59,7 +60,7 @@ func TestTheDefaultBranchIsRedUntilItIsGreen(t *testing.T) {
 	p := newPlant(t).history("p f fork:p f p f")
 	branch := p.record("").Heads.DefaultBranch
 	equal(t, "periods", "2 10800 red 3530", len(branch.RedPeriods), branch.RedPeriods[0].Seconds, branch.Latest, branch.RedPeriods[1].Seconds)
-	late := p.ask("", analyze.Query{Window: data.Span{Since: start + 4*data.Hour, Until: start + 5*data.Hour + 30*data.Minute}})
+	late := p.ask("", analyze.Query{Window: utc.Span{Since: start + 4*utc.Hour, Until: start + 5*utc.Hour + 30*utc.Minute}})
 	equal(t, "in a window that begins while it is red", "3670", *late.Heads.DefaultBranch.RedSeconds)
 }
 
@@ -79,7 +80,7 @@ func TestBackstop(t *testing.T) {
 	} {
 		p := newPlant(t)
 		p.add(data.Run{Workflow: "nightly.yml", Event: "schedule"}, of('p', "junit"))
-		p.now += 2 * data.Day
+		p.now += 2 * utc.Day
 		p.add(data.Run{Workflow: "nightly.yml", Event: "schedule"}, night)
 		p.add(data.Run{Workflow: "nightly.yml", Event: "workflow_dispatch", Branch: "topic"}, of('p', "junit"))
 		r := p.record("[[verdicts.backstop]]\nworkflow='nightly.yml'")
@@ -113,7 +114,7 @@ func TestAChangeOfLevelIsFoundThroughNoise(t *testing.T) {
 		p.add(data.Run{}, attempt{jobs: []job{{name: "steady", seconds: noisy(200)}, {name: "slower", seconds: noisy(300 + 60*min(i/70, 1))}}})
 	}
 	jobs := p.record("").Runtime.Jobs
-	if s := jobs[0].Shift; s == nil || s.At < start+68*data.Hour || s.At > start+74*data.Hour || s.After-s.Before < 45 || jobs[1].Shift != nil {
+	if s := jobs[0].Shift; s == nil || s.At < start+68*utc.Hour || s.At > start+74*utc.Hour || s.After-s.Before < 45 || jobs[1].Shift != nil {
 		t.Errorf("got %+v for the slower job, and %+v for the steady one", s, jobs[1].Shift)
 	}
 }
@@ -138,7 +139,7 @@ func TestComparisonGoesCohortByCohort(t *testing.T) {
 		p.merge(i + 1)
 	}
 	const routed = "[flakes]\nfull_jobs=['battery']"
-	r := p.ask(routed, analyze.Query{Window: data.Span{Since: start + 60*data.Hour + data.Second, Until: p.now}})
+	r := p.ask(routed, analyze.Query{Window: utc.Span{Since: start + 60*utc.Hour + utc.Second, Until: p.now}})
 	var got []string
 	for _, row := range r.Comparison.Rows {
 		if row.Unit == "seconds" {

@@ -1,5 +1,7 @@
 package data
 
+import "almanac/internal/utc"
+
 // Forget removes runs and artifacts, and keeps them from being stored again.
 // It returns the number of rows removed.
 func (w *Writer) Forget(name string, runs, artifacts []int64) (removed int, err error) {
@@ -8,7 +10,7 @@ func (w *Writer) Forget(name string, runs, artifacts []int64) (removed int, err 
 	repo.ForgottenArtifacts = sortedUnion(repo.ForgottenArtifacts, artifacts)
 	err = w.transact(func(tx *transaction) error {
 		tx.next.Repos[repoKey(name)] = repo.State
-		for _, day := range repo.Days(Spans{Always}) {
+		for _, day := range repo.Days(utc.Spans{utc.Always}) {
 			n, err := tx.forgetDay(repo, day)
 			if err != nil {
 				return err
@@ -20,7 +22,7 @@ func (w *Writer) Forget(name string, runs, artifacts []int64) (removed int, err 
 	return removed, err
 }
 
-func (tx *transaction) forgetDay(repo *Repo, day Time) (removed int, err error) {
+func (tx *transaction) forgetDay(repo *Repo, day utc.Time) (removed int, err error) {
 	index, err := repo.Load(day, RunTable, ArtifactTable, ImportedTable)
 	if err != nil {
 		return 0, err

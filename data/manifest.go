@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"almanac/internal/testid"
+	"almanac/internal/utc"
+
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,29 +44,29 @@ func entryOf(file []byte, rows int) fileEntry {
 
 // State is what the store knows of a repository besides its rows.
 type State struct {
-	Name          string `json:"name"`
-	URL           string `json:"url,omitzero"`
-	DefaultBranch string `json:"default_branch,omitzero"`
-	Synthetic     bool   `json:"synthetic,omitzero"`
-	Harvested     Time   `json:"harvested_at,omitzero"`
+	Name          string   `json:"name"`
+	URL           string   `json:"url,omitzero"`
+	DefaultBranch string   `json:"default_branch,omitzero"`
+	Synthetic     bool     `json:"synthetic,omitzero"`
+	Harvested     utc.Time `json:"harvested_at,omitzero"`
 
 	// Listed holds the creation times for which every run is known.
-	Listed Spans `json:"listed,omitempty"`
+	Listed utc.Spans `json:"listed,omitempty"`
 	// Settled is the part that was listed when its runs were too old to be re-run.
-	Settled Spans `json:"settled,omitempty"`
+	Settled utc.Spans `json:"settled,omitempty"`
 	// Resume is the part that harvests which ran out of budget have listed since ResumeFrom.
-	Resume     Spans `json:"resume,omitempty"`
-	ResumeFrom Time  `json:"resume_from,omitzero"`
+	Resume     utc.Spans `json:"resume,omitempty"`
+	ResumeFrom utc.Time  `json:"resume_from,omitzero"`
 	// Finished is the settled part with nothing left to fetch under the selection FinishedFor.
-	Finished    Spans  `json:"finished,omitempty"`
-	FinishedFor string `json:"finished_for,omitzero"`
+	Finished    utc.Spans `json:"finished,omitempty"`
+	FinishedFor string    `json:"finished_for,omitzero"`
 	// PullsListed holds the update times for which every pull request is known.
-	PullsListed Spans `json:"pulls_listed,omitempty"`
+	PullsListed utc.Spans `json:"pulls_listed,omitempty"`
 
 	ForgottenRuns      []int64 `json:"forgotten_runs,omitempty"`
 	ForgottenArtifacts []int64 `json:"forgotten_artifacts,omitempty"`
 	// Issues holds the number of each test's flake issue.
-	Issues map[string]int `json:"issues,omitempty"`
+	Issues map[testid.ID]int `json:"issues,omitempty"`
 }
 
 // Forgot reports whether a run or an artifact was removed for good.
@@ -90,7 +93,7 @@ func (s State) united(other State) State {
 	s.PullsListed = s.PullsListed.With(other.PullsListed...)
 	s.ForgottenRuns = sortedUnion(s.ForgottenRuns, other.ForgottenRuns)
 	s.ForgottenArtifacts = sortedUnion(s.ForgottenArtifacts, other.ForgottenArtifacts)
-	issues := map[string]int{}
+	issues := map[testid.ID]int{}
 	maps.Copy(issues, other.Issues)
 	maps.Copy(issues, s.Issues)
 	s.Issues = issues
@@ -99,7 +102,7 @@ func (s State) united(other State) State {
 
 func repoKey(name string) string { return strings.ToLower(name) }
 
-func partPath(t Table, repo string, day Time, n int) string {
+func partPath(t Table, repo string, day utc.Time, n int) string {
 	return t.Name() + "/repo=" + url.QueryEscape(repoKey(repo)) + "/day=" + day.Date() + "/part-" + strconv.Itoa(n) + ".parquet"
 }
 

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"almanac/internal/utc"
 )
 
 // Merge adds all that other holds. If the two have different write-once files of one name, both
@@ -57,7 +59,7 @@ func (w *Writer) mergeRepo(theirs *Repo) error {
 	}
 	return w.transact(func(tx *transaction) error {
 		ours := &Repo{state, w.Store}
-		for _, day := range theirs.Days(Spans{Always}) {
+		for _, day := range theirs.Days(utc.Spans{utc.Always}) {
 			ourFiles, theirFiles := ours.dayFiles(day), theirs.dayFiles(day)
 			differs := func(path string) bool { return w.manifest.Files[path] != theirs.store.manifest.Files[path] }
 			if !slices.ContainsFunc(theirFiles, differs) {
@@ -79,7 +81,7 @@ func (w *Writer) mergeRepo(theirs *Repo) error {
 	})
 }
 
-func (r *Repo) dayFiles(day Time) []string {
+func (r *Repo) dayFiles(day utc.Time) []string {
 	var paths []string
 	for _, t := range allTables {
 		paths = append(paths, r.parts(t, day)...)
@@ -98,7 +100,7 @@ func (tx *transaction) copyFiles(from *Store, paths []string) error {
 	return nil
 }
 
-func (tx *transaction) addDay(ours, theirs *Repo, day Time) error {
+func (tx *transaction) addDay(ours, theirs *Repo, day utc.Time) error {
 	rows, err := theirs.Load(day, allTables...)
 	if err != nil {
 		return err

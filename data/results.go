@@ -7,6 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	"almanac/internal/parallel"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
+
 	"github.com/parquet-go/parquet-go"
 )
 
@@ -62,7 +66,7 @@ func (s *ResultSet) Add(results []Result) {
 		}
 		// Neighbours mostly share their words, and comparing is cheaper than hashing.
 		if i == 0 || r.Test != results[i-1].Test {
-			row.test = s.tests.id(r.Test)
+			row.test = s.tests.id(string(r.Test))
 		}
 		if i == 0 || r.File != results[i-1].File {
 			row.file = s.words.id(r.File)
@@ -117,7 +121,7 @@ func (s *ResultSet) sorted(write func([]Result) error) error {
 		out = out[:0]
 		for _, p := range chunk {
 			r := reports[p.report]
-			out = append(out, Result{r.run, r.artifact, s.tests.texts[p.test], s.words.texts[p.file],
+			out = append(out, Result{r.run, r.artifact, testid.ID(s.tests.texts[p.test]), s.words.texts[p.file],
 				Outcome(s.words.texts[p.outcome]), p.retries, p.durationMS})
 		}
 		if err := write(out); err != nil {
@@ -162,10 +166,10 @@ func (resultTable) remove(r *Rows, unwanted func(run, artifact int64) bool) {
 
 // ResultQuery narrows a scan. What it leaves out is never decoded.
 type ResultQuery struct {
-	Days      Spans
-	Tests     func(id string) bool // nil: all. Called concurrently
-	Artifacts func(id int64) bool  // nil: all. Called concurrently
-	Detail    bool                 // also fill in RunID, File, Retries and DurationMS
+	Days      utc.Spans
+	Tests     func(id testid.ID) bool // nil: all. Called concurrently
+	Artifacts func(id int64) bool     // nil: all. Called concurrently
+	Detail    bool                    // also fill in RunID, File, Retries and DurationMS
 }
 
 // ScanResults calls visit with the results of one test in one file, in order of artifact.
@@ -177,7 +181,7 @@ func (r *Repo) ScanResults(q ResultQuery, visit func([]Result)) error {
 		paths = append(paths, r.parts(resultTable{}, day)...)
 	}
 	var turn sync.Mutex
-	return Parallel(paths, func(path string) error {
+	return parallel.Each(paths, func(path string) error {
 		return r.store.withFile(path, func(file []byte) error {
 			return scanResults(file, q, func(results []Result) {
 				turn.Lock()
@@ -244,12 +248,12 @@ func scanResults(file []byte, q ResultQuery, visit func([]Result)) error {
 		if err := c.readRest(group, q.Detail); err != nil {
 			return err
 		}
-		tests := wanted(c.test.values, q.Tests)
+		tests := wantedTests(c.test.values, q.Tests)
 		for row, test := range c.test.indexes {
 			if !tests[test] || !artifacts[c.artifact.indexes[row]] {
 				continue
 			}
-			r := Result{ArtifactID: c.artifact.at(row), Test: c.test.values[test], Outcome: Outcome(c.outcome.at(row))}
+			r := Result{ArtifactID: c.artifact.at(row), Test: testid.ID(c.test.values[test]), Outcome: Outcome(c.outcome.at(row))}
 			if q.Detail {
 				r.RunID, r.File, r.Retries, r.DurationMS = c.run.at(row), c.file.at(row), c.retries.at(row), c.duration.at(row)
 			}
@@ -281,4 +285,8 @@ func wanted[V any](values []V, keep func(V) bool) []bool {
 		marks[i] = keep == nil || keep(value)
 	}
 	return marks
+}
+
+func wantedTests(ids []string, keep func(testid.ID) bool) []bool {
+	return wanted(ids, func(id string) bool { return keep == nil || keep(testid.ID(id)) })
 }

@@ -1,5 +1,7 @@
 package data
 
+import "almanac/internal/utc"
+
 // FileState says whether a member of a bundle could be used.
 type FileState string
 
@@ -77,13 +79,13 @@ const (
 
 // Event is one record of a census.
 type Event struct {
-	ArtifactID int64  `parquet:"artifact_id,dict"`
-	Index      int32  `parquet:"event,delta"`
-	At         Time   `parquet:"logged_at,timestamp(millisecond),optional"`
-	Kind       string `parquet:"kind,dict"`
-	Subject    string `parquet:"subject,dict"` // the stage, or the namespace of a claim
-	Malformed  bool   `parquet:"malformed"`
-	Unenforced bool   `parquet:"unenforced"`
+	ArtifactID int64    `parquet:"artifact_id,dict"`
+	Index      int32    `parquet:"event,delta"`
+	At         utc.Time `parquet:"logged_at,timestamp(millisecond),optional"`
+	Kind       string   `parquet:"kind,dict"`
+	Subject    string   `parquet:"subject,dict"` // the stage, or the namespace of a claim
+	Malformed  bool     `parquet:"malformed"`
+	Unenforced bool     `parquet:"unenforced"`
 }
 
 // Drop is a node that a stage event dropped.

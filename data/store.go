@@ -18,15 +18,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"almanac/internal/parallel"
+	"almanac/internal/utc"
+
 	"github.com/cespare/xxhash/v2"
 	"github.com/gofrs/flock"
-	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -175,7 +176,7 @@ func (s *Store) Repo(name string) *Repo {
 }
 
 // Days lists the midnights of the days that have files and touch within, oldest first.
-func (r *Repo) Days(within Spans) []Time {
+func (r *Repo) Days(within utc.Spans) []utc.Time {
 	infix := "/repo=" + url.QueryEscape(repoKey(r.Name)) + "/day="
 	dates := map[string]bool{}
 	for path := range r.store.manifest.Files {
@@ -184,17 +185,17 @@ func (r *Repo) Days(within Spans) []Time {
 			dates[date] = true
 		}
 	}
-	var days []Time
+	var days []utc.Time
 	for date := range dates {
-		if t, err := time.Parse(time.DateOnly, date); err == nil && within.Touches(WholeDay(At(t))) {
-			days = append(days, At(t))
+		if t, err := time.Parse(time.DateOnly, date); err == nil && within.Touches(utc.WholeDay(utc.At(t))) {
+			days = append(days, utc.At(t))
 		}
 	}
 	slices.Sort(days)
 	return days
 }
 
-func (r *Repo) parts(t Table, day Time) []string {
+func (r *Repo) parts(t Table, day utc.Time) []string {
 	var paths []string
 	for {
 		path := partPath(t, r.Name, day, len(paths))
@@ -206,7 +207,7 @@ func (r *Repo) parts(t Table, day Time) []string {
 }
 
 // Load reads one day of some tables.
-func (r *Repo) Load(day Time, tables ...Table) (*Rows, error) {
+func (r *Repo) Load(day utc.Time, tables ...Table) (*Rows, error) {
 	rows := spareRows.Get().(*Rows)
 	for _, t := range tables {
 		for _, path := range r.parts(t, day) {
@@ -224,10 +225,10 @@ func (s *Store) decode(t Table, path string, into *Rows) error {
 
 // MapDays loads the days that touch within, several at a time, and returns what
 // convert makes of each, oldest first.
-func MapDays[T any](r *Repo, within Spans, tables []Table, convert func(*Rows) T) ([]T, error) {
+func MapDays[T any](r *Repo, within utc.Spans, tables []Table, convert func(*Rows) T) ([]T, error) {
 	days := r.Days(within)
 	converted := make([]T, len(days))
-	return converted, Parallel(days, func(day Time) error {
+	return converted, parallel.Each(days, func(day utc.Time) error {
 		rows, err := r.Load(day, tables...)
 		if err == nil {
 			i, _ := slices.BinarySearch(days, day)
@@ -235,14 +236,4 @@ func MapDays[T any](r *Repo, within Spans, tables []Table, convert func(*Rows) T
 		}
 		return err
 	})
-}
-
-// Parallel does work on every item, on all cores, and returns the first error.
-func Parallel[T any](items []T, work func(T) error) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, item := range items {
-		group.Go(func() error { return work(item) })
-	}
-	return group.Wait()
 }

@@ -17,12 +17,15 @@ import (
 	"testing"
 	"time"
 
+	"almanac/internal/testid"
+	"almanac/internal/utc"
+
 	"github.com/google/go-cmp/cmp"
 )
 
 const (
-	testRepo      = "Acme/widgets"
-	firstDay Time = 20_000 * Day
+	testRepo          = "Acme/widgets"
+	firstDay utc.Time = 20_000 * utc.Day
 )
 
 func must(t *testing.T, err error) {
@@ -44,13 +47,13 @@ func openWriter(t *testing.T, dir string) *Writer {
 func batchOf(runs ...int64) Batch {
 	batch := Batch{}
 	for _, id := range runs {
-		created := firstDay + Time(id)*Day/2
+		created := firstDay + utc.Time(id)*utc.Day/2
 		rows := batch.On(created)
 		rows.Runs = append(rows.Runs, Run{ID: id, Created: created})
 		rows.Artifacts = append(rows.Artifacts, Artifact{RunID: id, ID: 100 + id, State: Read})
 		rows.Samples = append(rows.Samples, Sample{ArtifactID: 100 + id, Line: 1})
 		for _, test := range []string{"b", "a", "b"} {
-			rows.Results.Add([]Result{{RunID: id, ArtifactID: 100 + id, Test: test, Outcome: TestPassed}})
+			rows.Results.Add([]Result{{RunID: id, ArtifactID: 100 + id, Test: testid.ID(test), Outcome: TestPassed}})
 		}
 	}
 	return batch
@@ -63,7 +66,7 @@ func runsIn(t *testing.T, dir string) []int64 {
 	must(t, err)
 	defer store.Close()
 	repo, runs := store.Repo(testRepo), []int64{}
-	for _, day := range repo.Days(Spans{Always}) {
+	for _, day := range repo.Days(utc.Spans{utc.Always}) {
 		rows, err := repo.Load(day, allTables...)
 		must(t, err)
 		if n := len(rows.Runs); len(rows.Artifacts) != n || len(rows.Samples) != n || rows.Results.Len() != 3*n {
@@ -90,7 +93,7 @@ func TestEveryKindOfValueComesBack(t *testing.T) {
 	for i := range 70_000 { // several pages
 		want.SampleNodes = append(want.SampleNodes, SampleNode{ArtifactID: 1, Line: int32(i), Node: fmt.Sprint("nœud ", i%9), Reported: rng.IntN(2) == 0,
 			Hypervisor: []*bool{nil, new(false), new(true)}[rng.IntN(3)], CPULimit: maybe(), RAMMax: maybe()})
-		want.Jobs = append(want.Jobs, Job{RunID: 1, ID: int64(i), Started: Time(rng.IntN(2)) * firstDay})
+		want.Jobs = append(want.Jobs, Job{RunID: 1, ID: int64(i), Started: utc.Time(rng.IntN(2)) * firstDay})
 	}
 	want.Imported = []Imported{{RunID: 1, ArtifactID: 2, RunCreated: firstDay, Summary: `{"a":1}`}, {RunID: 1, ArtifactID: 3, Version: 4}}
 	w := openWriter(t, t.TempDir())
@@ -108,7 +111,7 @@ func TestRepeatsOfATestKeepTheirOrder(t *testing.T) {
 	batch.On(firstDay).Results.Add([]Result{want[2], want[3], want[0], want[1]})
 	must(t, w.Commit(testRepo, batch, nil))
 	var got []Result
-	must(t, w.Repo(testRepo).ScanResults(ResultQuery{Days: Spans{Always}, Detail: true}, func(results []Result) { got = append(got, results...) }))
+	must(t, w.Repo(testRepo).ScanResults(ResultQuery{Days: utc.Spans{utc.Always}, Detail: true}, func(results []Result) { got = append(got, results...) }))
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -125,12 +128,12 @@ func TestACommitThatIsRepeatedDoublesNothing(t *testing.T) {
 
 func TestALargeFileIsNotRewritten(t *testing.T) {
 	w, large := openWriter(t, t.TempDir()), batchOf(2)
-	large.On(firstDay + Day).Results.Add(slices.Repeat([]Result{{RunID: 2, ArtifactID: 102, Test: "c"}}, fullPart))
+	large.On(firstDay + utc.Day).Results.Add(slices.Repeat([]Result{{RunID: 2, ArtifactID: 102, Test: "c"}}, fullPart))
 	must(t, w.Commit(testRepo, large, nil))
-	first := partPath(resultTable{}, testRepo, firstDay+Day, 0)
+	first := partPath(resultTable{}, testRepo, firstDay+utc.Day, 0)
 	before := w.manifest.Files[first]
 	must(t, w.Commit(testRepo, batchOf(3), nil))
-	if second := w.manifest.Files[partPath(resultTable{}, testRepo, firstDay+Day, 1)]; w.manifest.Files[first] != before || second.Rows != 3 {
+	if second := w.manifest.Files[partPath(resultTable{}, testRepo, firstDay+utc.Day, 1)]; w.manifest.Files[first] != before || second.Rows != 3 {
 		t.Errorf("want the first part as it was and 3 rows in a second; got %+v and %+v", w.manifest.Files[first], second)
 	}
 }
@@ -252,8 +255,8 @@ func TestDamageIsNamed(t *testing.T) {
 func TestMergeUnitesAndForgettingLasts(t *testing.T) {
 	dir := t.TempDir()
 	ours, theirs := openWriter(t, dir), openWriter(t, t.TempDir())
-	must(t, ours.Commit(testRepo, batchOf(1, 2, 4), func(s *State) { s.Listed = Spans{{Second, 5 * Second}} }))
-	must(t, theirs.Commit(testRepo, batchOf(2, 3, 4, 6, 8), func(s *State) { s.Listed = Spans{{6 * Second, 9 * Second}} }))
+	must(t, ours.Commit(testRepo, batchOf(1, 2, 4), func(s *State) { s.Listed = utc.Spans{{Since: utc.Second, Until: 5 * utc.Second}} }))
+	must(t, theirs.Commit(testRepo, batchOf(2, 3, 4, 6, 8), func(s *State) { s.Listed = utc.Spans{{Since: 6 * utc.Second, Until: 9 * utc.Second}} }))
 	removed, err := ours.Forget(testRepo, []int64{4, 8}, nil)
 	if must(t, err); removed != 6 {
 		t.Errorf("removed %d rows, want the 6 of run 4", removed)
@@ -264,7 +267,7 @@ func TestMergeUnitesAndForgettingLasts(t *testing.T) {
 		must(t, ours.Merge(theirs.Store, false))
 		wantRuns(t, dir, 2, 3, 6)
 	}
-	if got := ours.Repo(testRepo).Listed; !slices.Equal(got, Spans{{Second, 9 * Second}}) {
+	if got := ours.Repo(testRepo).Listed; !slices.Equal(got, utc.Spans{{Since: utc.Second, Until: 9 * utc.Second}}) {
 		t.Errorf("coverage is %v", got)
 	}
 	must(t, ours.Commit(testRepo, batchOf(1, 4), nil))
@@ -287,21 +290,6 @@ func TestWriteOnceFilesSurviveAConflict(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("published=%t: got %v, want %v", published, got, want)
-		}
-	}
-}
-
-func TestSpansBehaveAsSets(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 4))
-	random := func() Span { return Span{Time(1+rng.IntN(40)) * Second, Time(1+rng.IntN(40)) * Second} }
-	for range 500 {
-		added, window := []Span{random(), random(), random(), random()}, random()
-		union := Spans(nil).With(added...)
-		for at := Second; at <= 41*Second; at += Second {
-			want := slices.ContainsFunc(added, func(s Span) bool { return s.Holds(at) })
-			if instant := (Span{at, at}); union.Touches(instant) != want || union.Gaps(window).Touches(instant) != (window.Holds(at) && !want) {
-				t.Fatalf("%v in %v: wrong at %d", added, window, at)
-			}
 		}
 	}
 }

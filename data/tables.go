@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+
+	"almanac/internal/utc"
 )
 
 // Rows holds rows of every table for one repository and day.
@@ -12,6 +14,7 @@ type Rows struct {
 	Attempts     []Attempt
 	Jobs         []Job
 	Steps        []Step
+	Annotations  []Annotation
 	Artifacts    []Artifact
 	Pulls        []Pull
 	Imported     []Imported
@@ -47,10 +50,10 @@ func (r *Rows) Release() {
 }
 
 // Batch is rows by the midnight that starts their day.
-type Batch map[Time]*Rows
+type Batch map[utc.Time]*Rows
 
 // On returns the rows of t's day, adding the day if need be.
-func (b Batch) On(t Time) *Rows {
+func (b Batch) On(t utc.Time) *Rows {
 	day := t.Midnight()
 	if b[day] == nil {
 		b[day] = &Rows{}
@@ -117,6 +120,13 @@ var (
 		key:    func(s *Step) rowKey { return rowKey{s.JobID, int64(s.Number)} },
 		better: func(old, latest Step) Step { return pick(latest.Conclusion == "", old, latest) },
 	}
+	AnnotationTable Table = &table[Annotation]{
+		name:   "annotations",
+		field:  func(r *Rows) *[]Annotation { return &r.Annotations },
+		owner:  func(a *Annotation) (int64, int64) { return a.RunID, 0 },
+		key:    func(a *Annotation) rowKey { return rowKey{a.JobID, int64(a.Number)} },
+		better: func(_, latest Annotation) Annotation { return latest },
+	}
 	ArtifactTable Table = &table[Artifact]{
 		name:  "artifacts",
 		field: func(r *Rows) *[]Artifact { return &r.Artifacts },
@@ -155,7 +165,7 @@ var (
 	TraceTables = []Table{bundleTable, sampleTable, sampleNodeTable, eventTable, dropTable, dimensionTable, waitTable}
 
 	allTables = append([]Table{
-		RunTable, AttemptTable, JobTable, StepTable, ArtifactTable, PullTable, ImportedTable,
+		RunTable, AttemptTable, JobTable, StepTable, AnnotationTable, ArtifactTable, PullTable, ImportedTable,
 		resultTable{}, MissTable, MeasurementTable,
 	}, TraceTables...)
 )

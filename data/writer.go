@@ -13,6 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"almanac/internal/parallel"
+	"almanac/internal/utc"
+
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 )
@@ -215,7 +218,7 @@ func (w *Writer) Commit(name string, batch Batch, update func(*State)) error {
 
 func (tx *transaction) add(repo *Repo, batch Batch) error {
 	type task struct {
-		day   Time
+		day   utc.Time
 		table Table
 	}
 	var tasks []task
@@ -229,7 +232,7 @@ func (tx *transaction) add(repo *Repo, batch Batch) error {
 			}
 		}
 	}
-	return Parallel(tasks, func(job task) error {
+	return parallel.Each(tasks, func(job task) error {
 		t, parts, rows := job.table, repo.parts(job.table, job.day), &Rows{}
 		n := len(parts)
 		if n > 0 && (t.keyed() || tx.w.manifest.Files[parts[n-1]].Rows < fullPart) {
@@ -244,7 +247,7 @@ func (tx *transaction) add(repo *Repo, batch Batch) error {
 }
 
 // dropKnown removes forgotten rows, and the contents of artifacts that were read before.
-func (r *Repo) dropKnown(day Time, rows *Rows) error {
+func (r *Repo) dropKnown(day utc.Time, rows *Rows) error {
 	skip := map[int64]bool{}
 	if slices.ContainsFunc(rows.Artifacts, func(a Artifact) bool { return a.State == Read }) {
 		stored, err := r.Load(day, ArtifactTable)

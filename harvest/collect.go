@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"almanac/data"
+	"almanac/internal/utc"
 )
 
 // A commit waits for a day to be whole, so that its files are written once. These bound the wait,
@@ -18,7 +19,7 @@ const (
 
 // collect gathers outcomes into batches, and commits one while it gathers the next.
 func (h *harvester) collect(tasks []*task, outcomes <-chan outcome) error {
-	leftOfDay, leftOfRun := map[data.Time]int{}, map[*run]int{}
+	leftOfDay, leftOfRun := map[utc.Time]int{}, map[*run]int{}
 	for _, t := range tasks {
 		leftOfDay[t.run.Created.Midnight()]++
 		leftOfRun[t.run]++
@@ -60,7 +61,7 @@ func (h *harvester) collect(tasks []*task, outcomes <-chan outcome) error {
 }
 
 // due picks the days that are to be committed now.
-func due(held data.Batch, leftOfDay map[data.Time]int, waited time.Duration) data.Batch {
+func due(held data.Batch, leftOfDay map[utc.Time]int, waited time.Duration) data.Batch {
 	var rows, results, ofWholeDays int
 	for day, r := range held {
 		n := r.Len()

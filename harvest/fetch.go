@@ -21,6 +21,7 @@ import (
 	"almanac/internal/clean"
 	"almanac/internal/config"
 	"almanac/internal/gh"
+	"almanac/internal/utc"
 )
 
 const (
@@ -57,14 +58,14 @@ func (r *run) lacksJobs() bool {
 // plan lists the work, run by run, with the runs that are about to lose something first.
 func (h *harvester) plan() []*task {
 	var tasks []*task
-	deadlines := map[*run]data.Time{}
+	deadlines := map[*run]utc.Time{}
 	for _, r := range h.selected() {
-		deadlines[r] = r.Created + data.Time(h.Config.Harvest.RetentionDays)*data.Day
+		deadlines[r] = r.Created + utc.Time(h.Config.Harvest.RetentionDays)*utc.Day
 		if r.lacksJobs() {
 			tasks = append(tasks, &task{run: r})
 		}
 		for i := range r.artifacts {
-			if a := &r.artifacts[i]; a.State == data.Listed && h.Config.SelectsArtifact(a) {
+			if a := &r.artifacts[i]; a.State == data.Listed && h.Config.SelectsArtifact(a.Name, a.Size) {
 				tasks = append(tasks, &task{run: r, artifact: a})
 				deadlines[r] = min(deadlines[r], cmp.Or(a.Expires, deadlines[r]))
 			}

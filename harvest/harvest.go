@@ -17,21 +17,22 @@ import (
 	"almanac/data"
 	"almanac/internal/config"
 	"almanac/internal/gh"
+	"almanac/internal/utc"
 )
 
 const (
 	// rerunHorizon is how long after its creation a run can still get another attempt.
-	rerunHorizon = 31 * data.Day
+	rerunHorizon = 31 * utc.Day
 	// listingLag covers an artifact that is listed late, and ids that do not follow time.
-	listingLag = data.Hour
+	listingLag = utc.Hour
 )
 
 // Options says what to harvest.
 type Options struct {
 	Config *config.Config
-	Window data.Span // of run creation times
-	Run    int64     // if not 0, this run alone
-	Now    data.Time
+	Window utc.Span // of run creation times
+	Run    int64    // if not 0, this run alone
+	Now    utc.Time
 	// Progress hears how many of the runs with work left are done. It may be nil.
 	Progress func(done, total int)
 }
@@ -58,7 +59,7 @@ type harvester struct {
 // Harvest fetches what the store lacks. Whatever the error, what was fetched is committed.
 // The error is gh.ErrBudget if the harvest only ran out of requests or time.
 func Harvest(ctx context.Context, client *gh.Client, store *data.Writer, o Options) (Summary, error) {
-	o.Window = o.Window.Clip(data.Span{Since: data.Always.Since, Until: o.Now})
+	o.Window = o.Window.Clip(utc.Span{Since: utc.Always.Since, Until: o.Now})
 	repo := store.Repo(client.Repo())
 	h := &harvester{Options: o, client: client, store: store, state: repo.State, index: newIndex(repo)}
 	if h.state.FinishedFor != o.Config.Selection() {
@@ -132,7 +133,7 @@ func (h *harvester) describeRepo(ctx context.Context) (*gh.Repository, error) {
 
 // list brings the index up to date with GitHub's listings.
 func (h *harvester) list(ctx context.Context) error {
-	if h.Now-h.state.ResumeFrom > data.Hour {
+	if h.Now-h.state.ResumeFrom > utc.Hour {
 		h.state.Resume, h.state.ResumeFrom = nil, h.Now
 	}
 	if err := h.index.load(h.state.Finished.Gaps(h.Window)); err != nil {
@@ -172,7 +173,7 @@ func (h *harvester) list(ctx context.Context) error {
 }
 
 // reachesPresent reports whether a listing that starts at the newest entry soon gets to a span.
-func (h *harvester) reachesPresent(span data.Span) bool { return h.Now-span.Until < 7*data.Day }
+func (h *harvester) reachesPresent(span utc.Span) bool { return h.Now-span.Until < 7*utc.Day }
 
 func (h *harvester) listOneRun(ctx context.Context) error {
 	if _, err := h.describeRepo(ctx); err != nil {
@@ -184,8 +185,8 @@ func (h *harvester) listOneRun(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	h.Window = data.Span{Since: listed.Created, Until: listed.Created}
-	if err := h.index.load(data.Spans{h.Window}); err != nil {
+	h.Window = utc.Span{Since: listed.Created, Until: listed.Created}
+	if err := h.index.load(utc.Spans{h.Window}); err != nil {
 		return err
 	}
 	if r := h.index.see(listed); r != nil {
@@ -200,11 +201,11 @@ func (h *harvester) finish(whole bool) {
 		return
 	}
 	h.state.Resume, h.state.ResumeFrom = nil, 0
-	open := h.state.Settled.Gaps(data.Always)
+	open := h.state.Settled.Gaps(utc.Always)
 	for _, run := range h.selected() {
 		if !run.Gone && (!run.latest().Done() || run.awaitsArtifacts() != 0) {
-			open = append(open, data.Span{Since: run.Created, Until: run.Created})
+			open = append(open, utc.Span{Since: run.Created, Until: run.Created})
 		}
 	}
-	h.state.Finished = h.state.Finished.With(data.Spans(nil).With(open...).Gaps(h.Window)...)
+	h.state.Finished = h.state.Finished.With(utc.Spans(nil).With(open...).Gaps(h.Window)...)
 }

@@ -8,6 +8,7 @@ import (
 	"almanac/data"
 	"almanac/internal/clean"
 	"almanac/internal/gh"
+	"almanac/internal/utc"
 )
 
 // run is what is known of a run, short of its jobs and the contents of its artifacts.
@@ -21,7 +22,7 @@ type run struct {
 func (r *run) latest() *data.Attempt { return &r.attempts[len(r.attempts)-1] }
 
 // awaitsArtifacts is the time from which the run may have artifacts that are not listed yet, or 0.
-func (r *run) awaitsArtifacts() data.Time {
+func (r *run) awaitsArtifacts() utc.Time {
 	if r.ArtifactsListed == 0 {
 		return r.Created
 	}
@@ -49,7 +50,7 @@ func newIndex(repo *data.Repo) *index {
 	return &index{repo, map[int64]*run{}, data.Batch{}}
 }
 
-func (x *index) load(within data.Spans) error {
+func (x *index) load(within utc.Spans) error {
 	tables := []data.Table{data.RunTable, data.AttemptTable, data.ArtifactTable}
 	days, err := data.MapDays(x.repo, within, tables, func(rows *data.Rows) *data.Rows { return rows })
 	if err != nil {
@@ -125,13 +126,13 @@ func (x *index) markGone(r *run) {
 	x.update(r, row)
 }
 
-func (x *index) markArtifactsListed(r *run, now data.Time) {
+func (x *index) markArtifactsListed(r *run, now utc.Time) {
 	row := r.Run
 	row.ArtifactsListed = max(row.ArtifactsListed, now)
 	x.update(r, row)
 }
 
-func (x *index) seeArtifact(r *run, listed *gh.Artifact, now data.Time) {
+func (x *index) seeArtifact(r *run, listed *gh.Artifact, now utc.Time) {
 	// One made after the run was listed may be of an attempt that is not known yet.
 	if listed.Created > max(now, r.latest().Updated) || x.repo.Forgot(0, listed.ID) ||
 		slices.ContainsFunc(r.artifacts, func(a data.Artifact) bool { return a.ID == listed.ID }) {
@@ -162,7 +163,7 @@ func (x *index) names() (workflows, artifacts []string) {
 func (h *harvester) selected() []*run {
 	var runs []*run
 	for _, r := range h.index.runs {
-		if h.Run == r.ID || h.Run == 0 && h.Window.Holds(r.Created) && h.Config.SelectsRun(&r.Run) {
+		if h.Run == r.ID || h.Run == 0 && h.Window.Holds(r.Created) && h.Config.SelectsRun(r.Workflow, r.Event) {
 			runs = append(runs, r)
 		}
 	}

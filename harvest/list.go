@@ -9,11 +9,12 @@ import (
 
 	"almanac/data"
 	"almanac/internal/gh"
+	"almanac/internal/utc"
 )
 
 // listRuns lists the creation times that are new or may have changed, newest first.
 // It returns those that it got through, also with an error.
-func (h *harvester) listRuns(ctx context.Context) (listed data.Spans, err error) {
+func (h *harvester) listRuns(ctx context.Context) (listed utc.Spans, err error) {
 	for _, span := range slices.Backward(h.state.Settled.With(h.state.Resume...).Gaps(h.Window)) {
 		left := span
 		// Only the unfiltered listing is never stale, but it starts at the newest run.
@@ -25,7 +26,7 @@ func (h *harvester) listRuns(ctx context.Context) (listed data.Spans, err error)
 		if err == nil {
 			err = h.searchRuns(ctx, &left)
 		}
-		if listed = listed.With(data.Span{Since: max(left.Until+data.Second, span.Since), Until: span.Until}); err != nil {
+		if listed = listed.With(utc.Span{Since: max(left.Until+utc.Second, span.Since), Until: span.Until}); err != nil {
 			return listed, err
 		}
 	}
@@ -33,20 +34,20 @@ func (h *harvester) listRuns(ctx context.Context) (listed data.Spans, err error)
 }
 
 // takeRuns takes in a page, and narrows left to the times that may have more runs.
-func (h *harvester) takeRuns(page *gh.Page, left *data.Span) {
+func (h *harvester) takeRuns(page *gh.Page, left *utc.Span) {
 	for i := range page.Runs {
 		if r := &page.Runs[i]; left.Holds(r.Created) {
 			h.index.see(r)
 		}
 	}
 	if page.Last || len(page.Runs) == 0 {
-		left.Until = left.Since - data.Second
+		left.Until = left.Since - utc.Second
 	} else {
 		left.Until = min(left.Until, page.Runs[len(page.Runs)-1].Created)
 	}
 }
 
-func (h *harvester) walkRuns(ctx context.Context, left *data.Span) error {
+func (h *harvester) walkRuns(ctx context.Context, left *utc.Span) error {
 	return h.client.Walk(ctx, gh.AllRuns, nil, func(page *gh.Page) bool {
 		h.takeRuns(page, left)
 		return !left.Empty()
@@ -54,7 +55,7 @@ func (h *harvester) walkRuns(ctx context.Context, left *data.Span) error {
 }
 
 // searchRuns moves the end of the range down after each page, which gets past both the cap and drift.
-func (h *harvester) searchRuns(ctx context.Context, left *data.Span) error {
+func (h *harvester) searchRuns(ctx context.Context, left *utc.Span) error {
 	for number := 1; !left.Empty(); {
 		asked := *left
 		page, err := h.client.Page(ctx, gh.RunsWhere(url.Values{"created": {asked.Since.String() + ".." + asked.Until.String()}}), number)
@@ -72,19 +73,19 @@ func (h *harvester) searchRuns(ctx context.Context, left *data.Span) error {
 }
 
 // noteListed records coverage. What GitHub may have deleted already does not count as covered.
-func (h *harvester) noteListed(listed data.Spans, repo *gh.Repository) {
-	kept := data.Span{Since: h.Now - data.Time(h.Config.Harvest.RetentionDays)*data.Day, Until: h.Now}
+func (h *harvester) noteListed(listed utc.Spans, repo *gh.Repository) {
+	kept := utc.Span{Since: h.Now - utc.Time(h.Config.Harvest.RetentionDays)*utc.Day, Until: h.Now}
 	for _, r := range h.index.runs {
 		if r.seen {
 			kept.Since = min(kept.Since, r.Created)
 		}
 	}
 	if repo.Created >= kept.Since {
-		kept.Since = data.Always.Since
+		kept.Since = utc.Always.Since
 	}
 	for _, span := range listed {
 		h.state.Listed = h.state.Listed.With(span.Clip(kept))
-		h.state.Settled = h.state.Settled.With(span.Clip(data.Span{Since: span.Since, Until: h.Now - rerunHorizon}))
+		h.state.Settled = h.state.Settled.With(span.Clip(utc.Span{Since: span.Since, Until: h.Now - rerunHorizon}))
 	}
 	h.state.Resume = h.state.Resume.With(listed...)
 }
@@ -109,15 +110,15 @@ func (h *harvester) refreshUnfinished(ctx context.Context) error {
 // pullSweep lists pull requests by their last update, back to what is known already.
 type pullSweep struct {
 	pulls   []data.Pull
-	covered data.Span
+	covered utc.Span
 	// shortOf says why it stopped early, if it did.
 	shortOf string
 }
 
 func (s *pullSweep) run(ctx context.Context, h *harvester) error {
-	s.covered = data.Span{Since: h.Now + data.Second, Until: h.Now}
+	s.covered = utc.Span{Since: h.Now + utc.Second, Until: h.Now}
 	// A pull request of the window was last updated after the window began.
-	wanted := data.Span{Since: max(h.Window.Since, h.Now-data.Time(h.Config.Harvest.RetentionDays)*data.Day), Until: h.Now}
+	wanted := utc.Span{Since: max(h.Window.Since, h.Now-utc.Time(h.Config.Harvest.RetentionDays)*utc.Day), Until: h.Now}
 	from := h.Now
 	if gaps := h.state.PullsListed.Gaps(wanted); len(gaps) > 0 {
 		from = gaps[0].Since
@@ -129,7 +130,7 @@ func (s *pullSweep) run(ctx context.Context, h *harvester) error {
 			if pulls[i].Updated >= from-listingLag {
 				s.pulls = append(s.pulls, pullRow(&pulls[i]))
 			}
-			s.covered.Since = max(from, min(s.covered.Since, pulls[i].Updated+data.Second))
+			s.covered.Since = max(from, min(s.covered.Since, pulls[i].Updated+utc.Second))
 		}
 		more := len(pulls) == gh.PageSize && pulls[len(pulls)-1].Updated >= from-listingLag
 		if pagesLeft--; more && pagesLeft == 0 {

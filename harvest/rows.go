@@ -7,6 +7,7 @@ import (
 	"almanac/data"
 	"almanac/internal/clean"
 	"almanac/internal/gh"
+	"almanac/internal/utc"
 )
 
 func runRow(r *gh.Run) data.Run {
@@ -36,7 +37,7 @@ func pullRow(p *gh.Pull) data.Pull {
 func addJobs(rows *data.Rows, r *run, jobs []gh.Job) {
 	type identity struct {
 		name               string
-		started, completed data.Time
+		started, completed utc.Time
 	}
 	firstAttempt := map[identity]int32{}
 	for i := range jobs {

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"almanac/data"
 	"almanac/internal/gh"
+	"almanac/internal/utc"
 )
 
 // sweep walks the repository's artifacts back in time, for as long as that is cheaper
@@ -17,9 +17,9 @@ import (
 type sweep struct {
 	*harvester
 	waiting []*run
-	newest  data.Time // on the first page
-	page    *gh.Page  // the last one taken in
-	skip    bool      // the next pages are too new to matter
+	newest  utc.Time // on the first page
+	page    *gh.Page // the last one taken in
+	skip    bool     // the next pages are too new to matter
 }
 
 // listArtifacts lists the artifacts of the runs that may have new ones. first is the repository's first page, or nil.
@@ -43,11 +43,11 @@ func (h *harvester) listArtifacts(ctx context.Context, first *gh.Page) error {
 }
 
 // extent is the range of creation times on a page.
-func extent(page *gh.Page) data.Span {
+func extent(page *gh.Page) utc.Span {
 	if len(page.Artifacts) == 0 {
-		return data.Span{}
+		return utc.Span{}
 	}
-	span := data.Span{Since: data.Always.Until}
+	span := utc.Span{Since: utc.Always.Until}
 	for i := range page.Artifacts {
 		span.Since, span.Until = min(span.Since, page.Artifacts[i].Created), max(span.Until, page.Artifacts[i].Created)
 	}
@@ -55,15 +55,15 @@ func extent(page *gh.Page) data.Span {
 }
 
 // wanted is the range of times in which the waiting runs may have made artifacts.
-func (s *sweep) wanted() data.Span {
-	span := data.Span{Since: s.Now}
+func (s *sweep) wanted() utc.Span {
+	span := utc.Span{Since: s.Now}
 	for _, r := range s.waiting {
 		span.Since, span.Until = min(span.Since, r.awaitsArtifacts()), max(span.Until, r.latest().Updated)
 		if !r.latest().Done() {
 			span.Until = s.Now
 		}
 	}
-	return data.Span{Since: span.Since - listingLag, Until: span.Until + listingLag}
+	return utc.Span{Since: span.Since - listingLag, Until: span.Until + listingLag}
 }
 
 // take takes in a page, and reports whether to go on to the next.
@@ -87,7 +87,7 @@ func (s *sweep) take(page *gh.Page) bool {
 		return len(s.waiting) > 1
 	}
 	left := page.Total/gh.PageSize - page.Number + 1
-	pagesTo := func(t data.Time) int {
+	pagesTo := func(t utc.Time) int {
 		return min(max(int(float64(page.Number-1)*float64(reached-t)/float64(max(s.newest-reached, 1))), 0), left)
 	}
 	wanted, seekCost := s.wanted(), bits.Len(uint(max(left, 0)))

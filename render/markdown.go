@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"almanac/data"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 	"almanac/render/md"
@@ -171,7 +171,7 @@ func chartTable(c *doc.Chart, most int) *doc.Table {
 	t := doc.NewTable("Series", "At", "Value")
 	for _, s := range c.Series {
 		for i, room := len(s.Y)-1, max(most/len(c.Series), 1); i >= 0 && room > 0; i-- {
-			at := doc.Text(data.Time(s.X[i]).Date())
+			at := doc.Text(utc.Time(s.X[i]).Date())
 			if c.Elapsed {
 				at = doc.Text(words.Duration(60 * s.X[i]))
 			}

@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"almanac/analyze"
-	"almanac/data"
+	"almanac/internal/parallel"
 	"almanac/internal/words"
 	"almanac/render/chart"
 	"almanac/render/doc"
@@ -137,7 +137,7 @@ func (s *Site) Files() (Files, error) {
 	for _, detail := range pages.Details(s.Record) {
 		add(detail.Path, func() ([]byte, error) { return s.html(new(detail.Page()), menu) })
 	}
-	return files, data.Parallel(jobs, func(job func() error) error { return job() })
+	return files, parallel.Each(jobs, func(job func() error) error { return job() })
 }
 
 func asJSON(value any) ([]byte, error) {

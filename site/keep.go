@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zip"
 
 	"almanac/data"
+	"almanac/internal/utc"
 )
 
 const (
@@ -109,7 +110,7 @@ func pinsOf(repo string) string   { return strings.ToLower(repo) + "/pins/" }
 func nightsOf(repo string) string { return strings.ToLower(repo) + "/nights/" }
 
 // KeepNight stores a night's snapshot, unless there is one for that instant.
-func KeepNight(store *data.Writer, repo string, at data.Time, snapshot []byte) error {
+func KeepNight(store *data.Writer, repo string, at utc.Time, snapshot []byte) error {
 	err := store.PutOpaque(nightsOf(repo)+at.UTC().Format("2006-01-02T150405Z")+".json", snapshot)
 	if errors.Is(err, fs.ErrExist) {
 		return nil

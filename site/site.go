@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"almanac/data"
+	"almanac/internal/parallel"
 )
 
 // ownedList names the file, at a site's root, that lists the files which are almanac's.
@@ -101,7 +101,7 @@ func replace(root *os.Root, owned map[string]bool, files Files) error {
 			return err
 		}
 	}
-	err := data.Parallel(slices.Collect(maps.Keys(files)), func(name string) error {
+	err := parallel.Each(slices.Collect(maps.Keys(files)), func(name string) error {
 		if before[name] {
 			if old, err := root.ReadFile(name); err == nil && bytes.Equal(old, files[name]) {
 				return nil

@@ -9,15 +9,17 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
 // Coverage is the record's account of what is missing.
 type Coverage struct {
-	Complete  bool       `json:"complete"`
-	Harvested data.Time  `json:"harvested_until"`
-	Gaps      data.Spans `json:"gaps"` // in which runs have not been listed
+	Complete  bool      `json:"complete"`
+	Harvested utc.Time  `json:"harvested_until"`
+	Gaps      utc.Spans `json:"gaps"` // in which runs have not been listed
 
 	RunsPending int `json:"runs_pending"` // listed, but not wholly fetched
 	RunsGone    int `json:"runs_gone"`    // deleted by GitHub before they were fetched
@@ -37,7 +39,7 @@ type Coverage struct {
 // Problem is a selected artifact that gave no rows, or not all of them.
 type Problem struct {
 	RunID      int64              `json:"run_id"`
-	At         data.Time          `json:"at"`
+	At         utc.Time           `json:"at"`
 	ArtifactID int64              `json:"artifact_id"`
 	Name       string             `json:"name"`
 	State      data.ArtifactState `json:"state"`
@@ -58,37 +60,37 @@ const (
 )
 
 // Judge accounts for a window.
-func Judge(repo *data.Repo, h *history.History, window data.Span, cfg *config.Config) Coverage {
+func Judge(repo *data.Repo, h *history.History, window utc.Span, cfg *config.Config) Coverage {
 	c := Coverage{Harvested: repo.Harvested, Gaps: repo.Listed.Gaps(window)}
 	runs := h.Runs.Within(window)
 	for _, r := range slices.Concat(runs, h.Unfetched.Within(window)) {
-		if !r.Fetched() && cfg.SelectsRun(&r.Run) {
+		if !r.Fetched() && cfg.SelectsRun(r.Workflow, r.Event) {
 			c.RunsGone, c.RunsPending = c.RunsGone+stats.One(r.Gone), c.RunsPending+stats.One(!r.Gone)
 		}
 	}
 	passedOver := map[string]*PassedOver{}
 	for _, r := range slices.Backward(runs) {
 		for _, a := range r.Artifacts {
-			if (a.State == data.Listed || a.State == data.Expired) && !cfg.SelectsArtifact(&a.Artifact) {
+			if (a.State == data.Listed || a.State == data.Expired) && !cfg.SelectsArtifact(a.Name, a.Size) {
 				name := history.StableName(r, a.Name)
-				p := stats.Entry(passedOver, name)
+				p := collect.Entry(passedOver, name)
 				*p = PassedOver{name, p.Count + 1, p.Bytes + a.Size}
 				continue
 			}
 			c.ArtifactsRead += stats.One(a.State == data.Read)
 			c.ArtifactsExpired += stats.One(a.State == data.Expired)
 			c.ArtifactsUnreadable += stats.One(a.State == data.Unreadable)
-			c.ArtifactsPending += stats.One(a.State == data.Listed && cfg.SelectsRun(&r.Run))
+			c.ArtifactsPending += stats.One(a.State == data.Listed && cfg.SelectsRun(r.Workflow, r.Event))
 			if a.Reason != "" {
 				c.Problems = append(c.Problems, Problem{r.ID, r.Created, a.ID, a.Name, a.State, a.Reason})
 			}
 		}
 	}
-	for _, name := range stats.Keys(passedOver) {
+	for _, name := range collect.SortedKeys(passedOver) {
 		c.PassedOver = append(c.PassedOver, *passedOver[name])
 	}
 	slices.SortStableFunc(c.PassedOver, func(a, b PassedOver) int { return cmp.Compare(b.Count, a.Count) })
-	c.PassedOver = stats.First(c.PassedOver, passedOverKept)
+	c.PassedOver = collect.First(c.PassedOver, passedOverKept)
 	c.RunIDsWithoutReports = withoutReports(runs, cfg)
 	c.RunsWithoutReports = len(c.RunIDsWithoutReports)
 	c.Complete = len(c.Gaps) == 0 && c.RunsPending == 0 && c.ArtifactsPending == 0
@@ -115,7 +117,7 @@ func withoutReports(runs history.Runs, cfg *config.Config) []int64 {
 			})
 		})
 		has := func(a *history.Artifact) bool {
-			return a.HasTests() || a.State != data.Read && cfg.SelectsArtifact(&a.Artifact) // the latter are counted elsewhere
+			return a.HasTests() || a.State != data.Read && cfg.SelectsArtifact(a.Name, a.Size) // the latter are counted elsewhere
 		}
 		if expected && !slices.ContainsFunc(r.Artifacts, has) {
 			ids = append(ids, r.ID)

@@ -12,6 +12,9 @@ import (
 	"almanac/analyze/stats"
 	"almanac/data"
 	"almanac/internal/clean"
+	"almanac/internal/collect"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 )
 
 // Cause is the misses that share one message, once what varies in it is taken out.
@@ -21,12 +24,12 @@ type Cause struct {
 	Example string `json:"example"`
 	Misses  int    `json:"misses"`
 	// FlakyReds counts the misses that came from flakiness, and Share is their part of all such.
-	FlakyReds int      `json:"flaky_reds"`
-	Share     *float64 `json:"share_of_flaky_reds"`
-	Tests     int      `json:"tests"`
-	TopTests  []string `json:"top_tests"`
-	RunIDs    []int64  `json:"run_ids"` // the newest
-	tests     map[string]int
+	FlakyReds int         `json:"flaky_reds"`
+	Share     *float64    `json:"share_of_flaky_reds"`
+	Tests     int         `json:"tests"`
+	TopTests  []testid.ID `json:"top_tests"`
+	RunIDs    []int64     `json:"run_ids"` // the newest
+	tests     map[testid.ID]int
 }
 
 // TestCause is a cause's part in one test's misses.
@@ -39,11 +42,11 @@ type TestCause struct {
 
 // Flake is one miss that came from flakiness.
 type Flake struct {
-	RunID   int64     `json:"run_id"`
-	At      data.Time `json:"at"`
-	Lane    string    `json:"lane"`
-	Cause   string    `json:"cause"`
-	Message string    `json:"message"`
+	RunID   int64    `json:"run_id"`
+	At      utc.Time `json:"at"`
+	Lane    string   `json:"lane"`
+	Cause   string   `json:"cause"`
+	Message string   `json:"message"`
 }
 
 // NoMessage is the pattern of misses whose report gave no text. They are not one cause.
@@ -79,7 +82,7 @@ type miss struct {
 	report  *report
 	message string
 	// folded names the subtest that made this Go test fail, if one did.
-	folded string
+	folded testid.ID
 }
 
 // Problem is a failure that belongs to no test.
@@ -94,22 +97,22 @@ const idsKept = 10
 
 // missesOfWindow is the text side of the window's misses.
 type missesOfWindow struct {
-	byTest   map[string][]miss
-	files    map[string]string
+	byTest   map[testid.ID][]miss
+	files    map[testid.ID]string
 	problems []*Problem
 }
 
-func loadMisses(repo *data.Repo, window data.Span, rs *reports, inWindow map[int64]bool) (*missesOfWindow, error) {
-	days, err := data.MapDays(repo, data.Spans{window}, []data.Table{data.MissTable}, func(rows *data.Rows) []data.Miss { return rows.Misses })
+func loadMisses(repo *data.Repo, window utc.Span, rs *reports, inWindow map[int64]bool) (*missesOfWindow, error) {
+	days, err := data.MapDays(repo, utc.Spans{window}, []data.Table{data.MissTable}, func(rows *data.Rows) []data.Miss { return rows.Misses })
 	if err != nil {
 		return nil, err
 	}
-	m := &missesOfWindow{byTest: map[string][]miss{}, files: map[string]string{}}
+	m := &missesOfWindow{byTest: map[testid.ID][]miss{}, files: map[testid.ID]string{}}
 	problems := map[string]*Problem{}
 	for i, day := range days {
 		days[i] = nil
 		groups := data.GroupBy(day, func(row *data.Miss) int64 { return row.ArtifactID })
-		for _, id := range stats.Keys(groups) {
+		for _, id := range collect.SortedKeys(groups) {
 			rows, r := groups[id], rs.byID[id]
 			parents := parentsIn(rows)
 			for _, row := range rows {
@@ -117,8 +120,8 @@ func loadMisses(repo *data.Repo, window data.Span, rs *reports, inWindow map[int
 					break
 				}
 				if row.Test == "" {
-					p := stats.Entry(problems, row.File+"\x00"+Normalise(row.Message))
-					*p = Problem{row.File, row.Message, p.Count + 1, stats.Last(slices.Compact(append(p.RunIDs, row.RunID)), idsKept)}
+					p := collect.Entry(problems, row.File+"\x00"+Normalise(row.Message))
+					*p = Problem{row.File, row.Message, p.Count + 1, collect.Last(slices.Compact(append(p.RunIDs, row.RunID)), idsKept)}
 				} else if r != nil && r.opening {
 					m.byTest[row.Test] = append(m.byTest[row.Test], miss{r, row.Message, parents[row.Test]})
 					if row.File != "" {
@@ -128,7 +131,7 @@ func loadMisses(repo *data.Repo, window data.Span, rs *reports, inWindow map[int
 			}
 		}
 	}
-	for _, key := range stats.Keys(problems) {
+	for _, key := range collect.SortedKeys(problems) {
 		m.problems = append(m.problems, problems[key])
 	}
 	slices.SortStableFunc(m.problems, func(a, b *Problem) int { return cmp.Compare(b.Count, a.Count) })
@@ -136,12 +139,11 @@ func loadMisses(repo *data.Repo, window data.Span, rs *reports, inWindow map[int
 }
 
 // parentsIn maps each Go test that has a subtest among the misses to the deepest such subtest.
-func parentsIn(rows []data.Miss) map[string]string {
-	parents := map[string]string{}
+func parentsIn(rows []data.Miss) map[testid.ID]testid.ID {
+	parents := map[testid.ID]testid.ID{}
 	for _, row := range rows {
-		start := strings.Index(row.Test, "::Test")
-		for end := strings.LastIndexByte(row.Test, '/'); start >= 0 && end > start; end = strings.LastIndexByte(row.Test[:end], '/') {
-			if parent := row.Test[:end]; parents[parent] == "" || strings.HasPrefix(row.Test, parents[parent]+"/") {
+		for parent, found := row.Test.GoParent(); found; parent, found = parent.GoParent() {
+			if parents[parent] == "" || strings.HasPrefix(string(row.Test), string(parents[parent])+"/") {
 				parents[parent] = row.Test
 			}
 		}
@@ -164,11 +166,11 @@ func findCauses(tests []*Test) []*Cause {
 			}
 			key := patterns[m.message]
 			if key == NoMessage {
-				key += t.ID
+				key += string(t.ID)
 			}
-			c := stats.Entry(causes, key)
+			c := collect.Entry(causes, key)
 			if c.tests == nil {
-				*c = Cause{ID: strconv.FormatUint(xxhash.Sum64String(key), 36), Pattern: patterns[m.message], tests: map[string]int{}}
+				*c = Cause{ID: strconv.FormatUint(xxhash.Sum64String(key), 36), Pattern: patterns[m.message], tests: map[testid.ID]int{}}
 			}
 			// A fork's text is shown only for want of any other.
 			if c.Example == "" || !m.report.Run.Fork {
@@ -180,20 +182,20 @@ func findCauses(tests []*Test) []*Cause {
 			if r := m.report; red == 1 && !r.Run.Fork && (t.LastFlake == nil || r.Run.Created >= t.LastFlake.At) {
 				t.LastFlake = &Flake{r.RunID, r.Run.Created, r.Lane, c.ID, m.message}
 			}
-			mine := stats.Entry(own, c.ID)
+			mine := collect.Entry(own, c.ID)
 			*mine = TestCause{c.ID, c.Pattern, m.message, mine.Misses + 1}
 		}
-		for _, id := range stats.Keys(own) {
+		for _, id := range collect.SortedKeys(own) {
 			t.Causes = append(t.Causes, *own[id])
 		}
 		slices.SortStableFunc(t.Causes, func(a, b TestCause) int { return cmp.Compare(b.Misses, a.Misses) })
-		t.Causes = stats.First(t.Causes, idsKept)
+		t.Causes = collect.First(t.Causes, idsKept)
 	}
 	var list []*Cause
-	for _, key := range stats.Keys(causes) {
+	for _, key := range collect.SortedKeys(causes) {
 		c := causes[key]
 		slices.Sort(c.RunIDs)
-		c.Tests, c.TopTests, c.RunIDs = len(c.tests), stats.First(stats.Commonest(c.tests), idsKept), stats.Last(slices.Compact(c.RunIDs), idsKept)
+		c.Tests, c.TopTests, c.RunIDs = len(c.tests), collect.First(collect.Commonest(c.tests), idsKept), collect.Last(slices.Compact(c.RunIDs), idsKept)
 		c.Share = stats.Rate(c.FlakyReds, flakyReds).Value
 		list = append(list, c)
 	}
@@ -205,12 +207,12 @@ func findCauses(tests []*Test) []*Cause {
 
 // MassFailure is a run in which nearly everything in some lanes missed.
 type MassFailure struct {
-	RunID      int64     `json:"run_id"`
-	At         data.Time `json:"at"`
-	Lanes      []string  `json:"lanes"`
-	Misses     int       `json:"misses"`
-	Executions int       `json:"executions"`
-	Pattern    string    `json:"pattern"` // of the commonest message
+	RunID      int64    `json:"run_id"`
+	At         utc.Time `json:"at"`
+	Lanes      []string `json:"lanes"`
+	Misses     int      `json:"misses"`
+	Executions int      `json:"executions"`
+	Pattern    string   `json:"pattern"` // of the commonest message
 }
 
 func findMassFailures(reports []*report, tests []*Test) []*MassFailure {
@@ -239,7 +241,7 @@ func findMassFailures(reports []*report, tests []*Test) []*MassFailure {
 		for message, n := range messages[e.RunID] {
 			patterns[Normalise(message)] += n
 		}
-		e.Pattern = stats.Commonest(patterns)[0]
+		e.Pattern = collect.Commonest(patterns)[0]
 	}
 	return events
 }

@@ -9,6 +9,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 )
 
 // report is an artifact with tests, from a completed attempt.
@@ -185,8 +186,8 @@ func (w *workspace) byLane(executions []execution) [][]execution {
 	return groups
 }
 
-func within(executions []execution, span data.Span) []execution {
-	return history.Within(executions, span, func(e execution) data.Time { return e.Run.Created })
+func within(executions []execution, span utc.Span) []execution {
+	return history.Within(executions, span, func(e execution) utc.Time { return e.Run.Created })
 }
 
 func count(executions []execution, o outcome) int {

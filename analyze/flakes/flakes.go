@@ -10,7 +10,11 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/parallel"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -37,19 +41,19 @@ type Flakes struct {
 
 // Day is the executions of one day's runs.
 type Day struct {
-	Day        data.Time `json:"day"`
-	Executions int       `json:"executions"`
-	Flaky      int       `json:"flaky"`
-	Failed     int       `json:"failed"`
+	Day        utc.Time `json:"day"`
+	Executions int      `json:"executions"`
+	Flaky      int      `json:"flaky"`
+	Failed     int      `json:"failed"`
 }
 
 // Test is a test with a miss in the window, or on the allowlist.
 type Test struct {
-	ID          string `json:"id"`
-	State       State  `json:"state"`
-	Explanation string `json:"explanation"`
+	ID          testid.ID `json:"id"`
+	State       State     `json:"state"`
+	Explanation string    `json:"explanation"`
 	// FoldedUnder names a subtest, if this Go test only ever missed because subtests did.
-	FoldedUnder string `json:"folded_under,omitzero"`
+	FoldedUnder testid.ID `json:"folded_under,omitzero"`
 
 	Executions int                       `json:"executions"`
 	Flaky      int                       `json:"flaky"`
@@ -93,14 +97,14 @@ const Detailed, detailedSetApart = 3000, 200
 type Input struct {
 	Repo    *data.Repo
 	History *history.History // from Reach on
-	Window  data.Span
+	Window  utc.Span
 	// Owner gives the owners of a test, or "". It may be nil.
-	Owner func(test, file string) string
+	Owner func(test testid.ID, file string) string
 }
 
 // Reach is the earliest run that can matter to a window.
-func Reach(window data.Span, c *config.Flakes) data.Time {
-	return min(window.Since, window.Until-data.Time(max(c.RollingDays, 14))*data.Day)
+func Reach(window utc.Span, c *config.Flakes) utc.Time {
+	return min(window.Since, window.Until-utc.Time(max(c.RollingDays, 14))*utc.Day)
 }
 
 type judge struct {
@@ -109,13 +113,13 @@ type judge struct {
 	reports     *reports
 	calendar    history.Calendar
 	upperBounds map[string]string
-	entries     map[string]*config.Retry
-	tracks      map[string]track
+	entries     map[testid.ID]*config.Retry
+	tracks      map[testid.ID]track
 }
 
 // Judge describes the tests and the flaky jobs of a window.
 func Judge(in Input, c *config.Flakes, alerts *alert.List) (Flakes, error) {
-	reach := data.Span{Since: Reach(in.Window, c), Until: in.Window.Until}
+	reach := utc.Span{Since: Reach(in.Window, c), Until: in.Window.Until}
 	runs := in.History.Runs.Within(in.Window)
 	j := &judge{Input: in, Flakes: c, reports: findReports(in.History.Runs.Within(reach), c), calendar: runs.Calendar(), entries: Entries(c)}
 	inWindow := make(map[int64]bool, len(runs))
@@ -221,8 +225,8 @@ func findUpperBounds(runs history.Runs, reports []*report) (reasons map[string]s
 	return reasons, withoutFirst
 }
 
-func (j *judge) judgeTests(text *missesOfWindow, reach data.Span) ([]*Test, error) {
-	tracks := make(map[string]track, len(text.byTest))
+func (j *judge) judgeTests(text *missesOfWindow, reach utc.Span) ([]*Test, error) {
+	tracks := make(map[testid.ID]track, len(text.byTest))
 	for id := range text.byTest {
 		tracks[id] = track{}
 	}
@@ -231,14 +235,14 @@ func (j *judge) judgeTests(text *missesOfWindow, reach data.Span) ([]*Test, erro
 	}
 	j.tracks = tracks
 	// With no test to follow, the scan decodes nothing, but still finds a damaged file.
-	query := data.ResultQuery{Days: data.Spans{reach}, Tests: func(id string) bool { return tracks[id] != nil },
+	query := data.ResultQuery{Days: utc.Spans{reach}, Tests: func(id testid.ID) bool { return tracks[id] != nil },
 		Artifacts: func(id int64) bool { return len(tracks) > 0 && j.reports.byID[id] != nil }}
 	err := j.Repo.ScanResults(query, func(results []data.Result) { tracks[results[0].Test].add(results, j.reports) })
 	if err != nil {
 		return nil, err
 	}
 	tests := make([]*Test, 0, len(tracks))
-	for _, id := range stats.Keys(tracks) {
+	for _, id := range collect.SortedKeys(tracks) {
 		tests = append(tests, &Test{ID: id, misses: text.byTest[id]})
 	}
 	j.eachTest(tests, func(t *Test, all []execution, w *workspace) {
@@ -250,7 +254,7 @@ func (j *judge) judgeTests(text *missesOfWindow, reach data.Span) ([]*Test, erro
 
 // eachTest hands over each test's executions, on all cores. They last until visit returns.
 func (j *judge) eachTest(tests []*Test, visit func(*Test, []execution, *workspace)) {
-	_ = data.Parallel(slices.Collect(slices.Chunk(tests, 64)), func(some []*Test) error { // it cannot fail
+	_ = parallel.Each(slices.Collect(slices.Chunk(tests, 64)), func(some []*Test) error { // it cannot fail
 		var w workspace
 		for _, t := range some {
 			visit(t, w.executions(j.tracks[t.ID], j.reports), &w)
@@ -263,10 +267,10 @@ func (j *judge) judgeTest(t *Test, all []execution, w *workspace) {
 	window := within(all, j.Window)
 	t.Executions, t.Flaky, t.Failed = len(window), count(window, flaky), count(window, failed)
 	t.Rate = stats.Rate(t.Executions-t.Flaky-t.Failed, t.Executions)
-	t.ThisWeek, t.LastWeek = weekUntil(all, j.Window.Until), weekUntil(all, j.Window.Until-7*data.Day)
+	t.ThisWeek, t.LastWeek = weekUntil(all, j.Window.Until), weekUntil(all, j.Window.Until-7*utc.Day)
 
 	w.eligible = slices.DeleteFunc(append(w.eligible[:0], all...), func(e execution) bool { return !mayRoll(e) })
-	rolling := within(w.eligible, data.Span{Since: j.Window.Until - data.Time(j.RollingDays)*data.Day, Until: j.Window.Until})
+	rolling := within(w.eligible, utc.Span{Since: j.Window.Until - utc.Time(j.RollingDays)*utc.Day, Until: j.Window.Until})
 	t.Rolling = judgeSet(rolling, j.Flakes)
 	t.Breach = t.Rolling.Status == Breach
 	for _, lane := range w.byLane(rolling) {
@@ -329,7 +333,7 @@ func (j *judge) describeWindow(t *Test, window []execution, d diagnosis) {
 func byCohort(executions []execution) map[string]stats.Estimate {
 	counts := map[string]*Week{}
 	for _, e := range executions {
-		n := stats.Entry(counts, e.Run.Cohort)
+		n := collect.Entry(counts, e.Run.Cohort)
 		n.Executions, n.Misses = n.Executions+1, n.Misses+stats.One(e.missed())
 	}
 	rates := map[string]stats.Estimate{}
@@ -357,7 +361,7 @@ func (j *judge) assign(t *Test, file string) {
 }
 
 // LinkIssues gives each test that has no issue yet the one that `notify` found or opened for it.
-func (f *Flakes) LinkIssues(issues map[string]int) {
+func (f *Flakes) LinkIssues(issues map[testid.ID]int) {
 	for _, t := range f.Tests {
 		if number := issues[t.ID]; number != 0 && t.Issue == nil {
 			t.Issue = &number

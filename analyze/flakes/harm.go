@@ -8,6 +8,8 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -67,7 +69,7 @@ func findJobs(runs history.Runs, explained map[*history.Run]bool) []*Job {
 			if !j.Ran() || !j.Failed() && !j.Succeeded() {
 				continue
 			}
-			job := stats.Entry(jobs, [2]string{r.Workflow, j.Name})
+			job := collect.Entry(jobs, [2]string{r.Workflow, j.Name})
 			if job.Runs++; j.Succeeded() || !recovered[j.Name] {
 				continue
 			}
@@ -138,15 +140,15 @@ func rank(tests []*Test, jobs []*Job) []Fix {
 			cmp.Compare(b.Harm.Score, a.Harm.Score), cmp.Compare(b.Flaky+b.Failed, a.Flaky+a.Failed), cmp.Compare(a.ID, b.ID))
 	})
 	var fixes []Fix
-	for _, t := range stats.First(tests, fixesKept) {
+	for _, t := range collect.First(tests, fixesKept) {
 		if t.FoldedUnder == "" && (t.State == Broken || t.State == Flaky) {
-			fixes = append(fixes, Fix{"test", t.ID, t.State, t.Explanation, t.Harm})
+			fixes = append(fixes, Fix{"test", string(t.ID), t.State, t.Explanation, t.Harm})
 		}
 	}
 	for _, j := range jobs {
 		if n := len(j.Harm.runs); n > 0 {
 			why := fmt.Sprintf("It failed and then passed on a re-run %s, with no flaky test to explain it.", words.Count(n, "time"))
-			if steps := stats.Commonest(j.ownSteps); len(steps) > 0 && j.ownSteps[steps[0]] > 0 {
+			if steps := collect.Commonest(j.ownSteps); len(steps) > 0 && j.ownSteps[steps[0]] > 0 {
 				why += fmt.Sprintf(" The step that fails most is “%s”.", steps[0])
 			}
 			fixes = append(fixes, Fix{"job", j.Workflow + " / " + j.Job, Flaky, why, j.Harm})
@@ -155,7 +157,7 @@ func rank(tests []*Test, jobs []*Job) []Fix {
 	slices.SortStableFunc(fixes, func(a, b Fix) int {
 		return cmp.Or(cmp.Compare(stats.One(b.State == Broken), stats.One(a.State == Broken)), cmp.Compare(b.Harm.Score, a.Harm.Score))
 	})
-	return stats.First(fixes, fixesKept)
+	return collect.First(fixes, fixesKept)
 }
 
 // Evidence is what a test's page shows.
@@ -178,7 +180,7 @@ type GridRow struct {
 // Miss is one missed execution.
 type Miss struct {
 	RunID   int64        `json:"run_id"`
-	At      data.Time    `json:"at"`
+	At      utc.Time     `json:"at"`
 	SHA     string       `json:"sha"`
 	Branch  string       `json:"branch"`
 	Fork    bool         `json:"fork,omitzero"`
@@ -216,7 +218,7 @@ func gatherEvidence(window []execution, calendar history.Calendar) *Evidence {
 		missed[e.Lane] += stats.One(e.missed())
 	}
 	slices.Reverse(ev.Runs)
-	for _, lane := range slices.Sorted(slices.Values(stats.First(stats.Commonest(missed), gridLanes))) {
+	for _, lane := range slices.Sorted(slices.Values(collect.First(collect.Commonest(missed), gridLanes))) {
 		ev.Grid = append(ev.Grid, GridRow{lane, string(rows[lane][gridRuns-len(ev.Runs):])})
 	}
 	return ev

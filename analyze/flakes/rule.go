@@ -5,8 +5,10 @@ import (
 
 	"almanac/analyze/alert"
 	"almanac/analyze/stats"
-	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -42,7 +44,7 @@ func AllowedMisses(c *config.Flakes) int {
 func mayRoll(e execution) bool { return !e.Run.Fork && (e.outcome != failed || !e.Run.IsPull()) }
 
 func judgeSet(executions []execution, c *config.Flakes) Rolling {
-	set := stats.Last(executions, c.Rolling)
+	set := collect.Last(executions, c.Rolling)
 	r := Rolling{len(set), misses(set), Met}
 	switch tooMany := r.Misses > AllowedMisses(c); {
 	case tooMany && (count(set, flaky) > 0 || mostStreaks(set) >= c.Streaks):
@@ -83,15 +85,15 @@ type Listing struct {
 }
 
 // JudgeListing judges an allowlist entry at a time.
-func JudgeListing(entry *config.Retry, breach bool, at data.Time, c *config.Flakes) *Listing {
-	l := &Listing{AgeDays: int((at.Midnight() - config.Midnight(entry.Added)) / data.Day), Excepted: at.Midnight() <= config.Midnight(entry.ExceptionUntil)}
+func JudgeListing(entry *config.Retry, breach bool, at utc.Time, c *config.Flakes) *Listing {
+	l := &Listing{AgeDays: int((at.Midnight() - config.Midnight(entry.Added)) / utc.Day), Excepted: at.Midnight() <= config.Midnight(entry.ExceptionUntil)}
 	l.Expired = l.AgeDays > c.AllowlistDays
 	l.Blocking = (l.Expired || breach) && !l.Excepted
 	return l
 }
 
 // Blocks says why a flaky pass of a test must fail its job, or is empty. entry is nil if it is not listed.
-func Blocks(entry *config.Retry, breach bool, at data.Time, c *config.Flakes) string {
+func Blocks(entry *config.Retry, breach bool, at utc.Time, c *config.Flakes) string {
 	if entry != nil {
 		if l := JudgeListing(entry, breach, at, c); !l.Blocking {
 			return ""
@@ -106,8 +108,8 @@ func Blocks(entry *config.Retry, breach bool, at data.Time, c *config.Flakes) st
 }
 
 // Entries is the allowlist by test.
-func Entries(c *config.Flakes) map[string]*config.Retry {
-	entries := map[string]*config.Retry{}
+func Entries(c *config.Flakes) map[testid.ID]*config.Retry {
+	entries := map[testid.ID]*config.Retry{}
 	for i := range c.Allowlist {
 		entries[c.Allowlist[i].Test] = &c.Allowlist[i]
 	}
@@ -120,8 +122,8 @@ type Week struct {
 	Misses     int `json:"misses"`
 }
 
-func weekUntil(executions []execution, until data.Time) Week {
-	week := within(executions, data.Span{Since: until - 7*data.Day + 1, Until: until})
+func weekUntil(executions []execution, until utc.Time) Week {
+	week := within(executions, utc.Span{Since: until - 7*utc.Day + 1, Until: until})
 	return Week{len(week), misses(week)}
 }
 
@@ -134,22 +136,22 @@ func (t *Test) raise(entry *config.Retry, c *config.Flakes, alerts *alert.List) 
 				worst, where = l.Rolling, " in "+l.Lane
 			}
 		}
-		alerts.Raise(alert.Error, "test-breach", t.ID, "It missed %d of its last %s%s; the target allows %d of %d.",
+		alerts.Raise(alert.Error, "test-breach", string(t.ID), "It missed %d of its last %s%s; the target allows %d of %d.",
 			worst.Misses, words.Count(worst.Executions, "first attempt"), where, AllowedMisses(c), c.Rolling)
 	}
 	if t.UnlistedRetry {
-		alerts.Raise(alert.Warning, "retry-not-allowlisted", t.ID, "It passed on an in-run retry, but is not on the allowlist.")
+		alerts.Raise(alert.Warning, "retry-not-allowlisted", string(t.ID), "It passed on an in-run retry, but is not on the allowlist.")
 	}
 	if entry == nil {
 		return
 	}
 	if t.Allowlist.Expired && !excepted {
-		alerts.Raise(alert.Error, "allowlist-expired", t.ID, "Its allowlist entry is %d days old; entries last %d.", t.Allowlist.AgeDays, c.AllowlistDays)
+		alerts.Raise(alert.Error, "allowlist-expired", string(t.ID), "Its allowlist entry is %d days old; entries last %d.", t.Allowlist.AgeDays, c.AllowlistDays)
 	}
 	if entry.Owner == "" || entry.Issue == 0 {
-		alerts.Raise(alert.Warning, "allowlist-unowned", t.ID, "Its allowlist entry needs both an owner and an issue.")
+		alerts.Raise(alert.Warning, "allowlist-unowned", string(t.ID), "Its allowlist entry needs both an owner and an issue.")
 	}
 	if now, before := t.ThisWeek, t.LastWeek; now.Misses*before.Executions > before.Misses*now.Executions {
-		alerts.Raise(alert.Warning, "test-rising", t.ID, "It missed %d of %d this week, up from %d of %d the week before.", now.Misses, now.Executions, before.Misses, before.Executions)
+		alerts.Raise(alert.Warning, "test-rising", string(t.ID), "It missed %d of %d this week, up from %d of %d the week before.", now.Misses, now.Executions, before.Misses, before.Executions)
 	}
 }

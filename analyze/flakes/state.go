@@ -7,7 +7,9 @@ import (
 
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -29,11 +31,11 @@ var statesWorstFirst = []State{Broken, Flaky, Failed, Fixed, Healthy}
 type diagnosis struct {
 	state       State
 	explanation string
-	brokenSince data.Time
+	brokenSince utc.Time
 }
 
 // diagnose judges a test. trusted leaves out of all what says nothing about it: what may not roll, and mass failures.
-func diagnose(all, trusted []execution, lanes [][]execution, until data.Time, c *config.Flakes) diagnosis {
+func diagnose(all, trusted []execution, lanes [][]execution, until utc.Time, c *config.Flakes) diagnosis {
 	for _, lane := range lanes {
 		if d, broken := brokenIn(lane, until, c); broken {
 			return d
@@ -55,7 +57,7 @@ func diagnose(all, trusted []execution, lanes [][]execution, until data.Time, c 
 	return diagnosis{state: Flaky, explanation: "It " + evidence + "."}
 }
 
-func brokenIn(lane []execution, until data.Time, c *config.Flakes) (diagnosis, bool) {
+func brokenIn(lane []execution, until utc.Time, c *config.Flakes) (diagnosis, bool) {
 	var first, newest execution
 	streak := 0
 	for _, e := range slices.Backward(lane) {
@@ -69,7 +71,7 @@ func brokenIn(lane []execution, until data.Time, c *config.Flakes) (diagnosis, b
 			newest = e
 		}
 	}
-	if streak < c.BrokenAfter || newest.Run.Created <= until-data.Time(c.BrokenDays)*data.Day {
+	if streak < c.BrokenAfter || newest.Run.Created <= until-utc.Time(c.BrokenDays)*utc.Day {
 		return diagnosis{}, false
 	}
 	return diagnosis{Broken, fmt.Sprintf("Its last %d executions on the default branch failed in %s, starting with commit %s on %s.",
@@ -97,7 +99,7 @@ func explainFailures(all []execution) diagnosis {
 	case onDefault > 0:
 		d.explanation = fmt.Sprintf("It failed %s on the default branch and %d elsewhere, and never passed on a retry.", words.Count(onDefault, "time"), elsewhere)
 	case elsewhere > 0:
-		d.explanation = fmt.Sprintf("It failed %s, only off the default branch: on %s.", words.Count(elsewhere, "time"), words.List(stats.Keys(branches), 2))
+		d.explanation = fmt.Sprintf("It failed %s, only off the default branch: on %s.", words.Count(elsewhere, "time"), words.List(collect.SortedKeys(branches), 2))
 	case mass > 0:
 		d.explanation = fmt.Sprintf("It missed only in %s where nearly everything did.", words.Count(mass, "report"))
 	case forks > 0:
@@ -113,7 +115,7 @@ func explainFailures(all []execution) diagnosis {
 // chanceOfCalm is how likely a test with an unchanged miss rate is to end on as many passes, in the lanes
 // where it has missed. It is the chance that all its misses fall so early, which allows for a rate
 // that is known from only a few of them.
-func chanceOfCalm(executions []execution) (passes int, lastMiss data.Time, chance float64) {
+func chanceOfCalm(executions []execution) (passes int, lastMiss utc.Time, chance float64) {
 	missedIn := map[int]bool{}
 	for _, e := range executions {
 		if e.missed() {
@@ -137,8 +139,8 @@ func chanceOfCalm(executions []execution) (passes int, lastMiss data.Time, chanc
 
 // Onset is when a test's miss rate rose: after From, and no later than To.
 type Onset struct {
-	From    data.Time      `json:"from"`
-	To      data.Time      `json:"to"`
+	From    utc.Time       `json:"from"`
+	To      utc.Time       `json:"to"`
 	FromRun int64          `json:"from_run"`
 	ToRun   int64          `json:"to_run"`
 	FromSHA string         `json:"from_sha"`
@@ -199,7 +201,7 @@ func findOnset(executions []execution, evidence float64) *Onset {
 }
 
 // regressions lists the merged pull requests in which a test was flaky, after which it began to fail on the default branch.
-func regressions(all []execution, lanes [][]execution, pulls map[int]*data.Pull, window data.Span, within data.Time) []int {
+func regressions(all []execution, lanes [][]execution, pulls map[int]*data.Pull, window utc.Span, within utc.Time) []int {
 	var merges []*data.Pull
 	for _, e := range all {
 		if e.outcome != flaky {
@@ -211,7 +213,7 @@ func regressions(all []execution, lanes [][]execution, pulls map[int]*data.Pull,
 	}
 	blamed := map[int]bool{}
 	for _, lane := range lanes[:len(lanes)*min(len(merges), 1)] {
-		var passingSince data.Time // 0 while it fails, or is not known to pass
+		var passingSince utc.Time // 0 while it fails, or is not known to pass
 		for _, e := range lane {
 			if !e.Run.OnDefault {
 				continue
@@ -234,5 +236,5 @@ func regressions(all []execution, lanes [][]execution, pulls map[int]*data.Pull,
 			}
 		}
 	}
-	return stats.Keys(blamed)
+	return collect.SortedKeys(blamed)
 }

@@ -6,6 +6,7 @@ import (
 
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 )
 
 const (
@@ -184,7 +185,7 @@ func (g *Guard) findUnrecognised() {
 				}
 			}
 		}
-		return stats.Keys(names)
+		return collect.SortedKeys(names)
 	}
 	g.UnrecognisedStages = others(knownStages, g.Stages, g.ForcedWriteStages)
 	g.UnrecognisedDimensions = others(knownDimensions, g.Exceeded, g.ClaimExceeded, g.ForcedWriteExceeded)

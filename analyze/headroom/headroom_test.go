@@ -9,6 +9,7 @@ import (
 	"almanac/data"
 	"almanac/harvest/bundle"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 )
 
 func traces(files ...string) *data.Traces {
@@ -120,7 +121,7 @@ func TestSizing(t *testing.T) {
 	c := &config.Default().Headroom
 	jobRuns := func(conclusion string, used ...int) (all []*JobRun) {
 		for i, n := range used {
-			all = append(all, &JobRun{RunID: int64(i), At: data.Day, Job: "j", JobConclusion: &conclusion, Summary: summarise(steady(20, n))})
+			all = append(all, &JobRun{RunID: int64(i), At: utc.Day, Job: "j", JobConclusion: &conclusion, Summary: summarise(steady(20, n))})
 		}
 		return all
 	}
@@ -137,7 +138,7 @@ func TestSizing(t *testing.T) {
 	all := jobRuns(data.Success, 40, 40)
 	all[0].Summary = summarise(line(1, 1, true) + line(31, 1, true) + `{"error":"down"}`)
 	var failed []string
-	for _, check := range checkHealth(append(all, &JobRun{At: data.Day}), 16*data.Day, c) {
+	for _, check := range checkHealth(append(all, &JobRun{At: utc.Day}), 16*utc.Day, c) {
 		if !check.Passed {
 			failed = append(failed, check.Name)
 		}

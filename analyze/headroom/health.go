@@ -8,6 +8,7 @@ import (
 	"almanac/analyze/stats"
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -20,7 +21,7 @@ type Check struct {
 }
 
 // checkHealth needs at least one job-run. Those whose job was cancelled count for the age alone.
-func checkHealth(all []*JobRun, until data.Time, c *config.Headroom) []Check {
+func checkHealth(all []*JobRun, until utc.Time, c *config.Headroom) []Check {
 	limits := &c.Health
 	jobRuns := slices.DeleteFunc(slices.Clone(all), func(j *JobRun) bool { return j.JobConclusion != nil && *j.JobConclusion == data.Cancelled })
 	summarised := slices.DeleteFunc(slices.Clone(jobRuns), func(j *JobRun) bool { return j.Summary == nil })
@@ -40,7 +41,7 @@ func checkHealth(all []*JobRun, until data.Time, c *config.Headroom) []Check {
 	present.Passed = len(jobRuns) > 0 && float64(len(summarised))/float64(len(jobRuns)) >= limits.SeriesPresent &&
 		!slices.ContainsFunc(jobRuns, func(j *JobRun) bool { return j.seriesPresent && j.Summary == nil })
 	checks := []Check{
-		{Name: "window age", Passed: age <= data.Time(limits.MaxWindowAgeDays)*data.Day,
+		{Name: "window age", Passed: age <= utc.Time(limits.MaxWindowAgeDays)*utc.Day,
 			Detail: fmt.Sprintf("the newest job-run is %s old; the limit is %d days", words.Duration(age.Seconds()), limits.MaxWindowAgeDays)},
 		{Name: "records harvested", Passed: len(jobRuns) >= limits.MinRecords,
 			Detail: fmt.Sprintf("%s; %d are needed", words.Count(len(jobRuns), "job-run"), limits.MinRecords)},

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"almanac/analyze/history"
-	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 )
 
 // Charted is how many of the newest job-runs keep their series in the record. Those that gate always do.
@@ -20,7 +21,7 @@ const maxPoints = 400
 // JobRun is one bundle.
 type JobRun struct {
 	RunID         int64      `json:"run_id"`
-	At            data.Time  `json:"at"`
+	At            utc.Time   `json:"at"`
 	ArtifactID    int64      `json:"artifact_id"`
 	ArtifactName  string     `json:"artifact_name"`
 	Job           string     `json:"job"`
@@ -70,7 +71,7 @@ func timeline(t *data.Traces) *Timeline {
 }
 
 // loadJobRuns gives a job-run for each bundle of the runs, and each imported record of the window.
-func loadJobRuns(repo *data.Repo, runs history.Runs, window data.Span, filter *history.Filter, cfg *config.Config) ([]*JobRun, error) {
+func loadJobRuns(repo *data.Repo, runs history.Runs, window utc.Span, filter *history.Filter, cfg *config.Config) ([]*JobRun, error) {
 	c := &cfg.Headroom
 	artifacts, admitted := map[int64]*history.Artifact{}, map[int64]bool{}
 	var likely []int64 // holding no tests, so perhaps bundles; oldest first
@@ -84,11 +85,11 @@ func loadJobRuns(repo *data.Repo, runs history.Runs, window data.Span, filter *h
 			}
 		}
 	}
-	var chartFrom data.Time
+	var chartFrom utc.Time
 	if len(likely) > Charted {
 		chartFrom = artifacts[likely[len(likely)-Charted]].Run.Created
 	}
-	days, err := data.MapDays(repo, data.Spans{window}, append([]data.Table{data.ImportedTable}, data.TraceTables...), func(rows *data.Rows) (found []*JobRun) {
+	days, err := data.MapDays(repo, utc.Spans{window}, append([]data.Table{data.ImportedTable}, data.TraceTables...), func(rows *data.Rows) (found []*JobRun) {
 		defer rows.Release()
 		for _, t := range rows.Traces() {
 			if a := artifacts[t.Bundle.ArtifactID]; a != nil {
@@ -113,14 +114,14 @@ func loadJobRuns(repo *data.Repo, runs history.Runs, window data.Span, filter *h
 		}
 	}
 	for id, a := range artifacts {
-		lost := a.State != data.Read && strings.HasPrefix(a.Name, "bundle-") && cfg.SelectsArtifact(&a.Artifact)
+		lost := a.State != data.Read && strings.HasPrefix(a.Name, "bundle-") && cfg.SelectsArtifact(a.Name, a.Size)
 		if byArtifact[id] == nil && (bundleNames[a.Name] || c.BundleFor(a.Name) != nil || lost) {
 			byArtifact[id] = fromArtifact(a, "", c)
 			byArtifact[id].AbsentReason = new(cmp.Or(a.Reason, noSeries))
 		}
 	}
 	all := make([]*JobRun, 0, len(byArtifact))
-	for _, id := range stats.Keys(byArtifact) {
+	for _, id := range collect.SortedKeys(byArtifact) {
 		all = append(all, byArtifact[id])
 	}
 	slices.SortStableFunc(all, func(a, b *JobRun) int {

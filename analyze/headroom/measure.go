@@ -6,6 +6,7 @@ import (
 
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 )
 
 // sample is a usable line of a series, with its nodes.
@@ -166,7 +167,7 @@ func (s *Summary) measureUse(samples []sample) {
 			fullest = append(fullest, largest)
 		}
 	}
-	s.Cluster, s.PerNode = &Cluster{cluster.blocks(), stats.Keys(withoutLedger)}, map[string]NodeBlocks{}
+	s.Cluster, s.PerNode = &Cluster{cluster.blocks(), collect.SortedKeys(withoutLedger)}, map[string]NodeBlocks{}
 	for name, m := range nodes {
 		s.PerNode[name] = m.blocks()
 	}

@@ -11,7 +11,9 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -87,7 +89,7 @@ type Size struct {
 }
 
 // Judge describes the bundles of a window's runs.
-func Judge(repo *data.Repo, runs history.Runs, window data.Span, filter *history.Filter, cfg *config.Config, alerts *alert.List) (Headroom, error) {
+func Judge(repo *data.Repo, runs history.Runs, window utc.Span, filter *history.Filter, cfg *config.Config, alerts *alert.List) (Headroom, error) {
 	jobRuns, err := loadJobRuns(repo, runs, window, filter, cfg)
 	if err != nil {
 		return Headroom{}, err
@@ -106,12 +108,12 @@ func Jobs(jobRuns []*JobRun, c *config.Headroom) []*Job {
 	byName := map[string]*Job{}
 	for _, j := range jobRuns {
 		if j.Summary != nil {
-			job := stats.Entry(byName, j.Job+"\x00"+*cmp.Or(j.Topology, new("")))
+			job := collect.Entry(byName, j.Job+"\x00"+*cmp.Or(j.Topology, new("")))
 			job.Job, job.Topology, job.jobRuns = j.Job, j.Topology, append(job.jobRuns, j)
 		}
 	}
 	var jobs []*Job
-	for _, name := range stats.Keys(byName) {
+	for _, name := range collect.SortedKeys(byName) {
 		job := byName[name]
 		job.countBands(c)
 		job.countRefusals()
@@ -174,7 +176,7 @@ func (job *Job) countRefusals() {
 	add := func(into map[string]*Refusals, stage string, causes map[string]int) {
 		for cause, n := range causes {
 			if cause != missingDataReason {
-				r := stats.Entry(into, stage+"\x00"+cause)
+				r := collect.Entry(into, stage+"\x00"+cause)
 				*r = Refusals{stage, cause, r.Count + n, r.Runs + 1}
 			}
 		}
@@ -197,7 +199,7 @@ func (job *Job) countRefusals() {
 		}
 	}
 	list := func(from map[string]*Refusals) (rows []Refusals) {
-		for _, key := range stats.Keys(from) {
+		for _, key := range collect.SortedKeys(from) {
 			rows = append(rows, *from[key])
 		}
 		slices.SortStableFunc(rows, func(a, b Refusals) int { return cmp.Compare(b.Count, a.Count) })
@@ -290,13 +292,13 @@ func (h *Headroom) raise(c *config.Headroom, filter *history.Filter, alerts *ale
 		}
 		measured[j.Job] = measured[j.Job] || j.Summary != nil && j.Summary.Verdict.Band != nil
 	}
-	for _, job := range stats.Keys(gating) {
+	for _, job := range collect.SortedKeys(gating) {
 		alerts.Raise(alert.Error, "headroom-oversubscribed", job, "%s had a cluster p90 above %g, and would fail the gate.", words.Count(gating[job], "job-run"), c.BandUpper)
 	}
-	for _, name := range stats.Keys(unknown) {
+	for _, name := range collect.SortedKeys(unknown) {
 		alerts.Raise(alert.Warning, "unknown-bundle", name, "No [[headroom.bundle]] entry names this bundle. Add one, or list it in headroom.uninstrumented.")
 	}
-	for _, job := range stats.Keys(small) {
+	for _, job := range collect.SortedKeys(small) {
 		alerts.Raise(alert.Warning, "structural-minimum", job, "%s ran on a cluster below the structural minimum.", words.Count(small[job], "job-run"))
 	}
 	for _, b := range c.Bundles {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"almanac/data"
+	"almanac/internal/utc"
 )
 
 // Run is a workflow run with all that belongs to it.
@@ -74,7 +75,7 @@ func (j *Job) Succeeded() bool { return j.Ran() && j.Conclusion == data.Success 
 func (j *Job) Failed() bool { return j.Conclusion == data.Failure || j.Conclusion == data.TimedOut }
 
 // RunningAt reports whether t lies within the job, allowing for GitHub's whole seconds.
-func (j *Job) RunningAt(t data.Time) bool { return j.Started <= t && t <= j.Completed+data.Second }
+func (j *Job) RunningAt(t utc.Time) bool { return j.Started <= t && t <= j.Completed+utc.Second }
 
 // Seconds is the duration of a job that ran.
 func (j *Job) Seconds() float64 { return (j.Completed - j.Started).Seconds() }
@@ -118,7 +119,7 @@ func (a *Attempt) LastJob() *Job {
 }
 
 // End is when the attempt's last job ended. GitHub's own time is the fallback, as it can move months later.
-func (a *Attempt) End() data.Time {
+func (a *Attempt) End() utc.Time {
 	if last := a.LastJob(); last != nil {
 		return max(last.Completed, a.Started)
 	}
@@ -234,14 +235,14 @@ func (a *Artifact) UploadingJob() *Job {
 type Runs []*Run
 
 // Within is the runs created in a span.
-func (rs Runs) Within(span data.Span) Runs {
-	return Within(rs, span, func(r *Run) data.Time { return r.Created })
+func (rs Runs) Within(span utc.Span) Runs {
+	return Within(rs, span, func(r *Run) utc.Time { return r.Created })
 }
 
 // Within is the part of items, which are in order of time, that lies in a span.
-func Within[T any](items []T, span data.Span, at func(T) data.Time) []T {
-	from := func(t data.Time) int {
-		i, _ := slices.BinarySearchFunc(items, t, func(item T, t data.Time) int { return cmp.Compare(at(item), t) })
+func Within[T any](items []T, span utc.Span, at func(T) utc.Time) []T {
+	from := func(t utc.Time) int {
+		i, _ := slices.BinarySearchFunc(items, t, func(item T, t utc.Time) int { return cmp.Compare(at(item), t) })
 		return i
 	}
 	start := from(span.Since)
@@ -254,13 +255,13 @@ func (rs Runs) Where(keep func(*Run) bool) Runs {
 }
 
 // Calendar numbers the days from that of the first run to that of the last.
-type Calendar []data.Time
+type Calendar []utc.Time
 
 // Calendar lists the days that the runs span.
 func (rs Runs) Calendar() Calendar {
 	var days Calendar
 	if len(rs) > 0 {
-		for day := rs[0].Created.Midnight(); day <= rs[len(rs)-1].Created; day += data.Day {
+		for day := rs[0].Created.Midnight(); day <= rs[len(rs)-1].Created; day += utc.Day {
 			days = append(days, day)
 		}
 	}
@@ -268,4 +269,4 @@ func (rs Runs) Calendar() Calendar {
 }
 
 // Index is the number of t's day.
-func (c Calendar) Index(t data.Time) int { return int((t - c[0]) / data.Day) }
+func (c Calendar) Index(t utc.Time) int { return int((t - c[0]) / utc.Day) }

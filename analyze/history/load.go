@@ -9,6 +9,7 @@ import (
 
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 )
 
 // Filter narrows a report to some runs. An empty list admits all.
@@ -41,13 +42,13 @@ type History struct {
 }
 
 // Load reads the runs that were created in span and pass the filter. Steps are read within detail only.
-func Load(repo *data.Repo, span, detail data.Span, filter *Filter, cfg *config.Config) (*History, error) {
+func Load(repo *data.Repo, span, detail utc.Span, filter *Filter, cfg *config.Config) (*History, error) {
 	tables := []data.Table{data.RunTable, data.AttemptTable, data.JobTable, data.ArtifactTable}
 	join := func(rows *data.Rows) Runs {
 		defer rows.Release()
 		return joinDay(rows, func(r *data.Run) bool { return span.Holds(r.Created) && filter.Admits(r) })
 	}
-	detailDays := data.Spans{{Since: detail.Since.Midnight(), Until: data.WholeDay(detail.Until).Until}}
+	detailDays := utc.Spans{{Since: detail.Since.Midnight(), Until: utc.WholeDay(detail.Until).Until}}
 	plain, err := data.MapDays(repo, detailDays.Gaps(span), tables, join)
 	if err != nil {
 		return nil, err
@@ -57,7 +58,7 @@ func Load(repo *data.Repo, span, detail data.Span, filter *Filter, cfg *config.C
 		return nil, err
 	}
 	// A pull request can be open for long before its runs.
-	pulls, err := data.MapDays(repo, data.Spans{{Since: span.Since - 365*data.Day, Until: span.Until}}, []data.Table{data.PullTable},
+	pulls, err := data.MapDays(repo, utc.Spans{{Since: span.Since - 365*utc.Day, Until: span.Until}}, []data.Table{data.PullTable},
 		func(rows *data.Rows) []data.Pull { return rows.Pulls })
 	if err != nil {
 		return nil, err
@@ -134,7 +135,7 @@ func assemble(runs Runs, pulls []data.Pull, defaultBranch string, cfg *config.Co
 	}
 	lanes := laneNamer{cfg.Flakes.LaneStrip, map[[2]string]string{}}
 	for _, r := range runs {
-		selected := cfg.SelectsRun(&r.Run)
+		selected := cfg.SelectsRun(r.Workflow, r.Event)
 		if !slices.ContainsFunc(r.Attempts, func(a *Attempt) bool { return a.JobsListed }) && (!selected || !r.Fetched()) {
 			if selected {
 				h.Unfetched = append(h.Unfetched, r)
@@ -168,9 +169,9 @@ func pullNumber(r *Run, sameHead []*data.Pull) int {
 	}
 	// A branch's name can be used again, so it is the pull request that was open at the time.
 	number := r.Pull
-	var opened data.Time
+	var opened utc.Time
 	for _, p := range sameHead {
-		if open := p.Created <= r.Created && (p.Closed == 0 || r.Created <= p.Closed+data.Minute); open && p.Number == r.Pull {
+		if open := p.Created <= r.Created && (p.Closed == 0 || r.Created <= p.Closed+utc.Minute); open && p.Number == r.Pull {
 			return int(p.Number)
 		} else if open && p.Created > opened {
 			number, opened = p.Number, p.Created

@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"almanac/analyze/stats"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 )
 
@@ -51,7 +51,7 @@ func matchesAny(globs []string, path string) bool {
 // Decide routes a change. configFile is the routing configuration's own path.
 func Decide(change Change, c *config.Route, configFile string) Route {
 	full := func(reason string, forced ...string) Route {
-		return Route{Full, reason, stats.Keys(c.Groups), stats.Keys(c.Jobs), forced}
+		return Route{Full, reason, collect.SortedKeys(c.Groups), collect.SortedKeys(c.Jobs), forced}
 	}
 	switch {
 	case change.Unreadable:
@@ -84,10 +84,10 @@ func Decide(change Change, c *config.Route, configFile string) Route {
 	if len(unmatched) > 0 {
 		return full("unmatched", unmatched...)
 	}
-	jobs := slices.DeleteFunc(stats.Keys(c.Jobs), func(job string) bool {
+	jobs := slices.DeleteFunc(collect.SortedKeys(c.Jobs), func(job string) bool {
 		return len(c.Jobs[job]) > 0 && !slices.ContainsFunc(c.Jobs[job], func(group string) bool { return matched[group] })
 	})
-	return Route{Mode: Scoped, Reason: "matched", Groups: stats.Keys(matched), Jobs: jobs}
+	return Route{Mode: Scoped, Reason: "matched", Groups: collect.SortedKeys(matched), Jobs: jobs}
 }
 
 // routeOne adds the path's groups to matched, and reports whether the path is accounted for.
@@ -104,8 +104,8 @@ func routeOne(path string, c *config.Route, matched map[string]bool) bool {
 // Lint lists the globs that match no tracked file, and the tracked files that are neither routed nor listed with a reason.
 func Lint(tracked []string, c *config.Route) []string {
 	var faults []string
-	globs := slices.Concat(c.Full, stats.Keys(c.Unrouted))
-	for _, group := range stats.Keys(c.Groups) {
+	globs := slices.Concat(c.Full, collect.SortedKeys(c.Unrouted))
+	for _, group := range collect.SortedKeys(c.Groups) {
 		globs = append(globs, c.Groups[group]...)
 	}
 	for _, glob := range globs {
@@ -113,7 +113,7 @@ func Lint(tracked []string, c *config.Route) []string {
 			faults = append(faults, fmt.Sprintf("the glob %s matches no tracked file", glob))
 		}
 	}
-	accounted := slices.Concat(alwaysFull, c.Full, slices.DeleteFunc(stats.Keys(c.Unrouted), func(glob string) bool { return c.Unrouted[glob] == "" }))
+	accounted := slices.Concat(alwaysFull, c.Full, slices.DeleteFunc(collect.SortedKeys(c.Unrouted), func(glob string) bool { return c.Unrouted[glob] == "" }))
 	for _, path := range tracked {
 		if !routeOne(path, c, map[string]bool{}) && !matchesAny(accounted, path) {
 			faults = append(faults, path+" is in no group; route it, or list it in route.unrouted with a reason")

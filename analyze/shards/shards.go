@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"almanac/analyze/stats"
+	"almanac/internal/collect"
+	"almanac/internal/testid"
 	"almanac/internal/words"
 )
 
@@ -76,7 +76,7 @@ func Weigh(names []string, timings map[string]float64, roster []string) ([]Item,
 	for _, name := range slices.Concat(names, roster) {
 		known[name] = true
 	}
-	m.Stale = slices.DeleteFunc(stats.Keys(timings), func(key string) bool { return known[key] })
+	m.Stale = slices.DeleteFunc(collect.SortedKeys(timings), func(key string) bool { return known[key] })
 	var timed []float64
 	for _, name := range names {
 		if seconds, found := timings[name]; found {
@@ -98,60 +98,11 @@ func Weigh(names []string, timings map[string]float64, roster []string) ([]Item,
 	return items, m
 }
 
-// dotted writes a path or a pytest id as JUnit's classname does: tests/test_a.py::TestB gives tests.test_a.TestB.
-func dotted(path string) string {
-	file, rest, _ := strings.Cut(path, "::")
-	if dot := strings.LastIndexByte(file, '.'); dot > strings.LastIndexByte(file, '/') {
-		file = file[:dot]
-	}
-	return strings.TrimSuffix(strings.ReplaceAll(file, "/", ".")+"."+strings.ReplaceAll(rest, "::", "."), ".")
-}
-
-// FileFinder tells which of some files a test's id belongs to.
-type FileFinder struct {
-	files, byDotted map[string]string
-}
-
-// NewFileFinder indexes the files. A class is also found under a source root such as src/test/java.
-func NewFileFinder(files []string) *FileFinder {
-	f := &FileFinder{map[string]string{}, map[string]string{}}
-	for _, file := range files {
-		f.files[file], f.byDotted[dotted(file)] = file, file
-	}
-	for _, file := range files {
-		for _, root := range []string{"/java/", "/kotlin/", "/scala/", "/groovy/"} {
-			if _, class, found := strings.Cut(file, root); found && f.byDotted[dotted(class)] == "" {
-				f.byDotted[dotted(class)] = file
-			}
-		}
-	}
-	return f
-}
-
-// Find returns the file that the id starts with, or that the longest dotted prefix of its class names.
-// If there is none, it returns the id's first part, and false.
-func (f *FileFinder) Find(id string) (string, bool) {
-	group, _, _ := strings.Cut(id, "::")
-	if file := f.files[strings.TrimPrefix(group, "./")]; file != "" {
-		return file, true
-	}
-	for prefix := group; ; {
-		if file := f.byDotted[prefix]; file != "" {
-			return file, true
-		}
-		dot := strings.LastIndexAny(prefix, ".$")
-		if dot < 0 {
-			return group, false
-		}
-		prefix = prefix[:dot]
-	}
-}
-
 // ByFile sums timings for each of the files, in order of key. What names no file keeps a key of its own.
 func ByFile(timings map[string]float64, files []string) map[string]float64 {
-	finder, sums := NewFileFinder(files), map[string]float64{}
-	for _, key := range stats.Keys(timings) {
-		file, _ := finder.Find(key)
+	finder, sums := testid.NewFileFinder(files), map[string]float64{}
+	for _, key := range collect.SortedKeys(timings) {
+		file, _ := finder.Find(testid.ID(key))
 		sums[file] += timings[key]
 	}
 	return sums
@@ -161,20 +112,13 @@ func ByFile(timings map[string]float64, files []string) map[string]float64 {
 func ByTest(timings map[string]float64, tests []string) map[string]float64 {
 	alias := map[string]string{}
 	for _, test := range tests {
-		base, parameters, hasParameters := strings.Cut(test, "[")
-		if last := strings.LastIndex(base, "::"); last >= 0 {
-			id := dotted(base[:last]) + base[last:]
-			if hasParameters {
-				id += "[" + parameters
-			}
-			alias[id] = test
-		}
+		alias[string(testid.ID(test).InJUnit())] = test
 	}
 	for _, test := range tests {
 		alias[test] = test
 	}
 	renamed := make(map[string]float64, len(timings))
-	for _, key := range stats.Keys(timings) {
+	for _, key := range collect.SortedKeys(timings) {
 		renamed[cmp.Or(alias[key], key)] = timings[key]
 	}
 	return renamed
@@ -227,7 +171,7 @@ func without(items, others []string) []string {
 	for _, other := range others {
 		delete(rest, other)
 	}
-	return stats.Keys(rest)
+	return collect.SortedKeys(rest)
 }
 
 func repeated(items []string) []string {
@@ -235,5 +179,5 @@ func repeated(items []string) []string {
 	for _, item := range items {
 		counts[item]++
 	}
-	return slices.DeleteFunc(stats.Keys(counts), func(item string) bool { return counts[item] == 1 })
+	return slices.DeleteFunc(collect.SortedKeys(counts), func(item string) bool { return counts[item] == 1 })
 }

@@ -3,7 +3,6 @@ package stats
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 )
@@ -154,30 +153,6 @@ func (r *Range) Add(v float64) {
 	}
 	*r.Min, *r.Max = min(*r.Min, v), max(*r.Max, v)
 }
-
-// Keys lists a map's keys in order.
-func Keys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
-
-// Commonest lists the keys of counts, the highest count first.
-func Commonest[K cmp.Ordered](counts map[K]int) []K {
-	keys := Keys(counts)
-	slices.SortStableFunc(keys, func(a, b K) int { return cmp.Compare(counts[b], counts[a]) })
-	return keys
-}
-
-// Entry returns the value at key, adding a zero one if need be.
-func Entry[K comparable, V any](m map[K]*V, key K) *V {
-	if m[key] == nil {
-		m[key] = new(V)
-	}
-	return m[key]
-}
-
-// Last is the last n of items, or all of them.
-func Last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
-
-// First is the first n of items, or all of them.
-func First[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
 // One is 1 if yes.
 func One(yes bool) int {

@@ -13,6 +13,7 @@ import (
 	"almanac/analyze/stats"
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -57,18 +58,18 @@ func (b *Budget) Format(v float64) string {
 
 // Evidence is an attempt in which every matching job ran and succeeded.
 type Evidence struct {
-	RunID           int64     `json:"run_id"`
-	Attempt         int32     `json:"attempt"`
-	At              data.Time `json:"at"`
-	Shards          int       `json:"shards"`
-	Slowest         float64   `json:"slowest_seconds"`
-	Fastest         float64   `json:"fastest_seconds"`
-	Skew            float64   `json:"skew"`
-	FromStart       float64   `json:"from_pipeline_start_seconds"`
-	SlowestTest     *float64  `json:"slowest_test_seconds"`
-	SlowestTestName string    `json:"slowest_test,omitzero"`
-	PeakBytes       *float64  `json:"peak_memory_bytes"`
-	Workers         *int32    `json:"workers"`
+	RunID           int64    `json:"run_id"`
+	Attempt         int32    `json:"attempt"`
+	At              utc.Time `json:"at"`
+	Shards          int      `json:"shards"`
+	Slowest         float64  `json:"slowest_seconds"`
+	Fastest         float64  `json:"fastest_seconds"`
+	Skew            float64  `json:"skew"`
+	FromStart       float64  `json:"from_pipeline_start_seconds"`
+	SlowestTest     *float64 `json:"slowest_test_seconds"`
+	SlowestTestName string   `json:"slowest_test,omitzero"`
+	PeakBytes       *float64 `json:"peak_memory_bytes"`
+	Workers         *int32   `json:"workers"`
 
 	attempt *history.Attempt
 	jobs    []*history.Job
@@ -124,7 +125,7 @@ func (e *Evidence) measure() *Evidence {
 	return e
 }
 
-func judgeBudgets(repo *data.Repo, runs history.Runs, window data.Span, c *config.Constants, alerts *alert.List) ([]*Budget, error) {
+func judgeBudgets(repo *data.Repo, runs history.Runs, window utc.Span, c *config.Constants, alerts *alert.List) ([]*Budget, error) {
 	var out []*Budget
 	for i := range c.Budgets {
 		want := &c.Budgets[i]
@@ -195,7 +196,7 @@ func worstShardP90(evidence []*Evidence) float64 {
 }
 
 // addSlowestTests looks in the budget's artifacts or, if it names none, in those that its jobs seem to have uploaded.
-func addSlowestTests(repo *data.Repo, window data.Span, evidence []*Evidence, want *config.Budget) error {
+func addSlowestTests(repo *data.Repo, window utc.Span, evidence []*Evidence, want *config.Budget) error {
 	if want.SlowestTest.Duration == 0 {
 		return nil
 	}
@@ -207,21 +208,21 @@ func addSlowestTests(repo *data.Repo, window data.Span, evidence []*Evidence, wa
 			}
 		}
 	}
-	query := data.ResultQuery{Days: data.Spans{window}, Detail: true, Artifacts: func(id int64) bool { return byArtifact[id] != nil }}
+	query := data.ResultQuery{Days: utc.Spans{window}, Detail: true, Artifacts: func(id int64) bool { return byArtifact[id] != nil }}
 	return repo.ScanResults(query, func(results []data.Result) {
 		for i := range results {
 			r := &results[i]
 			e, seconds := byArtifact[r.ArtifactID], float64(r.DurationMS)/1000
-			if seconds >= 0 && (e.SlowestTest == nil || cmp.Or(cmp.Compare(seconds, *e.SlowestTest), cmp.Compare(e.SlowestTestName, r.Test)) > 0) {
-				e.SlowestTest, e.SlowestTestName = new(seconds), strings.Clone(r.Test)
+			if seconds >= 0 && (e.SlowestTest == nil || cmp.Or(cmp.Compare(seconds, *e.SlowestTest), cmp.Compare(e.SlowestTestName, string(r.Test))) > 0) {
+				e.SlowestTest, e.SlowestTestName = new(seconds), strings.Clone(string(r.Test))
 			}
 		}
 	})
 }
 
 // addMeasurements takes those that name a matching job, or that were made on the runner of one while it ran.
-func addMeasurements(repo *data.Repo, window data.Span, evidence []*Evidence, glob config.Glob) error {
-	days, err := data.MapDays(repo, data.Spans{window}, []data.Table{data.MeasurementTable}, func(rows *data.Rows) []data.Measurement { return rows.Measurements })
+func addMeasurements(repo *data.Repo, window utc.Span, evidence []*Evidence, glob config.Glob) error {
+	days, err := data.MapDays(repo, utc.Spans{window}, []data.Table{data.MeasurementTable}, func(rows *data.Rows) []data.Measurement { return rows.Measurements })
 	if err != nil {
 		return err
 	}

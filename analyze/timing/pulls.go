@@ -9,7 +9,9 @@ import (
 	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -41,7 +43,7 @@ func findWaste(in Input) Waste {
 		}
 	}
 	var w Waste
-	greenAt := map[[2]string]data.Time{}
+	greenAt := map[[2]string]utc.Time{}
 	for _, r := range in.History.Runs {
 		key := [2]string{r.Workflow, r.SHA}
 		if in.Window.Holds(r.Created) {
@@ -72,22 +74,22 @@ type Pulls struct {
 
 // Pull is a pull request with a run or its merge in the window. Its figures cover all its runs, those in the merge queue too.
 type Pull struct {
-	Number     int       `json:"number"`
-	Title      string    `json:"title"`
-	Merged     data.Time `json:"merged_at"`
-	Reruns     int       `json:"reruns"`
-	JobSeconds float64   `json:"job_seconds"`
-	FirstGreen *float64  `json:"first_green_seconds"`
-	RunIDs     []int64   `json:"run_ids"`
-	began      data.Time
+	Number     int      `json:"number"`
+	Title      string   `json:"title"`
+	Merged     utc.Time `json:"merged_at"`
+	Reruns     int      `json:"reruns"`
+	JobSeconds float64  `json:"job_seconds"`
+	FirstGreen *float64 `json:"first_green_seconds"`
+	RunIDs     []int64  `json:"run_ids"`
+	began      utc.Time
 	active     bool
 }
 
 func judgePulls(in Input) Pulls {
 	byNumber := map[int]*Pull{}
-	for _, r := range in.History.Runs.Within(data.Span{Until: in.Window.Until}) {
+	for _, r := range in.History.Runs.Within(utc.Span{Until: in.Window.Until}) {
 		if r.PullNumber != 0 {
-			p := stats.Entry(byNumber, r.PullNumber)
+			p := collect.Entry(byNumber, r.PullNumber)
 			p.Number, p.began, p.active = r.PullNumber, cmp.Or(p.began, r.Created), p.active || in.Window.Holds(r.Created)
 			p.Reruns, p.JobSeconds, p.RunIDs = p.Reruns+len(r.Reruns()), p.JobSeconds+history.JobSeconds(r.Attempts), append(p.RunIDs, r.ID)
 		}
@@ -101,7 +103,7 @@ func judgePulls(in Input) Pulls {
 	}
 	var out Pulls
 	var firstGreen, costs, reruns []float64
-	for _, number := range stats.Keys(byNumber) {
+	for _, number := range collect.SortedKeys(byNumber) {
 		p := byNumber[number]
 		if known := in.History.Pulls[number]; known != nil {
 			p.Title, p.Merged = known.Title, known.Merged
@@ -208,7 +210,7 @@ func routeOf(h *verdict.Head) string {
 }
 
 // openingSpan is from the first job's start to the last one's end, over the opening attempts of a head.
-func openingSpan(h *verdict.Head) (began, ended data.Time) {
+func openingSpan(h *verdict.Head) (began, ended utc.Time) {
 	for _, r := range h.Counted {
 		if opening, _ := r.Opening(); opening != nil {
 			ended = max(ended, opening.End())

@@ -13,7 +13,10 @@ import (
 	"almanac/analyze/stats"
 	"almanac/analyze/unique"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -63,7 +66,7 @@ type timedTest struct {
 type suiteSample struct {
 	Suite
 	lanes map[string]bool
-	tests map[string]*timedTest
+	tests map[testid.ID]*timedTest
 }
 
 func judgeSuites(in Input, c *config.Unique, alerts *alert.List) ([]*Suite, *Duplicates, error) {
@@ -81,7 +84,7 @@ func judgeSuites(in Input, c *config.Unique, alerts *alert.List) ([]*Suite, *Dup
 				job.Tests[r.Test] = unique.Test{File: r.File, Seconds: max(job.Tests[r.Test].Seconds, seconds)}
 			}
 			if s := sampleOf[r.ArtifactID]; s != nil && r.DurationMS != data.NoDuration {
-				t := stats.Entry(s.tests, r.Test)
+				t := collect.Entry(s.tests, r.Test)
 				t.file, t.seconds = max(t.file, r.File), append(t.seconds, seconds)
 			}
 		}
@@ -90,7 +93,7 @@ func judgeSuites(in Input, c *config.Unique, alerts *alert.List) ([]*Suite, *Dup
 		return nil, nil, err
 	}
 	var suites []*Suite
-	for _, name := range stats.Keys(samples) {
+	for _, name := range collect.SortedKeys(samples) {
 		if s := samples[name]; len(s.tests) > 0 {
 			suites = append(suites, s.finish(name))
 		}
@@ -106,7 +109,7 @@ func judgeSuites(in Input, c *config.Unique, alerts *alert.List) ([]*Suite, *Dup
 	return suites, duplicates, nil
 }
 
-func sampleSuites(runs history.Runs) (samples map[string]*suiteSample, sampleOf map[int64]*suiteSample, days data.Spans) {
+func sampleSuites(runs history.Runs) (samples map[string]*suiteSample, sampleOf map[int64]*suiteSample, days utc.Spans) {
 	samples, sampleOf = map[string]*suiteSample{}, map[int64]*suiteSample{}
 	suiteOf := map[string]string{}
 	for _, r := range slices.Backward(runs) {
@@ -121,12 +124,12 @@ func sampleSuites(runs history.Runs) (samples map[string]*suiteSample, sampleOf 
 			if suiteOf[a.Lane] == "" {
 				suiteOf[a.Lane] = shardNumber.ReplaceAllString(a.Lane, "")
 			}
-			s := stats.Entry(samples, suiteOf[a.Lane])
+			s := collect.Entry(samples, suiteOf[a.Lane])
 			if s.lanes == nil {
-				s.lanes, s.tests = map[string]bool{}, map[string]*timedTest{}
+				s.lanes, s.tests = map[string]bool{}, map[testid.ID]*timedTest{}
 			}
 			if !slices.Contains(s.RunIDs, r.ID) && len(s.RunIDs) < timedRuns {
-				s.RunIDs, days = append(s.RunIDs, r.ID), days.With(data.WholeDay(r.Created))
+				s.RunIDs, days = append(s.RunIDs, r.ID), days.With(utc.WholeDay(r.Created))
 			}
 			if slices.Contains(s.RunIDs, r.ID) {
 				s.lanes[a.Lane], sampleOf[a.ID] = true, s
@@ -138,7 +141,7 @@ func sampleSuites(runs history.Runs) (samples map[string]*suiteSample, sampleOf 
 
 func (s *suiteSample) finish(name string) *Suite {
 	if s.Name, s.Lanes = name, len(s.lanes); s.Lanes == 1 {
-		s.Name = stats.Keys(s.lanes)[0]
+		s.Name = collect.SortedKeys(s.lanes)[0]
 	}
 	s.Tests, s.Timings = len(s.tests), make(map[string]float64, len(s.tests))
 	// Sums of whole milliseconds come out the same in any order.
@@ -146,12 +149,12 @@ func (s *suiteSample) finish(name string) *Suite {
 	for id, t := range s.tests {
 		slices.Sort(t.seconds)
 		seconds := t.seconds[(len(t.seconds)-1)/2]
-		group, _, _ := strings.Cut(id, "::")
+		group := id.Group()
 		byFile[cmp.Or(t.file, group)] += math.Round(seconds * 1000)
 		if byTest = append(byTest, math.Round(seconds*1000)); t.file != "" && t.file != group {
-			id = t.file + "::" + id
+			id = testid.New(t.file, string(id))
 		}
-		s.Timings[id] = seconds
+		s.Timings[string(id)] = seconds
 	}
 	files := make([]float64, 0, len(byFile))
 	for _, ms := range byFile {
@@ -168,7 +171,7 @@ func (s *suiteSample) finish(name string) *Suite {
 	return new(s.Suite)
 }
 
-func sampleHead(in Input, c *config.Unique) (d *Duplicates, jobs map[string]*unique.Job, jobOf map[int64]*unique.Job, days data.Spans) {
+func sampleHead(in Input, c *config.Unique) (d *Duplicates, jobs map[string]*unique.Job, jobOf map[int64]*unique.Job, days utc.Spans) {
 	var best []*history.Artifact
 	seen := 0
 	for _, h := range slices.Backward(in.Heads) {
@@ -190,7 +193,7 @@ func sampleHead(in Input, c *config.Unique) (d *Duplicates, jobs map[string]*uni
 	}
 	d, jobs, jobOf = &Duplicates{SHA: best[0].Run.SHA}, map[string]*unique.Job{}, map[int64]*unique.Job{}
 	for _, a := range best {
-		d.RunIDs, days = slices.Compact(append(d.RunIDs, a.RunID)), days.With(data.WholeDay(a.Run.Created))
+		d.RunIDs, days = slices.Compact(append(d.RunIDs, a.RunID)), days.With(utc.WholeDay(a.Run.Created))
 		tier := ""
 		if job := a.UploadingJob(); job != nil {
 			tier = unique.Tier(strings.Split(job.Labels, ","), c.Tiers)
@@ -202,7 +205,7 @@ func sampleHead(in Input, c *config.Unique) (d *Duplicates, jobs map[string]*uni
 			continue
 		}
 		if jobs[a.Lane] == nil {
-			jobs[a.Lane] = &unique.Job{Name: a.Lane, Tier: tier, Tests: map[string]unique.Test{}}
+			jobs[a.Lane] = &unique.Job{Name: a.Lane, Tier: tier, Tests: map[testid.ID]unique.Test{}}
 		}
 		jobOf[a.ID] = jobs[a.Lane]
 	}

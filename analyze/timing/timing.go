@@ -12,7 +12,10 @@ import (
 	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/parallel"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -37,9 +40,9 @@ type Runtime struct {
 
 // Day is the runner time of one day's runs.
 type Day struct {
-	Day             data.Time `json:"day"`
-	JobSeconds      float64   `json:"job_seconds"`
-	RerunJobSeconds float64   `json:"rerun_job_seconds"`
+	Day             utc.Time `json:"day"`
+	JobSeconds      float64  `json:"job_seconds"`
+	RerunJobSeconds float64  `json:"rerun_job_seconds"`
 }
 
 // Timed is the successes of a workflow, a job or a step.
@@ -65,11 +68,11 @@ type Timed struct {
 
 // Shift is a change of level.
 type Shift struct {
-	At     data.Time `json:"at"`
-	RunID  int64     `json:"run_id"` // the first at the new level
-	SHA    string    `json:"sha"`
-	Before float64   `json:"before_seconds"`
-	After  float64   `json:"after_seconds"`
+	At     utc.Time `json:"at"`
+	RunID  int64    `json:"run_id"` // the first at the new level
+	SHA    string   `json:"sha"`
+	Before float64  `json:"before_seconds"`
+	After  float64  `json:"after_seconds"`
 }
 
 // Queue is how long the jobs with some runs-on labels waited for a runner.
@@ -86,7 +89,7 @@ const (
 // Input is what time is judged from.
 type Input struct {
 	Repo   *data.Repo
-	Window data.Span
+	Window utc.Span
 	// History reaches back before the window, as the runs of its pull requests may.
 	History *history.History
 	Heads   []*verdict.Head // of the whole history
@@ -136,14 +139,14 @@ func (rt *Runtime) time(runs history.Runs, calendar history.Calendar, c *config.
 		for _, a := range r.Attempts {
 			seconds, whole := WholeSeconds(a)
 			if whole {
-				stats.Entry(workflows, r.Workflow).add(r, seconds)
+				collect.Entry(workflows, r.Workflow).add(r, seconds)
 			}
 			last := a.LastJob()
 			for _, j := range a.Jobs {
 				if !j.Succeeded() {
 					continue
 				}
-				own := stats.Entry(jobs, [2]string{r.Workflow, j.Name})
+				own := collect.Entry(jobs, [2]string{r.Workflow, j.Name})
 				own.add(r, j.Seconds())
 				own.Attempts, own.FinishedLast = own.Attempts+stats.One(whole), own.FinishedLast+stats.One(whole && j == last)
 				for _, s := range j.Steps {
@@ -151,7 +154,7 @@ func (rt *Runtime) time(runs history.Runs, calendar history.Calendar, c *config.
 						own.steps = map[string]*Timed{}
 					}
 					if !s.Failed && s.Seconds >= 0 {
-						stats.Entry(own.steps, s.Name).add(r, float64(s.Seconds))
+						collect.Entry(own.steps, s.Name).add(r, float64(s.Seconds))
 					}
 				}
 			}
@@ -197,10 +200,10 @@ func describe(all []*Timed, most int, c *config.Runtime) []*Timed {
 	slices.SortFunc(all, func(a, b *Timed) int {
 		return cmp.Or(cmp.Compare(*b.P50, *a.P50), strings.Compare(a.Workflow, b.Workflow), strings.Compare(a.Job, b.Job), strings.Compare(a.Step, b.Step))
 	})
-	all = stats.First(all, most)
-	_ = data.Parallel(all, func(t *Timed) error { // it cannot fail
+	all = collect.First(all, most)
+	_ = parallel.Each(all, func(t *Timed) error { // it cannot fail
 		t.SlowestRun = t.runs[slices.Index(t.seconds, slices.Max(t.seconds))].ID
-		for _, r := range stats.Last(t.runs, runIDsKept) {
+		for _, r := range collect.Last(t.runs, runIDsKept) {
 			t.RunIDs = append(t.RunIDs, r.ID)
 		}
 		if half := t.N / 2; half >= c.MinRuns && stats.Percentile(t.seconds[:half], 50) > 0 {
@@ -239,7 +242,7 @@ func queues(runs history.Runs) []Queue {
 		}
 	}
 	var out []Queue
-	for _, labels := range stats.Keys(waits) {
+	for _, labels := range collect.SortedKeys(waits) {
 		out = append(out, Queue{labels, stats.SpreadOf(waits[labels])})
 	}
 	return out

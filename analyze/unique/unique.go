@@ -7,14 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"almanac/analyze/stats"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/testid"
 )
 
 // Job is the tests that one job, or one leg of a matrix, selects.
 type Job struct {
 	Name, Tier string
-	Tests      map[string]Test // by id
+	Tests      map[testid.ID]Test // by id
 }
 
 // Test is what is known of a selected test.
@@ -74,7 +75,7 @@ func Compare(jobs []Job, c *config.Unique, allPairs bool) Finding {
 			f.Vacuous = append(f.Vacuous, job.Name+" selects no test")
 		}
 		for id := range job.Tests {
-			selectors[[2]string{job.Tier, id}] = append(selectors[[2]string{job.Tier, id}], i)
+			selectors[[2]string{job.Tier, string(id)}] = append(selectors[[2]string{job.Tier, string(id)}], i)
 		}
 	}
 	if len(perTier) == len(jobs) {
@@ -112,15 +113,15 @@ func overlap(a, b *Job, ids []string, allow []config.Overlap, credit []int) *Ove
 	var inA, inB float64
 	for _, id := range ids {
 		entry := slices.IndexFunc(allow, func(e config.Overlap) bool {
-			return pairs(&e, a.Name, b.Name) && covers(&e, id, a.Tests[id], b.Tests[id])
+			return pairs(&e, a.Name, b.Name) && covers(&e, id, a.Tests[testid.ID(id)], b.Tests[testid.ID(id)])
 		})
 		if entry >= 0 {
 			credit[entry]++
 			o.Allowed++
 			continue
 		}
-		o.Tests, o.Examples = o.Tests+1, stats.First(append(o.Examples, id), 10)
-		inA, inB = inA+a.Tests[id].Seconds, inB+b.Tests[id].Seconds
+		o.Tests, o.Examples = o.Tests+1, collect.First(append(o.Examples, id), 10)
+		inA, inB = inA+a.Tests[testid.ID(id)].Seconds, inB+b.Tests[testid.ID(id)].Seconds
 	}
 	o.Seconds = min(inA, inB)
 	return o
@@ -134,7 +135,7 @@ func covers(e *config.Overlap, id string, a, b Test) bool {
 	if e.Marker != "" {
 		return slices.Contains(a.Markers, e.Marker) || slices.Contains(b.Markers, e.Marker)
 	}
-	group, _, _ := strings.Cut(id, "::")
+	group := testid.ID(id).Group()
 	return e.Files.Match(group) || e.Files.Match(cmp.Or(a.File, b.File, group))
 }
 

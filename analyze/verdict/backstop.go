@@ -9,35 +9,36 @@ import (
 	"almanac/analyze/stats"
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
 // A schedule can start hours late.
-const usualBackstopGap = 30 * data.Hour
+const usualBackstopGap = 30 * utc.Hour
 
 // Backstop is how a nightly workflow did.
 type Backstop struct {
 	Workflow string `json:"workflow"`
 	// Status is that of the latest night: passed, failed, or missing if it is overdue.
-	Status string      `json:"status"`
-	Reason string      `json:"reason"`
-	Passed int         `json:"passed"`
-	Nights []Night     `json:"nights"`
-	Gaps   []data.Span `json:"gaps"` // longer than max_gap, with no run
+	Status string     `json:"status"`
+	Reason string     `json:"reason"`
+	Passed int        `json:"passed"`
+	Nights []Night    `json:"nights"`
+	Gaps   []utc.Span `json:"gaps"` // longer than max_gap, with no run
 }
 
 // Night is one completed run of a backstop.
 type Night struct {
-	RunID   int64     `json:"run_id"`
-	At      data.Time `json:"at"`
-	SHA     string    `json:"sha"`
-	Tests   int       `json:"tests"`
-	Problem string    `json:"problem"` // empty if it passed
+	RunID   int64    `json:"run_id"`
+	At      utc.Time `json:"at"`
+	SHA     string   `json:"sha"`
+	Tests   int      `json:"tests"`
+	Problem string   `json:"problem"` // empty if it passed
 }
 
 // JudgeBackstops checks that each configured nightly ran on the default branch, and ran its tests.
 // runs may begin before the window.
-func JudgeBackstops(runs history.Runs, window data.Span, backstops []config.Backstop, alerts *alert.List) []Backstop {
+func JudgeBackstops(runs history.Runs, window utc.Span, backstops []config.Backstop, alerts *alert.List) []Backstop {
 	var out []Backstop
 	for _, want := range backstops {
 		b, maxGap := Backstop{Workflow: want.Workflow}, cmp.Or(want.MaxGap.Length(), usualBackstopGap)
@@ -50,7 +51,7 @@ func JudgeBackstops(runs history.Runs, window data.Span, backstops []config.Back
 			if latest = judgeNight(r, &want); window.Holds(r.Created) {
 				b.Nights, b.Passed = append(b.Nights, latest), b.Passed+stats.One(latest.Problem == "")
 				if before != 0 && r.Created-before > maxGap {
-					b.Gaps = append(b.Gaps, data.Span{Since: before, Until: r.Created})
+					b.Gaps = append(b.Gaps, utc.Span{Since: before, Until: r.Created})
 				}
 			}
 		}
@@ -59,7 +60,7 @@ func JudgeBackstops(runs history.Runs, window data.Span, backstops []config.Back
 			b.Status, b.Reason = "missing", "It has no completed run on the default branch."
 		case window.Until-latest.At > maxGap:
 			b.Status, b.Reason = "missing", fmt.Sprintf("It has not run since %s.", latest.At.Date())
-			b.Gaps = append(b.Gaps, data.Span{Since: latest.At, Until: window.Until})
+			b.Gaps = append(b.Gaps, utc.Span{Since: latest.At, Until: window.Until})
 		case latest.Problem != "":
 			b.Status, b.Reason = "failed", fmt.Sprintf("Run %d %s.", latest.RunID, latest.Problem)
 		default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"almanac/data"
+	"almanac/internal/utc"
 )
 
 // Verdict is the state of a head.
@@ -45,7 +46,7 @@ func Classify(runs []State, deferred bool) Verdict {
 }
 
 // Stale reports whether a head was left at running although all its runs ended, at lastEnd.
-func Stale(posted Verdict, runs []State, lastEnd, now, grace data.Time) bool {
+func Stale(posted Verdict, runs []State, lastEnd, now, grace utc.Time) bool {
 	return posted == Running && len(runs) > 0 && lastEnd+grace <= now &&
 		!slices.ContainsFunc(runs, func(s State) bool { return !s.done() })
 }

@@ -9,7 +9,9 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -24,8 +26,8 @@ type Head struct {
 func (h *Head) First() *history.Run { return h.Runs[0] }
 
 // End is when the last of its counted runs ended.
-func (h *Head) End() data.Time {
-	var end data.Time
+func (h *Head) End() utc.Time {
+	var end utc.Time
 	for _, r := range h.Counted {
 		end = max(end, r.Latest().End())
 	}
@@ -39,12 +41,12 @@ func FindHeads(runs history.Runs, required []string) []*Head {
 	var heads []*Head
 	byCommit := map[[2]string]*Head{}
 	for _, r := range runs.Where((*history.Run).PerChange) {
-		h := stats.Entry(byCommit, [2]string{r.Event, r.SHA})
+		h := collect.Entry(byCommit, [2]string{r.Event, r.SHA})
 		if h.Runs = append(h.Runs, r); len(h.Runs) == 1 {
 			heads = append(heads, h)
 		}
 	}
-	nextPush := map[[3]string]data.Time{}
+	nextPush := map[[3]string]utc.Time{}
 	for _, h := range slices.Backward(heads) {
 		line := [3]string{h.First().Event, h.First().HeadRepo, h.First().Branch}
 		h.judge(required, nextPush[line])
@@ -53,7 +55,7 @@ func FindHeads(runs history.Runs, required []string) []*Head {
 	return slices.DeleteFunc(heads, func(h *Head) bool { return len(h.Counted) == 0 })
 }
 
-func (h *Head) judge(required []string, nextPush data.Time) {
+func (h *Head) judge(required []string, nextPush utc.Time) {
 	newest := map[string]*history.Run{}
 	for _, r := range h.Runs {
 		if (len(required) == 0 || slices.Contains(required, r.Workflow)) && (newest[r.Workflow] == nil || r.ID > newest[r.Workflow].ID) {
@@ -61,8 +63,8 @@ func (h *Head) judge(required []string, nextPush data.Time) {
 		}
 	}
 	var states []State
-	var cancelledAt data.Time
-	for _, workflow := range stats.Keys(newest) {
+	var cancelledAt utc.Time
+	for _, workflow := range collect.SortedKeys(newest) {
 		if r := newest[workflow]; r.Latest().Conclusion != data.Skipped {
 			h.Counted, states = append(h.Counted, r), append(states, stateOf(r))
 			if stateOf(r).cancelled() {
@@ -122,28 +124,28 @@ func (v *Verdicts) add(verdict Verdict) {
 
 // DayVerdicts is the heads of one day.
 type DayVerdicts struct {
-	Day data.Time `json:"day"`
+	Day utc.Time `json:"day"`
 	Verdicts
 }
 
 // HeadRow describes a head.
 type HeadRow struct {
-	SHA     string    `json:"sha"`
-	Event   string    `json:"event"`
-	Branch  string    `json:"branch"`
-	Pull    int       `json:"pull,omitzero"`
-	At      data.Time `json:"at"`
-	Verdict Verdict   `json:"verdict"`
-	Reason  string    `json:"reason"`
-	RunIDs  []int64   `json:"run_ids"`
+	SHA     string   `json:"sha"`
+	Event   string   `json:"event"`
+	Branch  string   `json:"branch"`
+	Pull    int      `json:"pull,omitzero"`
+	At      utc.Time `json:"at"`
+	Verdict Verdict  `json:"verdict"`
+	Reason  string   `json:"reason"`
+	RunIDs  []int64  `json:"run_ids"`
 }
 
 // RedPeriod lasts from the end of a red push to the default branch until the end of the next green one.
 type RedPeriod struct {
 	HeadRow
-	From    data.Time `json:"from"`
-	To      data.Time `json:"to"` // null: still red at the end of the window
-	Seconds float64   `json:"seconds"`
+	From    utc.Time `json:"from"`
+	To      utc.Time `json:"to"` // null: still red at the end of the window
+	Seconds float64  `json:"seconds"`
 }
 
 // DefaultBranch is how the pushes to the default branch went.
@@ -189,7 +191,7 @@ func JudgeHeads(heads []*Head, runs *Runs, c *config.Constants, alerts *alert.Li
 	}
 	for _, h := range slices.Backward(heads) {
 		out.add(h.Verdict)
-		out.Daily[(h.First().Created-out.Daily[0].Day)/data.Day].add(h.Verdict)
+		out.Daily[(h.First().Created-out.Daily[0].Day)/utc.Day].add(h.Verdict)
 		if h.Verdict != Green {
 			out.NotGreen = append(out.NotGreen, h.row(timedOut))
 		}
@@ -210,7 +212,7 @@ func (h *Head) row(timedOut map[int64]string) HeadRow {
 
 // JudgeDefaultBranch finds the periods in which the default branch was red. The heads may
 // begin before the window, as a period may.
-func JudgeDefaultBranch(name string, heads []*Head, window data.Span, alerts *alert.List) DefaultBranch {
+func JudgeDefaultBranch(name string, heads []*Head, window utc.Span, alerts *alert.List) DefaultBranch {
 	out := DefaultBranch{Name: name}
 	var periods []RedPeriod
 	for _, h := range heads {
@@ -239,7 +241,7 @@ func JudgeDefaultBranch(name string, heads []*Head, window data.Span, alerts *al
 	out.RedSeconds = new(0.0)
 	for _, p := range periods {
 		if p.To == 0 || p.To >= window.Since {
-			inside := window.Clip(data.Span{Since: p.From, Until: cmp.Or(p.To, window.Until)})
+			inside := window.Clip(utc.Span{Since: p.From, Until: cmp.Or(p.To, window.Until)})
 			p.Seconds = max(inside.Until-inside.Since, 0).Seconds()
 			*out.RedSeconds += p.Seconds
 			out.RedPeriods = append(out.RedPeriods, p)

@@ -6,6 +6,8 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
 )
 
 // Colours counts runs by colour.
@@ -73,17 +75,17 @@ func (g *Group) addRun(r *history.Run) {
 
 // DayColours is the runs of one day.
 type DayColours struct {
-	Day data.Time `json:"day"`
+	Day utc.Time `json:"day"`
 	Colours
 }
 
 // Timeout is a job that ran out of time.
 type Timeout struct {
-	RunID    int64     `json:"run_id"`
-	At       data.Time `json:"at"`
-	Workflow string    `json:"workflow"`
-	Job      string    `json:"job"`
-	Seconds  float64   `json:"seconds"`
+	RunID    int64    `json:"run_id"`
+	At       utc.Time `json:"at"`
+	Workflow string   `json:"workflow"`
+	Job      string   `json:"job"`
+	Seconds  float64  `json:"seconds"`
 	// Inferred is set if GitHub says cancelled, as it does for timeout-minutes.
 	Inferred bool `json:"inferred"`
 }
@@ -110,9 +112,9 @@ func JudgeRuns(runs history.Runs) Runs {
 		out.add(r.Colour())
 		out.Daily[calendar.Index(r.Created)].add(r.Colour())
 		out.Reruns += len(r.Reruns())
-		stats.Entry(out.ByEvent, r.Event).addRun(r)
-		stats.Entry(out.ByCohort, r.Cohort).addRun(r)
-		stats.Entry(out.ByWorkflow, r.Workflow).addRun(r)
+		collect.Entry(out.ByEvent, r.Event).addRun(r)
+		collect.Entry(out.ByCohort, r.Cohort).addRun(r)
+		collect.Entry(out.ByWorkflow, r.Workflow).addRun(r)
 	}
 	for _, groups := range []map[string]*Group{out.ByEvent, out.ByCohort, out.ByWorkflow} {
 		for _, g := range groups {
@@ -124,7 +126,7 @@ func JudgeRuns(runs history.Runs) Runs {
 }
 
 // A timeout is set in whole minutes, and the runner takes a while to stop.
-const timeoutSlack = 30 * data.Second
+const timeoutSlack = 30 * utc.Second
 
 // timeouts takes a cancelled job for timed out if it ended just after a whole number of minutes,
 // had run longer than any success of that job, and no other job's failure can have stopped it.
@@ -148,10 +150,10 @@ func timeouts(runs history.Runs) []Timeout {
 				}
 				usual, known := longest[[2]string{r.Workflow, j.Name}]
 				took := j.Completed - j.Started
-				inferred := j.Conclusion == data.Cancelled && took >= data.Minute && took%data.Minute <= timeoutSlack &&
-					(known && j.Seconds() > usual || took >= 6*data.Hour) &&
+				inferred := j.Conclusion == data.Cancelled && took >= utc.Minute && took%utc.Minute <= timeoutSlack &&
+					(known && j.Seconds() > usual || took >= 6*utc.Hour) &&
 					!slices.ContainsFunc(a.Jobs, func(other *history.Job) bool {
-						return other.Failed() && other.Completed <= j.Completed && j.Completed-other.Completed < 2*data.Minute
+						return other.Failed() && other.Completed <= j.Completed && j.Completed-other.Completed < 2*utc.Minute
 					})
 				if inferred || j.Conclusion == data.TimedOut {
 					found = append(found, Timeout{r.ID, r.Created, r.Workflow, j.Name, j.Seconds(), inferred})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"almanac/internal/ci"
+	"almanac/cmd/almanac/internal/ci"
 	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/render/actions"

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/almanac/internal/ci"
+	"almanac/cmd/almanac/internal/cluster"
+	"almanac/cmd/almanac/internal/memory"
 	"almanac/data"
-	"almanac/internal/ci"
-	"almanac/internal/cluster"
 	"almanac/internal/config"
-	"almanac/internal/memory"
 	"almanac/internal/words"
 )
 

@@ -11,8 +11,9 @@ import (
 
 	"almanac/analyze/shards"
 	"almanac/analyze/unique"
-	"almanac/internal/ci"
+	"almanac/cmd/almanac/internal/ci"
 	"almanac/internal/config"
+	"almanac/internal/testid"
 	"almanac/render/actions"
 )
 
@@ -62,7 +63,7 @@ func (a *app) ciShard() *cobra.Command {
 			if len(s.Items) == 0 {
 				return usagef("there is nothing to select; pipe the files or test ids to stdin, one a line")
 			}
-			hasTests := slices.ContainsFunc(s.Items, func(item string) bool { return strings.Contains(item, "::") })
+			hasTests := slices.ContainsFunc(s.Items, func(item string) bool { return testid.ID(item).HasGroup() })
 			s.Config, s.Step, s.ByFile = &cfg.Shards, actions.FromEnv(a.stderr), granularity == "file" || granularity == "" && !hasTests
 			if !prove {
 				return s.Select(a.stdout, index)

@@ -10,12 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/data"
 	"almanac/harvest"
 	"almanac/internal/config"
-	"almanac/internal/fakehub"
 	"almanac/internal/gh"
-	"almanac/internal/sample"
+	"almanac/internal/utc"
 	"almanac/site"
 )
 
@@ -49,7 +50,7 @@ func (a *app) demoCommand() *cobra.Command {
 	}
 }
 
-func (a *app) demo(ctx context.Context, now data.Time) error {
+func (a *app) demo(ctx context.Context, now utc.Time) error {
 	if err := errors.Join(os.RemoveAll(a.storeDir), os.MkdirAll(demoDir, 0o755), os.WriteFile(a.configFlag, []byte(sample.Config(now.UTC())), 0o644)); err != nil {
 		return fmt.Errorf("prepare %s: %w", demoDir, err)
 	}
@@ -67,12 +68,12 @@ func (a *app) demo(ctx context.Context, now data.Time) error {
 		if err := store.Commit(sample.Repo, nil, func(s *data.State) { s.Synthetic = true }); err != nil {
 			return err
 		}
-		if err := a.harvest(ctx, client, store, harvest.Options{Config: cfg, Window: data.Always, Now: now}, time.Time{}); err != nil {
+		if err := a.harvest(ctx, client, store, harvest.Options{Config: cfg, Window: utc.Always, Now: now}, time.Time{}); err != nil {
 			return err
 		}
 		n := &night{app: a, cfg: cfg, store: store}
-		for ago := data.Time(4); ; ago-- { // a few nights, so that there is an archive
-			record, err := a.judge(ctx, cfg, store.Store, &question{now: now - ago*data.Day})
+		for ago := utc.Time(4); ; ago-- { // a few nights, so that there is an archive
+			record, err := a.judge(ctx, cfg, store.Store, &question{now: now - ago*utc.Day})
 			if err == nil {
 				err = n.keepSnapshot(record)
 			}

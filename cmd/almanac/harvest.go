@@ -19,6 +19,7 @@ import (
 	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/internal/suggest"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -59,7 +60,7 @@ func (a *app) harvestCommand() *cobra.Command {
 			if o.Now, err = a.now(); err != nil {
 				return err
 			}
-			if o.Window, err = parseWindow(a.since, a.until, o.Now, o.Now, data.Always.Until); err != nil {
+			if o.Window, err = parseWindow(a.since, a.until, o.Now, o.Now, utc.Always.Until); err != nil {
 				return err
 			}
 			budget, err := limits.start(cfg)

@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/analyze/stats"
+	"almanac/cmd/almanac/internal/scaffold"
+	"almanac/internal/collect"
 	"almanac/internal/gh"
-	"almanac/internal/scaffold"
 	"almanac/internal/words"
 )
 
@@ -63,7 +64,7 @@ func (a *app) describeSurvey(s *scaffold.Survey) {
 	a.printf("%s has %s with recent runs:", s.Repo.FullName, words.Count(len(s.Workflows), "workflow"))
 	for _, w := range s.Workflows {
 		var events []string
-		for _, event := range stats.Commonest(w.Events) {
+		for _, event := range collect.Commonest(w.Events) {
 			events = append(events, fmt.Sprintf("%d %s", w.Events[event], event))
 		}
 		a.printf("  %-28s %s", w.File, strings.Join(events, ", "))

@@ -14,6 +14,7 @@ import (
 	"almanac/harvest"
 	"almanac/harvest/artifact"
 	"almanac/harvest/testreport"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/words"
 )
@@ -107,7 +108,7 @@ func inspectReport(f artifact.File) inspection {
 			i.details = append(i.details, fmt.Sprintf("%-6s %s%s", c.Outcome, c.ID, firstLine(c.Message)))
 		}
 	}
-	for _, p := range stats.First(f.Problems, inspectedMisses) {
+	for _, p := range collect.First(f.Problems, inspectedMisses) {
 		i.details = append(i.details, "failed outside any test, in "+p.File+firstLine(p.Message))
 	}
 	if i.Incomplete {

@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"almanac/internal/ci"
+	"almanac/cmd/almanac/internal/ci"
 	"almanac/internal/clean"
 	"almanac/internal/gh"
 	"almanac/internal/suggest"

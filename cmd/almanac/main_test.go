@@ -15,8 +15,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"almanac/analyze"
-	"almanac/internal/fakehub"
-	"almanac/internal/sample"
+	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/demo/sample"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/internal/config"
-	"almanac/internal/fakehub"
-	"almanac/internal/sample"
 )
 
 // manual has each page's text, by its path from the top folder.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"almanac/internal/fakehub"
+	"almanac/cmd/almanac/internal/demo/fakehub"
 )
 
 // cleanFigures is what one undisturbed harvest of the hub gives.

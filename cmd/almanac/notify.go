@@ -9,10 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/analyze"
+	"almanac/cmd/almanac/internal/notify"
 	"almanac/data"
 	"almanac/internal/config"
 	"almanac/internal/gh"
-	"almanac/internal/notify"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/comment"
 )
@@ -49,7 +51,7 @@ func (a *app) notifyCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) sweep(ctx context.Context, cfg *config.Config, now data.Time, post bool) error {
+func (a *app) sweep(ctx context.Context, cfg *config.Config, now utc.Time, post bool) error {
 	client, err := a.client(ctx, cfg, gh.Budget{})
 	if err != nil {
 		return err
@@ -88,7 +90,7 @@ func (a *app) notify(ctx context.Context, cfg *config.Config, store *data.Writer
 	if post && len(n.Issues) > 0 {
 		err = errors.Join(err, store.Commit(repo.Name, nil, func(s *data.State) {
 			if s.Issues == nil {
-				s.Issues = map[string]int{}
+				s.Issues = map[testid.ID]int{}
 			}
 			maps.Copy(s.Issues, n.Issues)
 		}))

@@ -16,11 +16,12 @@ import (
 	"almanac/analyze"
 	"almanac/analyze/alert"
 	"almanac/analyze/history"
-	"almanac/analyze/stats"
+	"almanac/cmd/almanac/internal/ci"
 	"almanac/data"
-	"almanac/internal/ci"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/owners"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render"
 	"almanac/render/pages"
@@ -32,7 +33,7 @@ type question struct {
 	since, until, baseline, pin string
 	filter                      history.Filter
 	settings                    []string
-	now                         data.Time
+	now                         utc.Time
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -155,13 +156,13 @@ func (a *app) judge(ctx context.Context, cfg *config.Config, store *data.Store, 
 	return record, nil
 }
 
-func (q *question) windows(repo *data.Repo) (window data.Span, baseline *data.Span, err error) {
-	end, length := q.now, reportDays*data.Day
+func (q *question) windows(repo *data.Repo) (window utc.Span, baseline *utc.Span, err error) {
+	end, length := q.now, reportDays*utc.Day
 	if q.pin != "" && repo.Harvested != 0 { // what came after the last harvest could not be pinned
 		end = min(end, repo.Harvested)
 	}
-	if days := repo.Days(data.Spans{data.Always}); len(q.filter.Runs) > 0 && len(days) > 0 {
-		length = max(length, end-days[0]+data.Second)
+	if days := repo.Days(utc.Spans{utc.Always}); len(q.filter.Runs) > 0 && len(days) > 0 {
+		length = max(length, end-days[0]+utc.Second)
 	}
 	if window, err = parseWindow(q.since, q.until, q.now, end, length); err != nil || q.baseline == "" {
 		return window, nil, err
@@ -266,7 +267,7 @@ func reproduce(r *analyze.Record) string {
 	if r.Trial != nil {
 		lists["--set"] = r.Trial.Settings
 	}
-	for _, flag := range stats.Keys(lists) {
+	for _, flag := range collect.SortedKeys(lists) {
 		for _, value := range lists[flag] {
 			if !plainWord.MatchString(value) {
 				value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
@@ -278,7 +279,7 @@ func reproduce(r *analyze.Record) string {
 }
 
 func (a *app) check(record *analyze.Record) error {
-	for _, raised := range stats.First(record.Alerts, min(record.Headline.Errors, 20)) {
+	for _, raised := range collect.First(record.Alerts, min(record.Headline.Errors, 20)) {
 		a.logf("%s %s: %s: %s", alert.Error, raised.Rule, raised.Subject, raised.Message)
 	}
 	if record.Headline.Errors > 0 {

@@ -14,6 +14,7 @@ import (
 	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/internal/git"
+	"almanac/internal/utc"
 	"almanac/render"
 	"almanac/site"
 )
@@ -57,7 +58,7 @@ func (a *app) prepareNight(ctx context.Context, limits budgetFlags, pin string) 
 	if n.asked.now, err = a.now(); err != nil {
 		return nil, err
 	}
-	if _, err = parseWindow(a.since, a.until, n.asked.now, n.asked.now, data.Day); err != nil {
+	if _, err = parseWindow(a.since, a.until, n.asked.now, n.asked.now, utc.Day); err != nil {
 		return nil, err
 	}
 	if pin != "" {
@@ -95,7 +96,7 @@ func (n *night) run(ctx context.Context) error {
 			return err
 		}
 	}
-	stopped := n.harvest(ctx, n.client, n.store, harvest.Options{Config: n.cfg, Window: data.Always, Now: n.asked.now}, n.budget.Deadline)
+	stopped := n.harvest(ctx, n.client, n.store, harvest.Options{Config: n.cfg, Window: utc.Always, Now: n.asked.now}, n.budget.Deadline)
 	if n.store.Repo(n.client.Repo()).DefaultBranch == "" { // there is nothing to save or to show
 		return stopped
 	}

@@ -9,6 +9,7 @@ import (
 
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
@@ -29,7 +30,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var last data.Time
+			var last utc.Time
 			_ = a.reading(func(store *data.Store) error { // with no store, a night is due
 				last = store.Repo(n.client.Repo()).Harvested
 				return nil

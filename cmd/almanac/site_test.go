@@ -16,9 +16,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/data"
-	"almanac/internal/fakehub"
-	"almanac/internal/sample"
 )
 
 func TestTheDemosMarkdown(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"almanac/internal/fakehub"
+	"almanac/cmd/almanac/internal/demo/fakehub"
 )
 
 // inWorkflow makes the machine a runner of one event. It returns a function that takes the step's outputs.

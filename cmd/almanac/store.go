@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/analyze/headroom"
-	"almanac/analyze/stats"
 	"almanac/data"
+	storeremote "almanac/data/remote"
 	"almanac/harvest/records"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/git"
-	"almanac/internal/storeref"
 	"almanac/internal/words"
 )
 
@@ -56,7 +56,7 @@ func (a *app) transferCommand(name, short string, transfer func(context.Context,
 }
 
 func (a *app) pull(ctx context.Context, store *data.Writer, remote git.Remote, cfg *config.Config) error {
-	found, err := storeref.Pull(ctx, store, remote, cfg.StoreRef)
+	found, err := storeremote.Pull(ctx, store, remote, cfg.StoreRef)
 	if err == nil && found {
 		a.logf("Pulled the store from %s.", remote)
 	} else if err == nil {
@@ -69,7 +69,7 @@ func (a *app) push(ctx context.Context, store *data.Writer, remote git.Remote, c
 	if len(store.Repos()) == 0 {
 		return fmt.Errorf("the store in %s is empty, so there is nothing to push; run `almanac harvest` first", a.storeDir)
 	}
-	sent, err := storeref.Push(ctx, store, remote, cfg.StoreRef)
+	sent, err := storeremote.Push(ctx, store, remote, cfg.StoreRef)
 	if err == nil && sent {
 		a.logf("Pushed the store to %s.", remote)
 	} else if err == nil {
@@ -120,7 +120,7 @@ func (a *app) forgetCommand() *cobra.Command {
 					return err
 				}
 				removed, err := store.Forget(repo.Name, runs, artifacts)
-				if err = errors.Join(err, storeref.DropCache(store)); err == nil {
+				if err = errors.Join(err, storeremote.DropCache(store)); err == nil {
 					a.printf("Removed %s, and will not harvest them again.", words.Count(removed, "row"))
 				}
 				return err
@@ -144,8 +144,8 @@ func (a *app) importCommand() *cobra.Command {
 				}
 			}
 			return a.writing(c.Context(), "import", func(store *data.Writer) error {
-				for _, repo := range stats.Keys(batches) {
-					n, days := 0, stats.Keys(batches[repo])
+				for _, repo := range collect.SortedKeys(batches) {
+					n, days := 0, collect.SortedKeys(batches[repo])
 					for _, rows := range batches[repo] {
 						n += len(rows.Imported)
 					}

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/data"
-	"almanac/internal/fakehub"
-	"almanac/internal/sample"
 	"almanac/render/comment"
 )
 
@@ -221,7 +221,7 @@ func TestFlakeIssues(t *testing.T) {
 	links := map[string]int{}
 	for _, test := range m.record().Flakes.Tests {
 		if test.Issue != nil {
-			links[test.ID] = *test.Issue
+			links[string(test.ID)] = *test.Issue
 		}
 	}
 	if len(links) != 4 || links["c::a"] != links["c::b"] || links["c::known"] != 5 {

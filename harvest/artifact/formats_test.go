@@ -1,15 +1,18 @@
 package artifact
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zip"
 	"golang.org/x/text/encoding/unicode"
 
 	"almanac/data"
 	"almanac/harvest/junit"
-	"almanac/internal/fakehub"
 )
 
 // describe writes each execution as id=outcome, with +retries, and then whatever else was found.
@@ -182,7 +185,7 @@ func zipOf(files ...string) string {
 	for i := 0; i < len(files); i += 2 {
 		members[files[i]] = []byte(files[i+1])
 	}
-	return string(fakehub.Zip(members, true))
+	return string(zipFiles(members))
 }
 
 func TestSeveralFiles(t *testing.T) {
@@ -198,4 +201,15 @@ func TestSeveralFiles(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, c[1])
 		}
 	}
+}
+
+func zipFiles(files map[string][]byte) []byte {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		member, _ := archive.Create(name) // writing to memory cannot fail
+		_, _ = member.Write(files[name])
+	}
+	_ = archive.Close()
+	return packed.Bytes()
 }

@@ -5,10 +5,8 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"almanac/analyze"
@@ -17,8 +15,6 @@ import (
 	"almanac/harvest/junit"
 	"almanac/harvest/records"
 	"almanac/internal/config"
-	"almanac/internal/fakehub"
-	"almanac/internal/sample"
 )
 
 // storable holds for whatever is read: every text is valid, and the counts are those of the rows.
@@ -28,7 +24,7 @@ func storable(t *testing.T, content []byte) {
 		return
 	}
 	for _, x := range Cases(c.Reports) {
-		if x.ID == "" || strings.ContainsAny(x.ID, "\n\x00") || !utf8.ValidString(x.ID+x.File+x.Message) || x.Retries < 0 || x.DurationMS < data.NoDuration {
+		if x.ID == "" || strings.ContainsAny(string(x.ID), "\n\x00") || !utf8.ValidString(string(x.ID)+x.File+x.Message) || x.Retries < 0 || x.DurationMS < data.NoDuration {
 			t.Errorf("bad case %+v", x)
 		}
 	}
@@ -95,7 +91,7 @@ func FuzzBundle(f *testing.F) {
 	f.Add(`{"sampled_at":1,"resources":{"total":{},"per_node":{"a":{"cpu_limit":1e-99,"cpu_measured":NaN,"ram_max":1e99,"ram_available":-1e99}}},"nodes":[{"uuid":"a","is_hypervisor":true}]}`,
 		`{"data":{"result":[{"values":[["1","{\"message\":\"instance placement denied\",\"extra\":{\"dimensions\":[{\"exceeded\":true}]}}"]]}]}}`)
 	f.Fuzz(func(t *testing.T, series, census string) {
-		c := read(t, string(fakehub.Zip(map[string][]byte{"headroom.jsonl": []byte(series), "headroom-census.json": []byte(census), "instance-waits.jsonl": []byte(series)}, false)))
+		c := read(t, string(zipFiles(map[string][]byte{"headroom.jsonl": []byte(series), "headroom-census.json": []byte(census), "instance-waits.jsonl": []byte(series)})))
 		constants := &config.Default().Headroom
 		s := headroom.Measure(c.Traces, 10)
 		s.Judge(constants)
@@ -107,9 +103,9 @@ func FuzzBundle(f *testing.F) {
 
 // FuzzRecords checks that whatever is accepted for import can be judged later.
 func FuzzRecords(f *testing.F) {
-	cluster := sample.Cluster{Ledgers: []int{6}, Demand: 3, Samples: 3, Events: 4}
+	series := `{"sampled_at":1,"resources":{"per_node":{"a":{"cpu_committed":3,"cpu_limit":6}}}}`
 	var summary bytes.Buffer
-	if err := analyze.WriteJSON(&summary, headroom.Measure(read(f, string(cluster.Bundle(rand.New(rand.NewPCG(1, 1)), time.Unix(1, 0), false))).Traces, 10), false); err != nil {
+	if err := analyze.WriteJSON(&summary, headroom.Measure(read(f, string(zipFiles(map[string][]byte{"headroom.jsonl": []byte(series)}))).Traces, 10), false); err != nil {
 		f.Fatal(err)
 	}
 	f.Add(`{"repo":"a/b","run_id":1,"artifact_id":2,"artifact_name":"x","run_created_at":"2026-09-01T00:00:00Z","summary":` + strings.TrimSpace(summary.String()) + "}")

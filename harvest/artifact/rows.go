@@ -9,6 +9,7 @@ import (
 	"almanac/data"
 	"almanac/harvest/testreport"
 	"almanac/internal/clean"
+	"almanac/internal/testid"
 )
 
 // formatsByDetail has the formats that say most about retries first.
@@ -21,7 +22,7 @@ func Cases(reports []File) []testreport.Case {
 		return reports[0].Cases
 	}
 	var all []testreport.Case
-	described := map[string]bool{}
+	described := map[testid.ID]bool{}
 	for _, format := range formatsByDetail {
 		ofFormat := slices.DeleteFunc(slices.Clone(reports), func(f File) bool { return f.Format != format })
 		cases := slices.DeleteFunc(foldBazelAttempts(ofFormat), func(c testreport.Case) bool { return described[c.ID] })
@@ -36,7 +37,10 @@ func Cases(reports []File) []testreport.Case {
 
 // foldBazelAttempts joins the reports, with each test_attempts/attempt_N.xml folded into the test.xml beside that folder.
 func foldBazelAttempts(reports []File) []testreport.Case {
-	type key struct{ folder, test string }
+	type key struct {
+		folder string
+		test   testid.ID
+	}
 	failedTries := map[key]*testreport.Case{}
 	var finals []File
 	for _, f := range reports {

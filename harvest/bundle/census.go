@@ -10,6 +10,7 @@ import (
 
 	"almanac/data"
 	"almanac/harvest/testreport"
+	"almanac/internal/utc"
 )
 
 func (r *Reader) readCensus(source io.Reader) error {
@@ -48,7 +49,7 @@ func (r *Reader) addEvent(value []*fastjson.Value) {
 	if len(value) >= 2 {
 		if record := r.parser.object(value[1].GetStringBytes()); record != nil {
 			nanoseconds, _ := strconv.ParseInt(string(value[0].GetStringBytes()), 10, 64) // 0 is unknown
-			e.At = data.Time(nanoseconds / 1e6)
+			e.At = utc.Time(nanoseconds / 1e6)
 			r.classify(&e, record.GetStringBytes("message"), record.Get("extra"))
 		}
 	}

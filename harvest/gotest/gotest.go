@@ -12,10 +12,11 @@ import (
 	"almanac/data"
 	"almanac/harvest/testreport"
 	"almanac/internal/clean"
+	"almanac/internal/testid"
 )
 
 type test struct {
-	id     string
+	id     testid.ID
 	output []byte
 	// Of its last execution:
 	index, round int
@@ -24,7 +25,7 @@ type test struct {
 
 type goPackage struct {
 	tests   map[string]*test
-	running map[string]*test
+	running map[testid.ID]*test
 	output  []byte
 	round   int // how often the package has ended
 	open    bool
@@ -95,7 +96,7 @@ func (in *reading) handle(event *fastjson.Value) {
 	}
 	p := in.packages[string(name)]
 	if p == nil {
-		p = &goPackage{tests: map[string]*test{}, running: map[string]*test{}}
+		p = &goPackage{tests: map[string]*test{}, running: map[testid.ID]*test{}}
 		in.packages[string(name)] = p
 	}
 	title := event.GetStringBytes("Test")

@@ -14,6 +14,7 @@ import (
 	"almanac/harvest/testreport"
 	"almanac/harvest/xmlscan"
 	"almanac/internal/clean"
+	"almanac/internal/testid"
 )
 
 // Repeats says what it means when a suite has two test cases of one name.
@@ -39,9 +40,10 @@ type Parser struct {
 }
 
 type name struct {
-	id, file string
-	named    bool
-	last     sighting
+	id    testid.ID
+	file  string
+	named bool
+	last  sighting
 }
 
 // sighting is the latest execution of a name in a suite.

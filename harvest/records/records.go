@@ -14,6 +14,7 @@ import (
 	"almanac/harvest/testreport"
 	"almanac/internal/clean"
 	"almanac/internal/config"
+	"almanac/internal/utc"
 )
 
 const newestVersion = 4
@@ -27,7 +28,7 @@ type Record struct {
 type line struct {
 	Repo          string         `json:"repo"`
 	RunID         int64          `json:"run_id"`
-	RunCreated    data.Time      `json:"run_created_at"`
+	RunCreated    utc.Time       `json:"run_created_at"`
 	ArtifactID    int64          `json:"artifact_id"`
 	ArtifactName  string         `json:"artifact_name"`
 	Job           string         `json:"job"`

@@ -11,6 +11,7 @@ import (
 
 	"almanac/data"
 	"almanac/internal/clean"
+	"almanac/internal/testid"
 )
 
 // Limits on one report. They are far above what real suites produce.
@@ -46,7 +47,8 @@ type Report struct {
 
 // Case is one execution of a test, with its retries folded in.
 type Case struct {
-	ID, File   string
+	ID         testid.ID
+	File       string
 	Outcome    data.Outcome
 	Retries    int32
 	DurationMS int32  // over all tries, or data.NoDuration
@@ -108,14 +110,11 @@ func Milliseconds(seconds float64) int32 {
 }
 
 // ID is a test's cleaned id: group::name, or whichever of the two it has.
-func ID(group, name string) string {
-	switch {
-	case group == "" && name == "":
+func ID(group, name string) testid.ID {
+	if group == "" && name == "" {
 		return "(unnamed)"
-	case group == "" || name == "":
-		return clean.Name(group + name)
 	}
-	return clean.Name(group + "::" + name)
+	return testid.ID(clean.Name(string(testid.New(group, name))))
 }
 
 // FramesGoTest reports whether a line of output only says that a Go test began or ended.

@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"almanac/internal/testid"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -112,7 +114,7 @@ func (c *Config) checkEntries() error {
 			return fmt.Errorf("[[headroom.bundle]] number %d needs artifact and job", i+1)
 		}
 	}
-	listed := map[string]bool{}
+	listed := map[testid.ID]bool{}
 	for i, entry := range c.Flakes.Allowlist {
 		if entry.Test == "" || Midnight(entry.Added) == 0 {
 			return fmt.Errorf("[[flakes.allowlist]] number %d needs test and added", i+1)
@@ -138,7 +140,7 @@ func (u *Unique) check() error {
 		if len(entry.Jobs) != 2 || (len(entry.Files) == 0) == (entry.Marker == "") || entry.Reason == "" || entry.Issue == 0 {
 			return fmt.Errorf("[[unique.allow]] number %d needs two jobs, either files or marker, a reason and an issue", i+1)
 		}
-		if slices.ContainsFunc(entry.Files, func(g Glob) bool { return strings.Contains(string(g), "::") }) {
+		if slices.ContainsFunc(entry.Files, func(g Glob) bool { return testid.ID(g).HasGroup() }) {
 			return fmt.Errorf("[[unique.allow]] number %d names a single test; its scope must be whole files or a marker", i+1)
 		}
 	}

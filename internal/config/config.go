@@ -1,7 +1,11 @@
 // Package config holds almanac.toml: its keys, their defaults and their checks.
 package config
 
-import "time"
+import (
+	"time"
+
+	"almanac/internal/testid"
+)
 
 // Config is the whole configuration.
 type Config struct {
@@ -148,11 +152,11 @@ type Flakes struct {
 
 // Retry is an entry of the retry allowlist.
 type Retry struct {
-	Test           string `toml:"test" json:"test"`
-	Added          Date   `toml:"added" json:"added"`
-	Owner          string `toml:"owner" json:"owner,omitzero"`
-	Issue          int    `toml:"issue" json:"issue,omitzero"`
-	ExceptionUntil Date   `toml:"exception_until" json:"exception_until,omitzero"`
+	Test           testid.ID `toml:"test" json:"test"`
+	Added          Date      `toml:"added" json:"added"`
+	Owner          string    `toml:"owner" json:"owner,omitzero"`
+	Issue          int       `toml:"issue" json:"issue,omitzero"`
+	ExceptionUntil Date      `toml:"exception_until" json:"exception_until,omitzero"`
 }
 
 // Verdicts says what makes a head green.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"almanac/data"
+	"almanac/internal/utc"
 )
 
 func TestMistakesAreNamed(t *testing.T) {
@@ -53,7 +53,7 @@ func TestAFileAsWindowsSavesIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if entry := c.Flakes.Allowlist[0]; c.Repo != "acme/widgets" || c.Verdicts.Required[0] != "ci.yml" || Midnight(entry.ExceptionUntil)-Midnight(entry.Added) != 29*data.Day {
+	if entry := c.Flakes.Allowlist[0]; c.Repo != "acme/widgets" || c.Verdicts.Required[0] != "ci.yml" || Midnight(entry.ExceptionUntil)-Midnight(entry.Added) != 29*utc.Day {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -93,12 +93,12 @@ func TestTheDefaultSelectionLeavesBuildOutputsAlone(t *testing.T) {
 		"dist wheels app-bundle bundle-linux-amd64 bundle-release nextest-archive coverage-html test-binaries pytest-html docker-image github-pages":     false,
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if Default().SelectsArtifact(&data.Artifact{Name: name}) != want {
+			if Default().SelectsArtifact(name, 0) != want {
 				t.Errorf("%s: want selected=%t", name, want)
 			}
 		}
 	}
-	if Default().SelectsArtifact(&data.Artifact{Name: "test-results", Size: 1 << 30}) {
+	if Default().SelectsArtifact("test-results", 1<<30) {
 		t.Error("a guess selected a gigabyte")
 	}
 }

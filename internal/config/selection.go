@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"almanac/data"
 )
 
 // MeasurementsArtifact starts the name of the artifacts that `ci memory` fills. They are always selected.
@@ -37,21 +35,21 @@ func Suggestive(name string) bool {
 }
 
 // SelectsRun reports whether the harvest fetches a run's jobs and artifacts.
-func (c *Config) SelectsRun(run *data.Run) bool {
+func (c *Config) SelectsRun(workflow, event string) bool {
 	h := &c.Harvest
-	return (len(h.Workflows) == 0 || slices.Contains(h.Workflows, run.Workflow)) &&
-		(len(h.Events) == 0 || slices.Contains(h.Events, run.Event))
+	return (len(h.Workflows) == 0 || slices.Contains(h.Workflows, workflow)) &&
+		(len(h.Events) == 0 || slices.Contains(h.Events, event))
 }
 
 // SelectsArtifact reports whether the harvest downloads an artifact.
-func (c *Config) SelectsArtifact(a *data.Artifact) bool {
+func (c *Config) SelectsArtifact(name string, size int64) bool {
 	switch {
-	case strings.HasPrefix(a.Name, MeasurementsArtifact):
+	case strings.HasPrefix(name, MeasurementsArtifact):
 		return true
 	case len(c.Harvest.Artifacts) > 0:
-		return c.Harvest.Artifacts.Match(a.Name)
+		return c.Harvest.Artifacts.Match(name)
 	}
-	return c.Headroom.BundleFor(a.Name) != nil || Suggestive(a.Name) && a.Size <= maxGuessedSize
+	return c.Headroom.BundleFor(name) != nil || Suggestive(name) && size <= maxGuessedSize
 }
 
 // Selection is a text that changes whenever the answers of SelectsRun or SelectsArtifact may.

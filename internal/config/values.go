@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"almanac/internal/utc"
+
 	"github.com/dustin/go-humanize"
 	"github.com/pelletier/go-toml/v2"
-
-	"almanac/data"
 )
 
 // Duration is written as in Go, such as "14m30s". It is a struct so that a bare number is refused.
@@ -28,8 +28,8 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
-// Length is d, to add to a data.Time.
-func (d Duration) Length() data.Time { return data.Time(d.Milliseconds()) }
+// Length is d, to add to a utc.Time.
+func (d Duration) Length() utc.Time { return utc.Time(d.Milliseconds()) }
 
 // Bytes is a size such as "12GiB".
 type Bytes struct{ N int64 }
@@ -51,11 +51,11 @@ func (b Bytes) MarshalText() ([]byte, error) { return []byte(humanize.IBytes(uin
 type Date = toml.LocalDate
 
 // Midnight is the start of a day, or 0 if it is not set.
-func Midnight(d Date) data.Time {
+func Midnight(d Date) utc.Time {
 	if d == (Date{}) {
 		return 0
 	}
-	return data.At(d.AsTime(time.UTC))
+	return utc.At(d.AsTime(time.UTC))
 }
 
 // Regexp is a regular expression in Go's syntax.

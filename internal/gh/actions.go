@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"almanac/data"
+	"almanac/internal/utc"
 )
 
 // PageSize is the most entries that a listing gives at once.
@@ -21,14 +21,14 @@ const SearchCap = 1000
 
 // Repository is a repository, in as much detail as the reply has.
 type Repository struct {
-	ID            int64     `json:"id"`
-	FullName      string    `json:"full_name"`
-	HTMLURL       string    `json:"html_url"`
-	DefaultBranch string    `json:"default_branch"`
-	Private       *bool     `json:"private"`
-	Visibility    string    `json:"visibility"`
-	HasPages      bool      `json:"has_pages"`
-	Created       data.Time `json:"created_at"`
+	ID            int64    `json:"id"`
+	FullName      string   `json:"full_name"`
+	HTMLURL       string   `json:"html_url"`
+	DefaultBranch string   `json:"default_branch"`
+	Private       *bool    `json:"private"`
+	Visibility    string   `json:"visibility"`
+	HasPages      bool     `json:"has_pages"`
+	Created       utc.Time `json:"created_at"`
 }
 
 // Public reports whether the repository is known to be public.
@@ -50,17 +50,17 @@ type Label struct {
 
 // Pull is a pull request.
 type Pull struct {
-	Number       int       `json:"number"`
-	Title        string    `json:"title"`
-	State        string    `json:"state"`
-	Head         Ref       `json:"head"`
-	Base         Ref       `json:"base"`
-	Labels       []Label   `json:"labels"`
-	ChangedFiles int       `json:"changed_files"`
-	Created      data.Time `json:"created_at"`
-	Updated      data.Time `json:"updated_at"`
-	Closed       data.Time `json:"closed_at"`
-	Merged       data.Time `json:"merged_at"`
+	Number       int      `json:"number"`
+	Title        string   `json:"title"`
+	State        string   `json:"state"`
+	Head         Ref      `json:"head"`
+	Base         Ref      `json:"base"`
+	Labels       []Label  `json:"labels"`
+	ChangedFiles int      `json:"changed_files"`
+	Created      utc.Time `json:"created_at"`
+	Updated      utc.Time `json:"updated_at"`
+	Closed       utc.Time `json:"closed_at"`
+	Merged       utc.Time `json:"merged_at"`
 }
 
 // LabelNames lists the pull request's labels.
@@ -84,9 +84,9 @@ type Run struct {
 	Status         string     `json:"status"`
 	Conclusion     string     `json:"conclusion"`
 	HTMLURL        string     `json:"html_url"`
-	Created        data.Time  `json:"created_at"`
-	Started        data.Time  `json:"run_started_at"`
-	Updated        data.Time  `json:"updated_at"`
+	Created        utc.Time   `json:"created_at"`
+	Started        utc.Time   `json:"run_started_at"`
+	Updated        utc.Time   `json:"updated_at"`
 	Pulls          []Pull     `json:"pull_requests"`
 	Repository     Repository `json:"repository"`
 	HeadRepository Repository `json:"head_repository"`
@@ -105,43 +105,43 @@ func (r *Run) Fork() bool {
 
 // Step is a step of a job.
 type Step struct {
-	Number     int32     `json:"number"`
-	Name       string    `json:"name"`
-	Conclusion string    `json:"conclusion"`
-	Started    data.Time `json:"started_at"`
-	Completed  data.Time `json:"completed_at"`
+	Number     int32    `json:"number"`
+	Name       string   `json:"name"`
+	Conclusion string   `json:"conclusion"`
+	Started    utc.Time `json:"started_at"`
+	Completed  utc.Time `json:"completed_at"`
 }
 
 // Job is an entry of a job listing.
 type Job struct {
-	ID         int64     `json:"id"`
-	Attempt    int32     `json:"run_attempt"`
-	Name       string    `json:"name"`
-	Status     string    `json:"status"`
-	Conclusion string    `json:"conclusion"`
-	Created    data.Time `json:"created_at"`
-	Started    data.Time `json:"started_at"`
-	Completed  data.Time `json:"completed_at"`
-	Labels     []string  `json:"labels"`
-	Runner     string    `json:"runner_name"`
-	Steps      []Step    `json:"steps"`
+	ID         int64    `json:"id"`
+	Attempt    int32    `json:"run_attempt"`
+	Name       string   `json:"name"`
+	Status     string   `json:"status"`
+	Conclusion string   `json:"conclusion"`
+	Created    utc.Time `json:"created_at"`
+	Started    utc.Time `json:"started_at"`
+	Completed  utc.Time `json:"completed_at"`
+	Labels     []string `json:"labels"`
+	Runner     string   `json:"runner_name"`
+	Steps      []Step   `json:"steps"`
 }
 
 // IsCheckRun reports whether the entry is a check run that a reporting action made.
 func (j *Job) IsCheckRun() bool {
-	return len(j.Steps) == 0 && len(j.Labels) == 0 && j.Runner == "" && j.Status == data.Completed &&
-		j.Conclusion != data.Skipped && j.Conclusion != data.Cancelled && j.Completed-j.Started <= 5*data.Second
+	return len(j.Steps) == 0 && len(j.Labels) == 0 && j.Runner == "" && j.Status == "completed" &&
+		j.Conclusion != "skipped" && j.Conclusion != "cancelled" && j.Completed-j.Started <= 5*utc.Second
 }
 
 // Artifact is an upload of a run.
 type Artifact struct {
-	ID      int64     `json:"id"`
-	Name    string    `json:"name"`
-	Size    int64     `json:"size_in_bytes"`
-	Expired bool      `json:"expired"`
-	Digest  string    `json:"digest"`
-	Created data.Time `json:"created_at"`
-	Expires data.Time `json:"expires_at"`
+	ID      int64    `json:"id"`
+	Name    string   `json:"name"`
+	Size    int64    `json:"size_in_bytes"`
+	Expired bool     `json:"expired"`
+	Digest  string   `json:"digest"`
+	Created utc.Time `json:"created_at"`
+	Expires utc.Time `json:"expires_at"`
 	Run     struct {
 		ID int64 `json:"id"`
 	} `json:"workflow_run"`

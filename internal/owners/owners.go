@@ -9,15 +9,15 @@ import (
 
 	"github.com/hmarr/codeowners"
 
-	"almanac/analyze/shards"
 	"almanac/internal/clean"
 	"almanac/internal/git"
+	"almanac/internal/testid"
 )
 
 // Owners answers for the tests of one checkout.
 type Owners struct {
 	rules  codeowners.Ruleset
-	finder *shards.FileFinder
+	finder *testid.FileFinder
 	// paths maps every tracked file to itself, and every folder to a Go test file in it.
 	paths map[string]string
 }
@@ -35,7 +35,7 @@ func Load(ctx context.Context, root string) *Owners {
 
 // New reads rules. Like GitHub, it skips a line that is not valid.
 func New(text string, tracked []string) *Owners {
-	o := &Owners{finder: shards.NewFileFinder(tracked), paths: map[string]string{}}
+	o := &Owners{finder: testid.NewFileFinder(tracked), paths: map[string]string{}}
 	for line := range strings.Lines(text) {
 		if rules, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
 			o.rules = append(o.rules, rules...)
@@ -50,8 +50,8 @@ func New(text string, tracked []string) *Owners {
 }
 
 // Of names the owners of a test, or is empty. file is what its report gave, if anything.
-func (o *Owners) Of(test, file string) string {
-	group, _, _ := strings.Cut(test, "::")
+func (o *Owners) Of(test testid.ID, file string) string {
+	group := test.Group()
 	source := o.bySuffix(strings.ReplaceAll(file, `\`, "/"))
 	if found, ok := o.finder.Find(test); source == "" && ok {
 		source = found

@@ -3,6 +3,8 @@ package owners
 import (
 	"strings"
 	"testing"
+
+	"almanac/internal/testid"
 )
 
 func TestOf(t *testing.T) {
@@ -17,7 +19,7 @@ func TestOf(t *testing.T) {
 		{"x", "web/vendored/b.js"}:                  "",
 		{"nowhere::test"}:                           "",
 	} {
-		if got := o.Of(test[0], test[1]); got != want {
+		if got := o.Of(testid.ID(test[0]), test[1]); got != want {
 			t.Errorf("%v: got %q, want %q", test, got, want)
 		}
 	}

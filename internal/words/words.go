@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"almanac/internal/collect"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -57,11 +59,12 @@ func Duration(seconds float64) string {
 }
 
 // List joins up to most items, and counts the rest.
-func List(items []string, most int) string {
+func List[T ~string](items []T, most int) string {
+	shown := collect.Map(collect.First(items, most), func(item T) string { return string(item) })
 	if len(items) <= most {
-		return strings.Join(items, ", ")
+		return strings.Join(shown, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-most)
 }
 
 // Short is the start of a commit's SHA.

@@ -7,7 +7,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"almanac/data"
+	"almanac/internal/utc"
 	"almanac/render/doc"
 )
 
@@ -40,7 +40,7 @@ func JSON(c *doc.Chart) ([]byte, error) {
 func bars(c *doc.Chart, global []charts.GlobalOpts) map[string]any {
 	var days []string
 	for _, x := range c.Series[0].X {
-		days = append(days, data.Time(x).Date())
+		days = append(days, utc.Time(x).Date())
 	}
 	chart := charts.NewBar()
 	chart.SetXAxis(days).SetGlobalOptions(global...)

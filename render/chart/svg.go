@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"almanac/data"
 	"almanac/internal/clean"
+	"almanac/internal/utc"
 	"almanac/render/doc"
 )
 
@@ -103,7 +103,7 @@ func (d *drawing) scale() float64 {
 		}
 	}
 	if !d.Elapsed {
-		d.xMin, d.xMax = d.xMin-float64(data.Day)/2, d.xMax+float64(data.Day)/2
+		d.xMin, d.xMax = d.xMin-float64(utc.Day)/2, d.xMax+float64(utc.Day)/2
 	}
 	if d.xMax = max(d.xMax, d.xMin+1); d.Band != nil {
 		d.yMax = max(d.yMax, d.Band[1]*1.1)
@@ -135,13 +135,13 @@ func (d *drawing) axes(step float64) {
 		}
 		d.printf(`<path d="M%g %.1fH%g" stroke="#7d8896" opacity=".25"/><text x="%g" y="%.1f" text-anchor="end">%s</text>`, left, d.y(v), width-right, left-6, d.y(v)+4, label)
 	}
-	unit := float64(data.Day)
+	unit := float64(utc.Day)
 	if d.Elapsed {
 		unit = 1
 	}
 	every := unit * math.Ceil((d.xMax-d.xMin)/unit/8)
 	for v := math.Ceil(d.xMin/unit) * unit; v <= d.xMax; v += every {
-		label := data.Time(v).UTC().Format("Jan 2")
+		label := utc.Time(v).UTC().Format("Jan 2")
 		if d.Elapsed {
 			label = fmt.Sprintf("%g min", v)
 		}
@@ -157,7 +157,7 @@ func (d *drawing) box(series int, x, y, w, h float64) {
 }
 
 func (d *drawing) bars() {
-	w := min(0.72*(d.x(d.xMin+float64(data.Day))-left), 36)
+	w := min(0.72*(d.x(d.xMin+float64(utc.Day))-left), 36)
 	stacks := map[float64]float64{}
 	for n, s := range d.Series {
 		for i, y := range s.Y {

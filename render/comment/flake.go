@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"almanac/analyze/flakes"
-	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
-	"almanac/data"
 	"almanac/internal/clean"
+	"almanac/internal/collect"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 	"almanac/render/md"
@@ -31,23 +32,26 @@ func (l Links) run(id int64) string {
 // FlakeMarks is what a flake issue remembers: its cause, and when each of its tests last flaked.
 type FlakeMarks struct {
 	Cause string
-	Tests map[string]data.Time // by TestKey
+	Tests map[string]utc.Time // by TestKey
 }
 
 // TestKey stands for a test in a marker, where its own name could forge another.
-func TestKey(id string) string { return doc.Slug(id)[strings.LastIndexByte(doc.Slug(id), '-')+1:] }
+func TestKey(id testid.ID) string {
+	slug := doc.Slug(string(id))
+	return slug[strings.LastIndexByte(slug, '-')+1:]
+}
 
 var flakeMarker = regexp.MustCompile(`^<!-- almanac-flake-v1 cause=(\w+)((?: \w+=\d+)*) -->`)
 
 // FlakeMarksIn reads the marker that starts a flake issue. Cause is empty for any other text.
 func FlakeMarksIn(body string) FlakeMarks {
-	marks := FlakeMarks{Tests: map[string]data.Time{}}
+	marks := FlakeMarks{Tests: map[string]utc.Time{}}
 	if m := flakeMarker.FindStringSubmatch(body); m != nil {
 		marks.Cause = m[1]
 		for _, pair := range strings.Fields(m[2]) {
 			key, at, _ := strings.Cut(pair, "=")
 			seconds, _ := strconv.ParseInt(at, 10, 64) // too long a number is as good as never
-			marks.Tests[key] = data.Time(seconds) * data.Second
+			marks.Tests[key] = utc.Time(seconds) * utc.Second
 		}
 	}
 	return marks
@@ -60,8 +64,8 @@ const describedTests = 10
 
 // FlakeTitle names the first test.
 func FlakeTitle(tests []*flakes.Test) string {
-	id := tests[0].ID
-	if _, name, found := strings.Cut(id, "::"); found && len(id) > 200 {
+	id := string(tests[0].ID)
+	if name := tests[0].ID.Name(); name != "" && len(id) > 200 {
 		id = name
 	}
 	title := "Flaky test: " + md.Title(clean.Cut(id, 200))
@@ -74,18 +78,18 @@ func FlakeTitle(tests []*flakes.Test) string {
 // FlakeIssue describes the tests of one cause. It keeps the marks of tests that were in the issue before.
 func FlakeIssue(tests []*flakes.Test, before FlakeMarks, links Links) string {
 	marks := maps.Clone(before.Tests)
-	for _, t := range stats.First(tests, MarkedTests) {
+	for _, t := range collect.First(tests, MarkedTests) {
 		marks[TestKey(t.ID)] = t.LastFlake.At
 	}
 	var text strings.Builder
 	text.WriteString("<!-- almanac-flake-v1 cause=" + before.Cause)
-	for _, key := range stats.First(stats.Keys(marks), 2*MarkedTests) {
-		fmt.Fprintf(&text, " %s=%d", key, marks[key]/data.Second)
+	for _, key := range collect.First(collect.SortedKeys(marks), 2*MarkedTests) {
+		fmt.Fprintf(&text, " %s=%d", key, marks[key]/utc.Second)
 	}
 	text.WriteString(" -->\n")
-	for _, t := range stats.First(tests, describedTests) {
+	for _, t := range collect.First(tests, describedTests) {
 		last := t.LastFlake
-		fmt.Fprintf(&text, "### %s\n\n%s\n\n", md.Code(clean.Cut(t.ID, 500)), md.Text(t.Explanation))
+		fmt.Fprintf(&text, "### %s\n\n%s\n\n", md.Code(clean.Cut(string(t.ID), 500)), md.Text(t.Explanation))
 		if t.Owner != nil {
 			fmt.Fprintf(&text, "- Owner: %s\n", md.Code(*t.Owner))
 		}

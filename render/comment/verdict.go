@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"strings"
 
-	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
+	"almanac/internal/collect"
 	"almanac/render/md"
 )
 
@@ -58,7 +58,7 @@ var verdictProse = map[verdict.Verdict]string{
 func Verdict(e *Evidence, by Reporter) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "[ci] %s @%s on github-actions\n\n%s\n%s\n\n", e.State, e.Head, VerdictMarker, verdictProse[e.State])
-	for _, name := range stats.Keys(e.Runs) {
+	for _, name := range collect.SortedKeys(e.Runs) {
 		if r := e.Runs[name]; r == nil {
 			fmt.Fprintf(&text, "- %s: no run matches yet\n", md.Text(name))
 		} else {

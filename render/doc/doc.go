@@ -10,7 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"almanac/data"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -154,7 +154,7 @@ func Percent(v *float64) Cell { return Number(v, words.Percent) }
 func Seconds(v *float64) Cell { return Number(v, words.Duration) }
 
 // When is a cell with a time, to the minute, in UTC.
-func When(t data.Time) Cell {
+func When(t utc.Time) Cell {
 	if t == 0 {
 		return Text(Unknown)
 	}

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"almanac/analyze/flakes"
-	"almanac/analyze/stats"
 	"almanac/data"
 	"almanac/internal/clean"
+	"almanac/internal/collect"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -19,11 +21,11 @@ var (
 )
 
 func fixName(f flakes.Fix) doc.Cell {
-	return doc.Name(clean.Cut(f.Name, 500)).To(either(f.Kind == "test", TestPath(f.Name), FlakesPath+"#flaky-jobs"))
+	return doc.Name(clean.Cut(f.Name, 500)).To(either(f.Kind == "test", TestPath(testid.ID(f.Name)), FlakesPath+"#flaky-jobs"))
 }
 
 func (l layout) missChart() *doc.Chart {
-	return dailyBars(doc.UnitPercent, l.Flakes.Daily, func(d *flakes.Day) data.Time { return d.Day },
+	return dailyBars(doc.UnitPercent, l.Flakes.Daily, func(d *flakes.Day) utc.Time { return d.Day },
 		layer[flakes.Day]{"passed on a retry", doc.Warn, func(d *flakes.Day) float64 { return share(d.Flaky, d.Executions) }},
 		layer[flakes.Day]{"failed", doc.Bad, func(d *flakes.Day) float64 { return share(d.Failed, d.Executions) }})
 }
@@ -52,7 +54,7 @@ func (l layout) flakes() doc.Page {
 	jobs := doc.NewTable("Job", "Workflow", "Flaky runs", "Rate", "Step that failed", "Runs")
 	for _, j := range f.Jobs {
 		var steps []string
-		for _, step := range stats.Commonest(j.Steps) {
+		for _, step := range collect.Commonest(j.Steps) {
 			steps = append(steps, fmt.Sprintf("%s (%d)", step, j.Steps[step]))
 		}
 		jobs.AddAt("flaky-job-"+doc.Slug(j.Workflow, j.Job), doc.Name(j.Job), doc.Name(j.Workflow), doc.Int(j.Flaky), estimate(j.Rate, words.Percent), doc.Text(words.List(steps, 3)), doc.Runs(j.RunIDs...))
@@ -66,7 +68,7 @@ func (l layout) flakes() doc.Page {
 		problems.Add(doc.Name(problem.Where), doc.Name(problem.Message), doc.Int(problem.Count), doc.Runs(problem.RunIDs...))
 	}
 	bounds := doc.NewTable("Lane", "Why its rates are upper bounds")
-	for _, lane := range stats.Keys(f.UpperBounds) {
+	for _, lane := range collect.SortedKeys(f.UpperBounds) {
 		bounds.Add(doc.Name(lane), doc.Text(f.UpperBounds[lane]))
 	}
 	c := &l.Constants.Flakes
@@ -108,11 +110,11 @@ func listing(t *flakes.Test) doc.Cell {
 func (l layout) testTable() *doc.Table {
 	table := doc.NewTable("Test", "State", "First attempt", "Yellow", "Failed", "Target", "Owner", "Issue", "Allowlist", "Regressions")
 	for _, t := range l.Flakes.Tests {
-		name := doc.Name(t.ID).To(either(t.Evidence != nil, TestPath(t.ID), ""))
+		name := doc.Name(string(t.ID)).To(either(t.Evidence != nil, TestPath(t.ID), ""))
 		if t.FoldedUnder != "" {
-			name = name.With("only through its subtest " + t.FoldedUnder[strings.LastIndex(t.FoldedUnder, "::")+2:])
+			name = name.With("only through its subtest " + t.FoldedUnder.Leaf())
 		}
-		table.AddAt("test-"+doc.Slug(t.ID), name, doc.Status(string(t.State), stateTones[t.State]), firstAttemptRate(t), doc.Int(t.Flaky), doc.Int(t.Failed),
+		table.AddAt("test-"+doc.Slug(string(t.ID)), name, doc.Status(string(t.State), stateTones[t.State]), firstAttemptRate(t), doc.Int(t.Flaky), doc.Int(t.Failed),
 			rolling(t.Rolling, t.Breach), doc.Name(orZero(t.Owner)), l.issue(orZero(t.Issue)), listing(t), doc.Int(t.Regressions))
 	}
 	return table
@@ -120,7 +122,7 @@ func (l layout) testTable() *doc.Table {
 
 func (l layout) test(t *flakes.Test) doc.Page {
 	rate, target := firstAttemptRate(t), rolling(t.Rolling, t.Breach)
-	p := doc.Page{Path: TestPath(t.ID), Title: t.ID, Topic: FlakesPath, Tone: stateTones[t.State],
+	p := doc.Page{Path: TestPath(t.ID), Title: string(t.ID), Topic: FlakesPath, Tone: stateTones[t.State],
 		Lead: strings.ToUpper(string(t.State[:1])) + string(t.State[1:]) + ". " + t.Explanation,
 		Tiles: []doc.Tile{
 			{Label: "Passed at first attempt", Value: rate.Text, Detail: rate.Detail},
@@ -151,7 +153,7 @@ func (l layout) test(t *flakes.Test) doc.Page {
 		lanes.Add(doc.Name(lane.Lane), rolling(lane.Rolling, false))
 	}
 	cohorts := doc.NewTable("Cohort", "First attempt")
-	for _, cohort := range stats.Keys(t.ByCohort) {
+	for _, cohort := range collect.SortedKeys(t.ByCohort) {
 		cohorts.Add(doc.Name(cohort), estimate(t.ByCohort[cohort], words.Percent))
 	}
 	misses := doc.NewTable("Run", "Created", "Outcome", "Lane", "Branch", "Commit")
@@ -185,6 +187,6 @@ func (l layout) testChart(e *flakes.Evidence) *doc.Chart {
 	for i := range days {
 		days[i].Executions, days[i].Failed = e.Executions[i], e.Misses[i]
 	}
-	return dailyBars(doc.UnitPercent, days, func(d *flakes.Day) data.Time { return d.Day },
+	return dailyBars(doc.UnitPercent, days, func(d *flakes.Day) utc.Time { return d.Day },
 		layer[flakes.Day]{"missed", doc.Warn, func(d *flakes.Day) float64 { return share(d.Failed, d.Executions) }})
 }

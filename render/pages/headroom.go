@@ -10,6 +10,7 @@ import (
 
 	"almanac/analyze/headroom"
 	"almanac/analyze/stats"
+	"almanac/internal/collect"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -38,7 +39,7 @@ func extent(r stats.Range) doc.Cell {
 }
 
 func (l layout) summarised(most int) []*headroom.JobRun {
-	return stats.Last(slices.DeleteFunc(slices.Clone(l.Headroom.JobRuns), func(j *headroom.JobRun) bool { return j.Summary == nil }), most)
+	return collect.Last(slices.DeleteFunc(slices.Clone(l.Headroom.JobRuns), func(j *headroom.JobRun) bool { return j.Summary == nil }), most)
 }
 
 func (l layout) bandChart(most int) *doc.Chart {
@@ -46,11 +47,11 @@ func (l layout) bandChart(most int) *doc.Chart {
 	byJob := map[string]*doc.Series{}
 	for _, j := range l.summarised(most) {
 		if p90 := j.Summary.Verdict.P90; p90 != nil {
-			s := stats.Entry(byJob, either(byJob[j.Job] != nil || len(byJob) < maxSeries, j.Job, "other jobs"))
+			s := collect.Entry(byJob, either(byJob[j.Job] != nil || len(byJob) < maxSeries, j.Job, "other jobs"))
 			s.X, s.Y = append(s.X, float64(j.At)), append(s.Y, new(math.Round(*p90*1000)/1000))
 		}
 	}
-	for _, job := range stats.Keys(byJob) {
+	for _, job := range collect.SortedKeys(byJob) {
 		c.Series = append(c.Series, doc.Series{Name: job, X: byJob[job].X, Y: byJob[job].Y})
 	}
 	return c
@@ -181,7 +182,7 @@ func (l layout) jobRun(j *headroom.JobRun) doc.Page {
 		cluster.Band = &[2]float64{v.BandLower * *ledger, v.BandUpper * *ledger}
 	}
 	byNode, nodes := &doc.Chart{Kind: doc.Lines, Unit: doc.UnitCount, Elapsed: true}, doc.NewTable("Node", "vCPU ledger", "p90", "Peak", "p90 share", "Memory p90 share", "Samples")
-	for _, name := range stats.Keys(s.PerNode) {
+	for _, name := range collect.SortedKeys(s.PerNode) {
 		n := s.PerNode[name]
 		nodes.Add(doc.Name(name), doc.Number(n.CPU.LedgerMax, plain), doc.Number(n.CPU.P90, plain), doc.Number(n.CPU.Peak, plain), doc.Number(n.CPU.P90Fraction, level), doc.Number(n.Memory.P90Fraction, level), doc.Int(n.CPU.N))
 		if line := j.Timeline.Nodes[name]; line != nil && len(byNode.Series) < 2*maxSeries {
@@ -190,9 +191,9 @@ func (l layout) jobRun(j *headroom.JobRun) doc.Page {
 		}
 	}
 	stages := doc.NewTable("Stage", "Events", "Aborts", "Nodes dropped", "Commonest reason")
-	for _, name := range stats.Keys(orZero(s.Census.Stages)) {
+	for _, name := range collect.SortedKeys(orZero(s.Census.Stages)) {
 		stage := (*s.Census.Stages)[name]
-		stages.Add(doc.Name(name), doc.Int(stage.Events), doc.Int(stage.Aborts), doc.Int(stage.Dropped), doc.Text(words.List(stats.Commonest(stage.Reasons), 1)))
+		stages.Add(doc.Name(name), doc.Int(stage.Events), doc.Int(stage.Aborts), doc.Int(stage.Dropped), doc.Text(words.List(collect.Commonest(stage.Reasons), 1)))
 	}
 	waits := doc.NewTable("Waits", "Time waited", "Longest", "In")
 	if w := j.Waits; w != nil && w.Available {

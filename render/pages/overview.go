@@ -11,6 +11,7 @@ import (
 	"almanac/analyze/timing"
 	"almanac/analyze/verdict"
 	"almanac/internal/clean"
+	"almanac/internal/collect"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -72,7 +73,7 @@ func (l layout) overview(topics []doc.Page) doc.Page {
 		return stats.One(b.Verdict == "worse") - stats.One(a.Verdict == "worse")
 	})
 	changed := doc.Section{ID: "changed", Title: "What changed", Half: true, More: AlertsPath + "#comparison", Note: l.baselineNote(), Table: doc.NewTable("Figure", "Before", "Now")}
-	for _, c := range stats.First(moved, overviewRows) {
+	for _, c := range collect.First(moved, overviewRows) {
 		format := unitFormat(c.Unit)
 		changed.Table.Add(doc.Text(c.Figure+", "+c.Cohort), doc.Number(c.Before.Value, format), doc.Number(c.After.Value, format).Toned(changeTones[c.Verdict], true))
 	}
@@ -82,12 +83,12 @@ func (l layout) overview(topics []doc.Page) doc.Page {
 	}
 	first := doc.Section{ID: "fix-first", Title: "What to fix first", Half: true, More: FlakesPath + "#ranked", Table: doc.NewTable("Test or job", "State", "Re-run min", "PRs hit"),
 		Note: "What is broken now, then by the harm done."}
-	for _, f := range stats.First(l.Flakes.Ranked, overviewRows) {
+	for _, f := range collect.First(l.Flakes.Ranked, overviewRows) {
 		first.Table.Add(fixName(f), doc.Status(string(f.State), stateTones[f.State]), minutes(f.Harm.RerunSeconds), doc.Int(f.Harm.Pulls))
 	}
 	p.Sections = []doc.Section{
 		l.trial("trial-first", overviewRows), first, changed,
-		{ID: "top-alerts", Title: "Alerts", More: AlertsPath, Table: AlertTable(stats.First(l.Alerts, overviewRows+3), l.alertLink)},
+		{ID: "top-alerts", Title: "Alerts", More: AlertsPath, Table: AlertTable(collect.First(l.Alerts, overviewRows+3), l.alertLink)},
 		{ID: "overview-runs", Title: "Runs by colour", Half: true, More: VerdictsPath, Chart: l.coloursChart()},
 		{ID: "overview-misses", Title: "Flake and failure rates", Half: true, More: FlakesPath, Chart: l.missChart()},
 		{ID: "overview-bands", Title: "Cluster p90 for each job-run, against the band", Half: true, More: HeadroomPath, Chart: l.bandChart(overviewPoints)},
@@ -124,7 +125,7 @@ func (l layout) trial(id string, most int) doc.Section {
 	}
 	s.Note = fmt.Sprintf("%s with %s.", words.Count(len(l.Trial.Differences), "difference"), strings.Join(l.Trial.Settings, ", "))
 	s.Table, s.More = doc.NewTable("Verdict", "Of", "Configured", "Tried"), either(most < len(l.Trial.Differences), AlertsPath+"#trial", "")
-	for _, d := range stats.First(l.Trial.Differences, most) {
+	for _, d := range collect.First(l.Trial.Differences, most) {
 		s.Table.Add(doc.Text(d.Kind), doc.Name(d.Subject), doc.Text(d.Configured), doc.Text(d.Tried))
 	}
 	if len(s.Table.Rows) == 0 {

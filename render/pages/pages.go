@@ -8,7 +8,8 @@ import (
 
 	"almanac/analyze"
 	"almanac/analyze/stats"
-	"almanac/data"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -59,11 +60,11 @@ func Details(r *analyze.Record) []Detail {
 }
 
 // TestPath is the address of a test's page.
-func TestPath(id string) string { return "tests/" + doc.Slug(id) + ".html" }
+func TestPath(id testid.ID) string { return "tests/" + doc.Slug(string(id)) + ".html" }
 
 // Span writes a window, by its dates if it is whole days.
-func Span(s data.Span) string {
-	if s.Since == s.Since.Midnight() && s.Until == data.WholeDay(s.Until).Until {
+func Span(s utc.Span) string {
+	if s.Since == s.Since.Midnight() && s.Until == utc.WholeDay(s.Until).Until {
 		return s.Since.Date() + " to " + s.Until.Date()
 	}
 	return doc.When(s.Since).Text + " to " + doc.When(s.Until).Text + " UTC"
@@ -134,7 +135,7 @@ type layer[T any] struct {
 }
 
 // dailyBars leaves out the layers that are zero throughout.
-func dailyBars[T any](unit string, days []T, day func(*T) data.Time, layers ...layer[T]) *doc.Chart {
+func dailyBars[T any](unit string, days []T, day func(*T) utc.Time, layers ...layer[T]) *doc.Chart {
 	c := &doc.Chart{Kind: doc.Bars, Unit: unit}
 	for _, l := range layers {
 		s, sum := doc.Series{Name: l.name, Tone: l.tone}, 0.0

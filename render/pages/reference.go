@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"almanac/data"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -25,7 +26,7 @@ func (l layout) coverage() doc.Page {
 	}
 	gaps := doc.NewTable("From", "To", "Length")
 	for _, gap := range c.Gaps {
-		gaps.Add(doc.When(gap.Since), doc.When(gap.Until), doc.Seconds(new((gap.Until - gap.Since + data.Second).Seconds())))
+		gaps.Add(doc.When(gap.Since), doc.When(gap.Until), doc.Seconds(new((gap.Until - gap.Since + utc.Second).Seconds())))
 	}
 	problems := doc.NewTable("Run", "Created", "Artifact", "State", "Reason")
 	for _, x := range c.Problems {

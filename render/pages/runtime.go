@@ -10,7 +10,8 @@ import (
 
 	"almanac/analyze/stats"
 	"almanac/analyze/timing"
-	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -42,7 +43,7 @@ func (l layout) runtime() doc.Page {
 	for _, pull := range rt.Pulls.List {
 		pulls.Add(l.issue(pull.Number), doc.Text(pull.Title), doc.Int(pull.Reruns), minutes(pull.JobSeconds), doc.Seconds(pull.FirstGreen), doc.When(pull.Merged), doc.Runs(pull.RunIDs...))
 	}
-	cost := dailyBars(doc.UnitMinutes, rt.Daily, func(d *timing.Day) data.Time { return d.Day },
+	cost := dailyBars(doc.UnitMinutes, rt.Daily, func(d *timing.Day) utc.Time { return d.Day },
 		layer[timing.Day]{"first attempts", doc.Info, func(d *timing.Day) float64 { return math.Round((d.JobSeconds - d.RerunJobSeconds) / 60) }},
 		layer[timing.Day]{"re-runs", doc.Warn, func(d *timing.Day) float64 { return math.Round(d.RerunJobSeconds / 60) }})
 	p.Sections = slices.Concat([]doc.Section{
@@ -64,7 +65,7 @@ func spread(name doc.Cell, s stats.Spread) []doc.Cell {
 
 func (l layout) workflowChart() *doc.Chart {
 	c := &doc.Chart{Kind: doc.Lines, Unit: doc.UnitMinutes}
-	for _, w := range stats.First(l.Runtime.Workflows, maxSeries) {
+	for _, w := range collect.First(l.Runtime.Workflows, maxSeries) {
 		s := doc.Series{Name: w.Workflow}
 		for i, seconds := range w.Daily {
 			if seconds != nil {
@@ -133,7 +134,7 @@ func (l layout) mergeQueue() []doc.Section {
 			phases.Add(spread(doc.Text([]string{"Wait for the first job", "Execution", "Retry", "Until re-entry"}[i]), s)...)
 		}
 		failures.Add(doc.Text("all"), estimate(q.FailedAfterGreen, words.Percent), doc.Runs(q.FailedRunIDs...))
-		for _, cohort := range stats.Keys(q.ByCohort) {
+		for _, cohort := range collect.SortedKeys(q.ByCohort) {
 			if len(q.ByCohort) > 1 {
 				failures.Add(doc.Name(cohort), estimate(q.ByCohort[cohort], words.Percent), doc.Text(""))
 			}
@@ -159,7 +160,7 @@ func (l layout) duplicates() doc.Section {
 		s.Note += " " + words.List(d.BadEntries, 10) + "."
 	}
 	for _, o := range d.Overlaps {
-		s.Table.Add(doc.Name(o.Jobs[1]), doc.Name(o.Jobs[0]), doc.Text(o.Tier), doc.Int(o.Tests).Toned(doc.Warn, o.Tests > 0), doc.Seconds(&o.Seconds), doc.Int(o.Allowed), doc.Name(words.List(stats.First(o.Examples, 2), 2)))
+		s.Table.Add(doc.Name(o.Jobs[1]), doc.Name(o.Jobs[0]), doc.Text(o.Tier), doc.Int(o.Tests).Toned(doc.Warn, o.Tests > 0), doc.Seconds(&o.Seconds), doc.Int(o.Allowed), doc.Name(words.List(collect.First(o.Examples, 2), 2)))
 	}
 	return s
 }

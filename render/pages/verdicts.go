@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
-	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -15,7 +15,7 @@ var verdictTones = map[verdict.Verdict]doc.Tone{verdict.Green: doc.Good, verdict
 
 func (l layout) coloursChart() *doc.Chart {
 	type day = verdict.DayColours
-	return dailyBars(doc.UnitCount, l.Runs.Daily, func(d *day) data.Time { return d.Day },
+	return dailyBars(doc.UnitCount, l.Runs.Daily, func(d *day) utc.Time { return d.Day },
 		layer[day]{"green", doc.Good, func(d *day) float64 { return float64(d.Green) }},
 		layer[day]{"yellow", doc.Warn, func(d *day) float64 { return float64(d.Yellow) }},
 		layer[day]{"red", doc.Bad, func(d *day) float64 { return float64(d.Red) }},
@@ -25,7 +25,7 @@ func (l layout) coloursChart() *doc.Chart {
 
 func groups(title string, all map[string]*verdict.Group) *doc.Table {
 	t := doc.NewTable(title, "Runs", "Green", "Yellow", "Red", "Cancelled", "Running", "Other", "Re-runs", "Green at first attempt", "Tests passed at first attempt")
-	for _, name := range stats.Keys(all) {
+	for _, name := range collect.SortedKeys(all) {
 		g := all[name]
 		t.Add(doc.Name(name), doc.Int(g.Total), doc.Int(g.Colours.Green), doc.Int(g.Yellow), doc.Int(g.Red), doc.Int(g.Cancelled), doc.Int(g.Running), doc.Int(g.Other),
 			doc.Int(g.Reruns), estimate(g.Rate, words.Percent), estimate(g.Tests, words.Percent))
@@ -41,7 +41,7 @@ func (l layout) verdicts() doc.Page {
 		p.Off = "No runs in this window: run almanac harvest, or widen --since."
 	}
 	type day = verdict.DayVerdicts
-	heads := dailyBars(doc.UnitCount, h.Daily, func(d *day) data.Time { return d.Day },
+	heads := dailyBars(doc.UnitCount, h.Daily, func(d *day) utc.Time { return d.Day },
 		layer[day]{"green", doc.Good, func(d *day) float64 { return float64(d.Green) }},
 		layer[day]{"infra-error", doc.Warn, func(d *day) float64 { return float64(d.InfraError) }},
 		layer[day]{"red", doc.Bad, func(d *day) float64 { return float64(d.Red) }},

@@ -1,0 +1,76 @@
+// Package collect holds the few operations on slices and maps that the standard library lacks.
+package collect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// SortedKeys lists a map's keys in ascending order.
+func SortedKeys[K cmp.Ordered, V any](m map[K]V) []K {
+	return slices.Sorted(maps.Keys(m))
+}
+
+// Commonest lists the keys of counts, the highest count first. Equal counts go by key.
+func Commonest[K cmp.Ordered](counts map[K]int) []K {
+	keys := SortedKeys(counts)
+	slices.SortStableFunc(keys, func(a, b K) int { return cmp.Compare(counts[b], counts[a]) })
+	return keys
+}
+
+// Entry returns the value at key, adding a zero one if there is none.
+func Entry[K comparable, V any](m map[K]*V, key K) *V {
+	value := m[key]
+	if value == nil {
+		value = new(V)
+		m[key] = value
+	}
+	return value
+}
+
+// First is the first n of items, or all of them if there are fewer.
+func First[T any](items []T, n int) []T {
+	return items[:min(len(items), n)]
+}
+
+// Last is the last n of items, or all of them if there are fewer.
+func Last[T any](items []T, n int) []T {
+	return items[max(len(items)-n, 0):]
+}
+
+// Filter returns a new slice with the items that keep accepts, in their order.
+func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
+	var kept S
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Count is the number of items that match.
+func Count[T any](items []T, match func(T) bool) int {
+	count := 0
+	for _, item := range items {
+		if match(item) {
+			count++
+		}
+	}
+	return count
+}
+
+// Map returns what convert makes of each item, in their order.
+func Map[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// Distinct returns the different values among items, in ascending order.
+func Distinct[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
