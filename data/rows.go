@@ -146,6 +146,9 @@ type Artifact struct {
 	// ReportSums has a checksum of the bytes of each of its test reports, so that a report that is uploaded
 	// again can be known. Each is ReportSumLength hexadecimal digits. They are sorted, and have no separator.
 	ReportSums string `parquet:"report_sums"`
+	// Parser is the version of the parsers that read it, or found it unreadable. The rows of a higher version
+	// replace all those of a lower one. It is 0 if it was not downloaded, or was read into a store of format 1.
+	Parser int32 `parquet:"parser"`
 }
 
 // ReportSumLength is the length of one checksum in Artifact.ReportSums.
