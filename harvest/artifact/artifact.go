@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/zip"
 
 	"almanac/data"
@@ -30,9 +31,13 @@ const (
 	MaxNesting  = 3 // archives, the outer one included
 )
 
+// ParserVersion rises whenever some artifact would be read differently. Version 1 is that of store format 1.
+const ParserVersion = 2
+
 // File is a test report and where it was found.
 type File struct {
 	Name string
+	Sum  uint64 // a checksum of the file's bytes
 	*testreport.Report
 }
 
@@ -192,13 +197,14 @@ func (u *unpacking) readMember(name string, open func() (io.ReadCloser, error), 
 }
 
 func (u *unpacking) readContent(name string, member io.Reader, depth int) error {
-	u.raw.Reset(member)
+	sum := xxhash.New()
+	u.raw.Reset(io.TeeReader(member, sum))
 	head, err := u.raw.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	if !isZip(head) {
-		return u.readFile(name, u.raw)
+		return u.readFile(name, u.raw, sum)
 	}
 	if path.Ext(name) != ".zip" && depth > 0 { // a jar, a wheel or a document
 		return nil

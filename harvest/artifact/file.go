@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"regexp"
 	"strings"
@@ -47,7 +48,7 @@ func decoded(raw *bufio.Reader) io.Reader {
 }
 
 // readFile reads one file that is not an archive, going by its content alone.
-func (u *unpacking) readFile(name string, raw *bufio.Reader) error {
+func (u *unpacking) readFile(name string, raw *bufio.Reader, sum hash.Hash64) error {
 	u.text.Reset(decoded(raw))
 	head, err := u.text.Peek(sniffSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -78,7 +79,9 @@ func (u *unpacking) readFile(name string, raw *bufio.Reader) error {
 	if u.cases += len(report.Cases); u.cases > testreport.MaxCases {
 		return testreport.ErrTooManyCases
 	}
-	u.Reports = append(u.Reports, File{name, report})
+	// A parser stops where a file breaks, but the checksum is of all of it. The report already tells of the damage.
+	_, _ = io.Copy(io.Discard, raw)
+	u.Reports = append(u.Reports, File{Name: name, Sum: sum.Sum64(), Report: report})
 	return nil
 }
 

@@ -80,6 +80,8 @@ func (c *Contents) AddTo(rows *data.Rows, a data.Artifact) {
 	a.State, a.Reason = data.Read, c.reason()
 	a.Passed, a.Flaky, a.Failed, a.Skipped = int32(counts.Passed), int32(counts.Flaky), int32(counts.Failed), int32(counts.Skipped)
 
+	a.Parser, a.ReportSums = ParserVersion, reportSums(c.Reports)
+
 	misses := 0
 	addMiss := func(c *testreport.Case) {
 		m := data.Miss{RunID: a.RunID, ArtifactID: a.ID, Test: c.ID, File: c.File, Outcome: c.Outcome}
@@ -113,6 +115,18 @@ func (c *Contents) AddTo(rows *data.Rows, a data.Artifact) {
 	}
 	rows.Measurements = append(rows.Measurements, c.Measurements...)
 	rows.Artifacts = append(rows.Artifacts, a)
+}
+
+// reportSums writes the checksums of the reports that have a test, as data.Artifact.ReportSums has them.
+func reportSums(reports []File) string {
+	var sums []string
+	for _, f := range reports {
+		if len(f.Cases) > 0 {
+			sums = append(sums, fmt.Sprintf("%016x", f.Sum)[:data.ReportSumLength])
+		}
+	}
+	slices.Sort(sums)
+	return strings.Join(slices.Compact(sums), "")
 }
 
 func (c *Contents) reason() string {
