@@ -1,0 +1,153 @@
+package fakehub
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v93/github"
+
+	"almanac/internal/collect"
+)
+
+// The states of an issue or a pull request.
+const (
+	stateOpen   = "open"
+	stateClosed = "closed"
+)
+
+// firstNewIssue is the number of the first issue that is opened, well above those of a world's pull requests.
+const firstNewIssue = 9001
+
+// asksForState reports whether a listing is to show what is in a state. By default it shows what is open.
+func asksForState(req *http.Request, state string) bool {
+	asked := cmp.Or(req.FormValue("state"), stateOpen)
+	return asked == "all" || asked == state
+}
+
+func threadNumber(req *http.Request) int { return int(number(req.PathValue("number"))) }
+
+func user(login string) *github.User {
+	if strings.HasSuffix(login, "[bot]") {
+		return &github.User{Login: &login, Type: new("Bot")}
+	}
+	return &github.User{Login: &login, Type: new("User")}
+}
+
+func (i *Issue) state() string {
+	if i.Closed.IsZero() {
+		return stateOpen
+	}
+	return stateClosed
+}
+
+func issue(i *Issue) *github.Issue {
+	return &github.Issue{
+		Number:    new(i.Number),
+		Title:     new(i.Title),
+		Body:      new(i.Body),
+		User:      user(i.User),
+		State:     new(i.state()),
+		CreatedAt: stamp(i.Created),
+		ClosedAt:  stamp(i.Closed),
+	}
+}
+
+func comment(c Comment) github.IssueComment {
+	return github.IssueComment{Body: &c.Body, User: user(c.User)}
+}
+
+// Thread returns the issue of that number, or the comments of that pull request, or nil.
+func (s *Server) Thread(n int) *Issue {
+	for _, i := range s.Issues {
+		if i.Number == n {
+			return i
+		}
+	}
+	if s.findPull(n) == nil {
+		return nil
+	}
+	thread := &Issue{Number: n}
+	s.Issues = append(s.Issues, thread)
+	return thread
+}
+
+func (s *Server) listIssues(req *http.Request) reply {
+	label := req.FormValue("labels")
+	issues := collect.Filter(s.Issues, func(i *Issue) bool {
+		if label != "" && !slices.Contains(i.Labels, label) {
+			return false
+		}
+		return s.findPull(i.Number) == nil && asksForState(req, i.state()) && fits(req, "creator", i.User)
+	})
+	return paged(req, issues, func(page []*Issue) any { return collect.Map(page, issue) })
+}
+
+func (s *Server) createIssue(req *http.Request) reply {
+	var request github.CreateIssueRequest
+	if err := json.NewDecoder(req.Body).Decode(&request); err != nil {
+		return status(http.StatusBadRequest)
+	}
+	i := &Issue{
+		Number:  firstNewIssue + len(s.Issues),
+		Title:   request.Title,
+		Body:    request.GetBody(),
+		Labels:  request.Labels,
+		User:    Bot,
+		Created: s.Now,
+	}
+	s.Issues = append(s.Issues, i)
+	return ok(issue(i))
+}
+
+func (s *Server) getIssue(req *http.Request) reply {
+	i := s.Thread(threadNumber(req))
+	if i == nil {
+		return notFound
+	}
+	return ok(issue(i))
+}
+
+func (s *Server) editIssue(req *http.Request) reply {
+	i := s.Thread(threadNumber(req))
+	if i == nil {
+		return notFound
+	}
+	var request github.UpdateIssueRequest
+	if err := json.NewDecoder(req.Body).Decode(&request); err != nil {
+		return status(http.StatusBadRequest)
+	}
+	i.Body = cmp.Or(request.GetBody(), i.Body)
+	switch request.GetState() {
+	case stateOpen:
+		i.Closed = time.Time{}
+	case stateClosed:
+		i.Closed = s.Now
+	}
+	return ok(issue(i))
+}
+
+func (s *Server) listComments(req *http.Request) reply {
+	i := s.Thread(threadNumber(req))
+	if i == nil {
+		return notFound
+	}
+	return paged(req, i.Comments, func(page []Comment) any { return collect.Map(page, comment) })
+}
+
+func (s *Server) createComment(req *http.Request) reply {
+	i := s.Thread(threadNumber(req))
+	if i == nil {
+		return notFound
+	}
+	var request github.IssueCommentRequest
+	if err := json.NewDecoder(req.Body).Decode(&request); err != nil {
+		return status(http.StatusBadRequest)
+	}
+	added := Comment{User: Bot, Body: request.Body}
+	i.Comments = append(i.Comments, added)
+	return ok(comment(added))
+}
