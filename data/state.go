@@ -19,6 +19,13 @@ const (
 	VisibilityPrivate Visibility = "private"
 )
 
+// FormerBranch is a branch that was once the default one.
+type FormerBranch struct {
+	Name string `json:"name"`
+	// Until is when a harvest first found another default branch. The change came no later than that.
+	Until utc.Time `json:"until"`
+}
+
 // State is what the store knows of a repository besides its rows.
 type State struct {
 	// ID is GitHub's id of the repository, which a rename or a transfer keeps. It is 0 if not known.
@@ -31,6 +38,8 @@ type State struct {
 	DefaultBranch string   `json:"default_branch,omitzero"`
 	Synthetic     bool     `json:"synthetic,omitzero"`
 	Harvested     utc.Time `json:"harvested_at,omitzero"`
+	// FormerBranches lists the earlier default branches, oldest first.
+	FormerBranches []FormerBranch `json:"former_branches,omitempty"`
 
 	// Listed holds the creation times for which every run is known.
 	Listed utc.Spans `json:"listed,omitempty"`

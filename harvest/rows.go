@@ -12,12 +12,21 @@ import (
 
 func runRow(r *gh.Run) data.Run {
 	row := data.Run{ID: r.ID, Workflow: clean.Name(r.Workflow()), Event: clean.Name(r.Event), Branch: clean.Name(r.Branch),
-		SHA: clean.Name(r.SHA), HeadRepo: clean.Name(r.HeadRepository.FullName), Fork: r.Fork(), Created: r.Created}
+		SHA: clean.Name(r.SHA), HeadRepo: clean.Name(r.HeadRepository.FullName), Fork: r.Fork(), Created: r.Created, Title: title(r)}
 	// The list holds whatever is open now with this head, and can name other repositories' pull requests.
 	if len(r.Pulls) == 1 && r.Event == "pull_request" && r.Pulls[0].Base.Repo.ID == r.Repository.ID {
 		row.Pull = int32(r.Pulls[0].Number)
 	}
 	return row
+}
+
+// maxTitle is the most bytes of a title that are kept.
+const maxTitle = 300
+
+// title is the first line of the commit's message or, if GitHub gives no commit, the title that it displays.
+func title(r *gh.Run) string {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(r.HeadCommit.Message), "\n")
+	return clean.Cut(clean.Name(cmp.Or(strings.TrimSpace(firstLine), r.Title)), maxTitle)
 }
 
 func attemptRow(r *gh.Run) data.Attempt {
@@ -29,8 +38,12 @@ func attemptRow(r *gh.Run) data.Attempt {
 }
 
 func pullRow(p *gh.Pull) data.Pull {
-	return data.Pull{Number: int32(p.Number), Title: clean.Name(p.Title), HeadRepo: clean.Name(p.Head.Repo.FullName),
+	row := data.Pull{Number: int32(p.Number), Title: clean.Name(p.Title), HeadRepo: clean.Name(p.Head.Repo.FullName),
 		Branch: clean.Name(p.Head.Ref), Base: clean.Name(p.Base.Ref), Created: p.Created, Updated: p.Updated, Closed: p.Closed, Merged: p.Merged}
+	if p.Merged != 0 {
+		row.MergeSHA = clean.Name(p.MergeSHA)
+	}
+	return row
 }
 
 // addJobs adds the jobs of the run's completed attempts.

@@ -61,6 +61,8 @@ type Pull struct {
 	Updated      utc.Time `json:"updated_at"`
 	Closed       utc.Time `json:"closed_at"`
 	Merged       utc.Time `json:"merged_at"`
+	// MergeSHA is the commit that merged it. Before the merge it is a trial merge, on no branch.
+	MergeSHA string `json:"merge_commit_sha"`
 }
 
 // LabelNames lists the pull request's labels.
@@ -90,6 +92,12 @@ type Run struct {
 	Pulls          []Pull     `json:"pull_requests"`
 	Repository     Repository `json:"repository"`
 	HeadRepository Repository `json:"head_repository"`
+	HeadCommit     Commit     `json:"head_commit"`
+}
+
+// Commit is the commit that a run tested.
+type Commit struct {
+	Message string `json:"message"`
 }
 
 // Workflow is the file name of the run's workflow.
