@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"almanac/data"
-	"almanac/harvest/bundle"
+	"almanac/harvest/headroom/bundle"
 	"almanac/internal/config"
 	"almanac/internal/utc"
 )

@@ -11,7 +11,7 @@ import (
 	"almanac/analyze/headroom"
 	"almanac/data"
 	storeremote "almanac/data/remote"
-	"almanac/harvest/records"
+	"almanac/harvest/headroom/records"
 	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/git"

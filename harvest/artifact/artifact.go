@@ -17,7 +17,7 @@ import (
 	"github.com/klauspost/compress/zip"
 
 	"almanac/data"
-	"almanac/harvest/bundle"
+	"almanac/harvest/headroom/bundle"
 	"almanac/harvest/junit"
 	"almanac/harvest/testreport"
 	"almanac/internal/clean"

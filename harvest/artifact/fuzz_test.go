@@ -12,8 +12,8 @@ import (
 	"almanac/analyze"
 	"almanac/analyze/headroom"
 	"almanac/data"
+	"almanac/harvest/headroom/records"
 	"almanac/harvest/junit"
-	"almanac/harvest/records"
 	"almanac/internal/config"
 )
 

@@ -14,7 +14,7 @@ import (
 	"almanac/analyze/headroom"
 	"almanac/cmd/almanac/internal/cluster"
 	"almanac/data"
-	"almanac/harvest/bundle"
+	"almanac/harvest/headroom/bundle"
 	"almanac/internal/clean"
 	"almanac/internal/config"
 	"almanac/internal/words"
