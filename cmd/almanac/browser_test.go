@@ -12,6 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"almanac/cmd/almanac/internal/demo"
+	"almanac/cmd/almanac/internal/workspace"
+
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
@@ -95,8 +98,8 @@ func (b tab) auditEveryKind(dir string) {
 func TestToolChromiumKeepsTextFromCIText(t *testing.T) {
 	m := newMachine(t, serve(t, awkwardWorld()), "[flakes]\ntarget = 1")
 	m.almanac(0, "run --pin cited")
-	b := openSite(t, filepath.Join(m.dir, defaultOut))
-	b.auditEveryKind(filepath.Join(m.dir, defaultOut))
+	b := openSite(t, filepath.Join(m.dir, workspace.DefaultOut))
+	b.auditEveryKind(filepath.Join(m.dir, workspace.DefaultOut))
 	b.visit("flakes.html")
 	contains(t, b.text("document.body.innerText"), awkward[0], awkward[1])
 	b.visit("index.html")
@@ -108,7 +111,7 @@ func TestToolChromiumKeepsTextFromCIText(t *testing.T) {
 func TestToolChromiumUsesTheSite(t *testing.T) {
 	m := newMachine(t, nil, "")
 	m.exec(0, "almanac", "demo")
-	dir := filepath.Join(m.dir, demoDir, "site")
+	dir := filepath.Join(m.dir, demo.Dir, "site")
 	b := openSite(t, dir)
 	b.auditEveryKind(dir)
 

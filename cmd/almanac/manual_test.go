@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/almanac/internal/console"
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/demo/sample"
+	"almanac/cmd/almanac/internal/workspace"
 	"almanac/internal/config"
 )
 
@@ -108,5 +110,5 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 			visit(sub)
 		}
 	}
-	visit((&app{}).rootCommand())
+	visit(rootCommand(workspace.New(console.Console{}, version)))
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/workspace"
 )
 
 // cleanFigures is what one undisturbed harvest of the hub gives.
@@ -122,14 +123,14 @@ func TestAPageThatLeavesTheWindowStillAnswers(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, serve(t, recentDays(3)), "")
 	m.almanac(0, "run")
-	pages, _ := filepath.Glob(filepath.Join(m.dir, defaultOut, "tests", "*.html"))
+	pages, _ := filepath.Glob(filepath.Join(m.dir, workspace.DefaultOut, "tests", "*.html"))
 	if len(pages) == 0 {
 		t.Fatal("no test has a page")
 	}
-	contains(t, m.read(defaultOut+"/feed.xml"), "<entry>", "archive/2026-11-15.html")
-	m.must(os.RemoveAll(filepath.Join(m.dir, defaultOut)))
+	contains(t, m.read(workspace.DefaultOut+"/feed.xml"), "<entry>", "archive/2026-11-15.html")
+	m.must(os.RemoveAll(filepath.Join(m.dir, workspace.DefaultOut)))
 	m.almanac(0, "report --now 2027-03-01")
-	contains(t, m.read(filepath.Join(defaultOut, "tests", filepath.Base(pages[0]))), "Not in today's report", "archive/2026-11-15.html")
+	contains(t, m.read(filepath.Join(workspace.DefaultOut, "tests", filepath.Base(pages[0]))), "Not in today's report", "archive/2026-11-15.html")
 }
 
 func TestScheduleCatchesUpSurvivesAndStops(t *testing.T) {

@@ -16,8 +16,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"almanac/cmd/almanac/internal/demo"
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/demo/sample"
+	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 )
 
@@ -25,7 +27,7 @@ func TestTheDemosMarkdown(t *testing.T) {
 	t.Parallel()
 	m, golden := newMachine(t, nil, ""), filepath.Join(root, "testdata/demo-report.md")
 	m.almanac(0, "demo")
-	got := m.read(demoDir + "/site/report.md")
+	got := m.read(demo.Dir + "/site/report.md")
 	if *update {
 		m.must(os.WriteFile(golden, []byte(got), 0o644))
 	}
@@ -33,18 +35,18 @@ func TestTheDemosMarkdown(t *testing.T) {
 	if m.must(err); got != string(want) {
 		t.Errorf("run the tests with -update if this is meant:\n%s", cmp.Diff(string(want), got))
 	}
-	checkSite(t, filepath.Join(m.dir, demoDir, "site"))
+	checkSite(t, filepath.Join(m.dir, demo.Dir, "site"))
 }
 
 // The store in testdata was written by the first release. Never write it again: every later one must open it as it is.
 func TestAStoreOfFormat1Opens(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, nil, "")
-	m.must(os.CopyFS(filepath.Join(m.dir, defaultStore), os.DirFS(filepath.Join(root, "testdata/store-v1"))))
+	m.must(os.CopyFS(filepath.Join(m.dir, workspace.DefaultStore), os.DirFS(filepath.Join(root, "testdata/store-v1"))))
 	contains(t, m.almanac(0, "store verify"), "2,672 rows in 18 files")
 	contains(t, figures(m.record()), "{21 19 1 1 0 0 0} {10 0 0 0 0} 642 1 1 25951 5 63 true")
 	m.almanac(0, "report")
-	contains(t, m.read(defaultOut+"/archive/index.html")+m.read(defaultOut+"/reports/kept/index.html"), "2026-11-15.html", "Pinned as kept")
+	contains(t, m.read(workspace.DefaultOut+"/archive/index.html")+m.read(workspace.DefaultOut+"/reports/kept/index.html"), "2026-11-15.html", "Pinned as kept")
 }
 
 var awkward = []string{
@@ -67,10 +69,10 @@ func TestTextFromCIStaysText(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, serve(t, awkwardWorld()), "[flakes]\ntarget = 1")
 	m.almanac(0, "run --pin cited")
-	checkSite(t, filepath.Join(m.dir, defaultOut))
-	contains(t, m.read(defaultOut+"/flakes.html"), "&lt;img src=x onerror=alert(1)&gt; &amp; &lt;/script&gt;", "__f__alert(1)__f__")
-	contains(t, m.read(defaultOut+"/tables/tests.csv"), "\n'=HYPERLINK(1),")
-	contains(t, m.read(defaultOut+"/report.md"), `a \| b \`+"`"+` \[x\](https\://evil.example)`)
+	checkSite(t, filepath.Join(m.dir, workspace.DefaultOut))
+	contains(t, m.read(workspace.DefaultOut+"/flakes.html"), "&lt;img src=x onerror=alert(1)&gt; &amp; &lt;/script&gt;", "__f__alert(1)__f__")
+	contains(t, m.read(workspace.DefaultOut+"/tables/tests.csv"), "\n'=HYPERLINK(1),")
+	contains(t, m.read(workspace.DefaultOut+"/report.md"), `a \| b \`+"`"+` \[x\](https\://evil.example)`)
 }
 
 var (

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"almanac/cmd/almanac/internal/workspace"
 )
 
 func (m *machine) duckdb(query string) string {
@@ -17,7 +19,7 @@ func (m *machine) duckdb(query string) string {
 }
 
 func table(name string) string {
-	return fmt.Sprintf("read_parquet('%s/%s/*/*/*.parquet', hive_partitioning = true)", defaultStore, name)
+	return fmt.Sprintf("read_parquet('%s/%s/*/*/*.parquet', hive_partitioning = true)", workspace.DefaultStore, name)
 }
 
 func TestToolDuckDBGetsTheReportsCounts(t *testing.T) {
@@ -52,7 +54,7 @@ func TestToolDuckDBGetsTheReportsCounts(t *testing.T) {
 func TestToolDuckDBSeesTheDocumentedSchema(t *testing.T) {
 	t.Parallel()
 	m, page := newMachine(t, serve(t, recentDays(30)), ""), manual(t)["docs/store.md"]
-	m.must(os.CopyFS(filepath.Join(m.dir, defaultStore), os.DirFS(filepath.Join(root, "testdata/store-v1"))))
+	m.must(os.CopyFS(filepath.Join(m.dir, workspace.DefaultStore), os.DirFS(filepath.Join(root, "testdata/store-v1"))))
 	m.almanac(0, "harvest --since 60d")
 	rows := regexp.MustCompile("(?m)^\\| `(\\w+)` \\|.*\\| (`.*`) \\|$").FindAllStringSubmatch(page, -1)
 	for _, row := range rows {
@@ -61,7 +63,7 @@ func TestToolDuckDBSeesTheDocumentedSchema(t *testing.T) {
 			t.Errorf("%s has %s", row[1], got)
 		}
 	}
-	if tables, _ := filepath.Glob(filepath.Join(m.dir, defaultStore, "*/repo=*")); len(tables) != len(rows) {
+	if tables, _ := filepath.Glob(filepath.Join(m.dir, workspace.DefaultStore, "*/repo=*")); len(tables) != len(rows) {
 		t.Errorf("the manual has %d tables, and the store %q", len(rows), tables)
 	}
 }

@@ -10,86 +10,127 @@ import (
 	"strings"
 
 	"almanac/analyze/gate"
+	"almanac/internal/collect"
 	"almanac/internal/gh"
 	"almanac/render/actions"
 )
 
-// Green lets a pull request that was marked ready skip what has passed on the same merge.
+// GreenTitle is the title of the annotations of Green.
+const GreenTitle = "almanac ci green"
+
+// Green lets a pull request that was marked ready skip what has passed already on the same merge.
 type Green struct {
-	Client    func() (*gh.Client, error)
+	Connect Connect
+	// FullLabel is the label by which a pull request asks for everything to run.
 	FullLabel string
 	Event     Event
 	Step      actions.Step
 }
 
-// Run fails only if it cannot write its outputs. Any other fault means that the jobs run.
+// Run fails only if it cannot write its outputs. After any other failure, the decision is that the jobs run.
 func (g *Green) Run(ctx context.Context) error {
 	decision, err := g.decide(ctx)
 	if err != nil {
-		// The kind alone: a reply's body or address is not for a public log.
-		decision.Reason = "lookup-failed: " + kindOf(err)
-		g.Step.Annotate(actions.Warning, "almanac ci green", "Everything runs: %s", decision.Reason)
+		decision.Reason = "lookup-failed: " + kindOfFailure(err)
+		g.Step.Annotate(actions.Warning, GreenTitle, "Everything runs: %s", decision.Reason)
 	}
-	var id, attempt string
-	if m := &decision.Matched; decision.Skip {
-		id, attempt = strconv.FormatInt(m.ID, 10), strconv.Itoa(m.Attempt)
-		g.Step.Annotate(actions.Notice, "almanac ci green", "This merge has passed already, in %s", m.URL)
-		g.Step.Summary("Skipped, as this merge has passed already in " + m.URL)
+	matched := decision.Matched
+	var matchedID, matchedAttempt string
+	if decision.Skip {
+		matchedID = strconv.FormatInt(matched.ID, 10)
+		matchedAttempt = strconv.Itoa(matched.Attempt)
+		g.Step.Annotate(actions.Notice, GreenTitle, "This merge has passed already, in %s", matched.URL)
+		g.Step.Summary("Skipped, as this merge has passed already in " + matched.URL)
 	}
 	g.Step.Printf("skip=%t reason=%s", decision.Skip, decision.Reason)
-	return g.Step.Output("skip", strconv.FormatBool(decision.Skip), "reason", decision.Reason, "marker", decision.Marker,
-		"matched-run-id", id, "matched-run-attempt", attempt, "matched-run-url", decision.Matched.URL)
+	return g.Step.Output(
+		"skip", strconv.FormatBool(decision.Skip),
+		"reason", decision.Reason,
+		"marker", decision.Marker,
+		"matched-run-id", matchedID,
+		"matched-run-attempt", matchedAttempt,
+		"matched-run-url", matched.URL,
+	)
 }
 
-type setupError struct{ kind string }
+var (
+	errBadEvent = errors.New("the event cannot be read")
+	errNoClient = errors.New("there is no client")
+)
 
-func (e setupError) Error() string { return e.kind }
-
-func kindOf(err error) string {
-	if setup, ok := errors.AsType[setupError](err); ok {
-		return setup.kind
-	}
-	_, network := errors.AsType[*url.Error](err)
+// kindOfFailure is all that is said of a failure, because a reply's body or address is not for a public log.
+func kindOfFailure(err error) string {
+	_, unreachable := errors.AsType[*url.Error](err)
 	switch {
+	case errors.Is(err, errBadEvent):
+		return "event"
+	case errors.Is(err, errNoClient):
+		return "configuration-or-token"
 	case gh.Status(err) != 0:
-		return fmt.Sprint("http-", gh.Status(err))
+		return fmt.Sprintf("http-%d", gh.Status(err))
 	case errors.Is(err, context.DeadlineExceeded):
 		return "timeout"
-	case network:
+	case unreachable:
 		return "network"
+	default:
+		return "bad-reply"
 	}
-	return "bad-reply"
 }
 
 func (g *Green) decide(ctx context.Context) (gate.Green, error) {
-	ready := gate.Ready{Run: gate.Run{ID: g.Event.RunID, Attempt: g.Event.Attempt, Workflow: g.Event.Workflow, Event: g.Event.Name}}
-	if g.Event.Name != "pull_request" {
-		return gate.JudgeGreen(ready, nil)
+	own := gate.Run{ID: g.Event.RunID, Attempt: g.Event.Attempt, Workflow: g.Event.Workflow, Event: g.Event.Name}
+	if g.Event.Name != pullRequestEvent {
+		return gate.JudgeGreen(gate.Ready{Run: own}, nil)
 	}
-	event, err := g.Event.payload()
+	event, err := g.Event.readPayload()
 	if err != nil || !fullSHA.MatchString(g.Event.SHA) {
-		return gate.Green{}, setupError{"event"}
+		return gate.Green{}, errBadEvent
 	}
-	client, err := g.Client()
+	client, err := g.Connect()
 	if err != nil {
-		return gate.Green{}, setupError{"configuration-or-token"}
+		return gate.Green{}, errNoClient
 	}
 	pull := event.Pull
-	ready.Run.Repo, ready.Run.HeadRepo, ready.Run.Branch, ready.Run.SHA = pull.Base.Repo.FullName, pull.Head.Repo.FullName, pull.Head.Ref, pull.Head.SHA
-	ready.Pull, ready.Action, ready.Full = gatePull(pull), event.Action, slices.Contains(pull.LabelNames(), g.FullLabel)
-	return gate.JudgeGreen(ready, &greenLookup{ctx, client, g.Event.SHA, &ready.Run})
+	own.Repo = pull.Base.Repo.FullName
+	own.HeadRepo = pull.Head.Repo.FullName
+	own.Branch = pull.Head.Ref
+	own.SHA = pull.Head.SHA
+	ready := gate.Ready{
+		Run:    own,
+		Pull:   gatePull(*pull),
+		Action: event.Action,
+		Full:   slices.Contains(pull.LabelNames(), g.FullLabel),
+	}
+	return gate.JudgeGreen(ready, &greenLookup{ctx: ctx, client: client, merge: g.Event.SHA, own: own})
 }
 
-func gatePull(p *gh.Pull) gate.Pull {
-	return gate.Pull{Number: p.Number, Base: p.Base.Ref, SHA: p.Head.SHA}
+func gatePull(pull gh.Pull) gate.Pull {
+	return gate.Pull{Number: pull.Number, Base: pull.Base.Ref, SHA: pull.Head.SHA}
 }
 
-// greenLookup lives for one decision.
+func gateRun(run gh.Run) gate.Run {
+	return gate.Run{
+		ID:         run.ID,
+		Attempt:    int(run.Attempt),
+		Workflow:   run.Workflow(),
+		Event:      run.Event,
+		Repo:       run.Repository.FullName,
+		HeadRepo:   run.HeadRepository.FullName,
+		Branch:     run.Branch,
+		SHA:        run.SHA,
+		URL:        run.HTMLURL,
+		Status:     run.Status,
+		Conclusion: run.Conclusion,
+		Pulls:      collect.Map(run.Pulls, func(pull gh.Pull) int { return pull.Number }),
+	}
+}
+
+// greenLookup is the gate.GreenEvidence that GitHub has. It lives for one decision, and so may hold its context.
 type greenLookup struct {
 	ctx    context.Context
 	client *gh.Client
-	merge  string
-	own    *gate.Run
+	merge  string // the commit under test
+	own    gate.Run
 }
 
 func (l *greenLookup) MergeParents() ([]string, error) {
@@ -105,36 +146,34 @@ func (l *greenLookup) MergeParents() ([]string, error) {
 }
 
 func (l *greenLookup) Runs() ([]gate.Run, error) {
-	listed, err := l.client.RunsOfCommit(l.ctx, l.own.SHA, "pull_request")
-	runs := make([]gate.Run, len(listed))
-	for i, r := range listed {
-		runs[i] = gate.Run{ID: r.ID, Attempt: int(r.Attempt), Workflow: r.Workflow(), Event: r.Event, Repo: r.Repository.FullName,
-			HeadRepo: r.HeadRepository.FullName, Branch: r.Branch, SHA: r.SHA, URL: r.HTMLURL, Status: r.Status, Conclusion: r.Conclusion}
-		for _, p := range r.Pulls {
-			runs[i].Pulls = append(runs[i].Pulls, p.Number)
-		}
+	runs, err := l.client.RunsOfCommit(l.ctx, l.own.SHA, pullRequestEvent)
+	if err != nil {
+		return nil, err
 	}
-	return runs, err
+	return collect.Map(runs, gateRun), nil
 }
 
 func (l *greenLookup) Artifacts(run int64) ([]string, error) {
 	artifacts, err := l.client.Artifacts(l.ctx, run)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
-	for _, a := range artifacts {
-		if !a.Expired {
-			names = append(names, a.Name)
+	for _, artifact := range artifacts {
+		if !artifact.Expired {
+			names = append(names, artifact.Name)
 		}
 	}
-	return names, err
+	return names, nil
 }
 
+// PullsOfBranch stops at the second, as the rule only asks whether there is more than one.
 func (l *greenLookup) PullsOfBranch() ([]gate.Pull, error) {
 	owner, _, _ := strings.Cut(l.own.HeadRepo, "/")
+	query := url.Values{"head": {owner + ":" + l.own.Branch}, "state": {"all"}}
 	var pulls []gate.Pull
-	err := l.client.Pulls(l.ctx, url.Values{"head": {owner + ":" + l.own.Branch}, "state": {"all"}}, func(page []gh.Pull) bool {
-		for i := range page {
-			pulls = append(pulls, gatePull(&page[i]))
-		}
+	err := l.client.Pulls(l.ctx, query, func(page []gh.Pull) bool {
+		pulls = append(pulls, collect.Map(page, gatePull)...)
 		return len(pulls) < 2
 	})
 	return pulls, err

@@ -2,22 +2,18 @@ package ci
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"os"
+	"strconv"
 	"strings"
-	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"almanac/analyze/flakes"
 	"almanac/analyze/history"
+	"almanac/cmd/almanac/internal/fault"
 	"almanac/data"
 	"almanac/harvest"
 	"almanac/harvest/artifact"
-	"almanac/internal/clean"
+	"almanac/harvest/testreport"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
@@ -26,130 +22,146 @@ import (
 	"almanac/render/md"
 )
 
-// Tests judges the reports of the running job.
+const (
+	testsTitle = "almanac ci tests"
+	// Once this many misses are listed, no more warnings are. Errors go on up to a second limit.
+	listedWarnings = 50
+	listedErrors   = 100
+)
+
+// Tests judges the test reports of the running job.
 type Tests struct {
-	Config  *config.Config
-	Step    actions.Step
-	Files   []string
-	History string // the path or address of the last report.json, or ""
+	Config *config.Config
+	Step   actions.Step
+	Files  []string
+	// History is the path or address of the last report.json, or "".
+	History string
 	Now     utc.Time
 }
 
+// missKind is how a test missed, and so what that does to the job.
+type missKind int
+
 const (
-	testsTitle   = "almanac ci tests"
-	listedMisses = 50
-	maxHistory   = 256 << 20
+	// failed makes the job red.
+	failed missKind = iota
+	// flakyBlocking is a pass on a retry that fails the job all the same.
+	flakyBlocking
+	// flakyAllowed is a pass on a retry that only makes the job yellow.
+	flakyAllowed
 )
 
-// Run is violated by a failure, and by a flaky pass of a blocking test.
+// miss is a test that did not pass at its first try, or a failure that is no test's.
+type miss struct {
+	kind missKind
+	test testid.ID // "" if it is no test's
+	text string
+}
+
+// Run is violated by a failure, and by a flaky pass of a test that may not be retried.
 func (t *Tests) Run(ctx context.Context) error {
-	var reports []artifact.File
-	var faults []string
-	for _, path := range t.Files {
-		contents, err := artifact.ReadPath(path, harvest.Repeats(&t.Config.Harvest, path))
-		if err != nil {
-			return err
-		}
-		reports, faults = append(reports, contents.Reports...), append(faults, contents.Damage...)
+	cases, misses, err := t.readReports()
+	if err != nil {
+		return err
 	}
-	for _, f := range reports {
-		for _, problem := range f.Problems {
-			faults = append(faults, problem.File+" failed outside any test: "+problem.Message)
-		}
-	}
-	cases := artifact.Cases(reports)
-	if len(cases)+len(faults) == 0 {
+	if len(cases) == 0 && len(misses) == 0 {
 		return fmt.Errorf("there are no test results in %s; check the path with `almanac inspect`", words.List(t.Files, 3))
 	}
-	breaches, err := t.breaches(ctx)
+	inBreach, err := readBreaches(ctx, t.History)
 	if err != nil {
 		t.Step.Annotate(actions.Warning, testsTitle, "History is missing, so only expired allowlist entries block: %v", err)
 	}
-	failed, flaky, blocking := len(faults), 0, 0
-	var lines []string
-	note := func(level, subject, text string) {
-		if len(lines) < listedMisses || level == actions.Error && len(lines) < 2*listedMisses {
-			t.Step.Annotate(level, testsTitle, "%s", strings.TrimSpace(subject+" "+text))
-			lines = append(lines, "- "+md.Code(subject)+" "+md.Text(text))
+	misses = append(misses, t.missesAmong(cases, inBreach)...)
+	return t.report(len(cases), misses)
+}
+
+// readReports also returns what went wrong outside any test, a damaged report included.
+func (t *Tests) readReports() ([]testreport.Case, []miss, error) {
+	var reports []artifact.File
+	var misses []miss
+	for _, path := range t.Files {
+		contents, err := artifact.ReadPath(path, harvest.Repeats(&t.Config.Harvest, path))
+		if err != nil {
+			return nil, nil, err
+		}
+		reports = append(reports, contents.Reports...)
+		for _, damage := range contents.Damage {
+			misses = append(misses, miss{kind: failed, text: damage})
 		}
 	}
-	for _, fault := range faults {
-		note(actions.Error, "", fault)
+	for _, report := range reports {
+		for _, problem := range report.Problems {
+			misses = append(misses, miss{kind: failed, text: problem.File + " failed outside any test: " + problem.Message})
+		}
 	}
+	return artifact.Cases(reports), misses, nil
+}
+
+func (t *Tests) missesAmong(cases []testreport.Case, inBreach map[testid.ID]bool) []miss {
 	allowlist := flakes.Entries(&t.Config.Flakes)
+	var misses []miss
 	for _, c := range cases {
 		if c.Outcome == data.TestFailed {
-			failed++
-			note(actions.Error, string(c.ID), "failed. "+c.Message)
-		} else if c.Outcome != data.TestFlaky {
-			continue
-		} else if why := flakes.Blocks(allowlist[c.ID], breaches[c.ID], t.Now, &t.Config.Flakes); why != "" {
-			flaky, blocking = flaky+1, blocking+1
-			note(actions.Error, string(c.ID), "passed only on a retry, which blocks because "+why+".")
-		} else if flaky++; len(allowlist) > 0 && allowlist[c.ID] == nil {
-			note(actions.Warning, string(c.ID), "passed only on a retry, and is not on the allowlist.")
-		} else {
-			note(actions.Warning, string(c.ID), "passed only on a retry.")
+			misses = append(misses, miss{kind: failed, test: c.ID, text: "failed. " + c.Message})
+		} else if c.Outcome == data.TestFlaky {
+			misses = append(misses, t.flakyPass(c.ID, allowlist, inBreach[c.ID]))
 		}
 	}
-	colour := history.ColourOfTests(failed, flaky)
-	headline := fmt.Sprintf("%s: %s, %d failed, %d passed on a retry, %d of those blocking", colour, words.Count(len(cases), "test"), failed, flaky, blocking)
+	return misses
+}
+
+func (t *Tests) flakyPass(test testid.ID, allowlist map[testid.ID]*config.Retry, inBreach bool) miss {
+	entry := allowlist[test]
+	if why := flakes.Blocks(entry, inBreach, t.Now, &t.Config.Flakes); why != "" {
+		return miss{kind: flakyBlocking, test: test, text: "passed only on a retry, which blocks because " + why + "."}
+	}
+	if entry == nil && len(allowlist) > 0 {
+		return miss{kind: flakyAllowed, test: test, text: "passed only on a retry, and is not on the allowlist."}
+	}
+	return miss{kind: flakyAllowed, test: test, text: "passed only on a retry."}
+}
+
+func (t *Tests) report(tests int, misses []miss) error {
+	count := func(kind missKind) int {
+		return collect.Count(misses, func(m miss) bool { return m.kind == kind })
+	}
+	failures := count(failed)
+	blocking := count(flakyBlocking)
+	flaky := blocking + count(flakyAllowed)
+	colour := history.ColourOfTests(failures, flaky)
+
+	lines := t.annotate(misses)
+	headline := fmt.Sprintf("%s: %s, %d failed, %d passed on a retry, %d of those blocking",
+		colour, words.Count(tests, "test"), failures, flaky, blocking)
 	t.Step.Printf("%s", headline)
 	t.Step.Summary("### Tests are " + headline + "\n\n" + strings.Join(lines, "\n"))
-	if err := t.Step.Output("colour", string(colour), "flaky", fmt.Sprint(flaky), "failed", fmt.Sprint(failed), "blocking", fmt.Sprint(blocking)); err != nil {
+	err := t.Step.Output(
+		"colour", string(colour),
+		"flaky", strconv.Itoa(flaky),
+		"failed", strconv.Itoa(failures),
+		"blocking", strconv.Itoa(blocking),
+	)
+	if err != nil {
 		return err
 	}
-	if failed+blocking > 0 {
-		return Violation("%s and %s", words.Count(failed, "failure"), words.Count(blocking, "blocking flaky pass"))
+	if failures > 0 || blocking > 0 {
+		return fault.Violationf("%s and %s", words.Count(failures, "failure"), words.Count(blocking, "blocking flaky pass"))
 	}
 	return nil
 }
 
-// breaches finds the tests that were in breach in the last report.
-func (t *Tests) breaches(ctx context.Context) (map[testid.ID]bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	source, err := open(ctx, t.History)
-	if err != nil {
-		return nil, err
+// annotate raises an annotation for each of the first misses, and returns those as lines of markdown.
+func (t *Tests) annotate(misses []miss) (lines []string) {
+	for _, m := range misses {
+		level, limit := actions.Error, listedErrors
+		if m.kind == flakyAllowed {
+			level, limit = actions.Warning, listedWarnings
+		}
+		if len(lines) >= limit {
+			continue
+		}
+		t.Step.Annotate(level, testsTitle, "%s", strings.TrimSpace(string(m.test)+" "+m.text))
+		lines = append(lines, "- "+md.Code(string(m.test))+" "+md.Text(m.text))
 	}
-	defer func() { _ = source.Close() }()
-	var record struct {
-		Version int `json:"record_version"`
-		Flakes  struct {
-			Tests []struct {
-				ID     testid.ID `json:"id"`
-				Breach bool      `json:"breach"`
-			} `json:"tests"`
-		} `json:"flakes"`
-	}
-	if err := json.UnmarshalRead(clean.Reader(io.LimitReader(source, maxHistory)), &record); err != nil || record.Version == 0 {
-		return nil, errors.New("it is not a report.json")
-	}
-	breaches := map[testid.ID]bool{}
-	for _, test := range record.Flakes.Tests {
-		breaches[test.ID] = test.Breach
-	}
-	return breaches, nil
-}
-
-func open(ctx context.Context, source string) (io.ReadCloser, error) {
-	if source == "" {
-		return nil, errors.New("give --history the path or address of report.json, or set publish.url")
-	}
-	if !strings.HasPrefix(source, "https://") && !strings.HasPrefix(source, "http://") {
-		return os.Open(source)
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, source, nil)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	if resp.StatusCode != http.StatusOK {
-		return nil, errors.Join(errors.New(req.URL.Host+" answered "+resp.Status), resp.Body.Close())
-	}
-	return resp.Body, nil
+	return lines
 }

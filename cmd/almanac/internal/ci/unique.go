@@ -2,11 +2,11 @@ package ci
 
 import (
 	"fmt"
-	"os"
-	"slices"
+	"regexp"
 	"strings"
 
 	"almanac/analyze/unique"
+	"almanac/cmd/almanac/internal/fault"
 	"almanac/data"
 	"almanac/harvest/artifact"
 	"almanac/harvest/junit"
@@ -16,18 +16,103 @@ import (
 	"almanac/render/actions"
 )
 
-// ReadListFile reads a file of one item a line.
-func ReadListFile(path string) ([]string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	return ReadList(f)
+// Unique checks that no two jobs of one OS tier select the same test.
+type Unique struct {
+	Config *config.Unique
+	Step   actions.Step
+	// Jobs has each job as JOB@RUNS-ON=FILE.
+	Jobs []string
+	// BaseConfigFile is the configuration of the branch that is being merged into, or "".
+	BaseConfigFile string
 }
 
-// Selected reads the tests of a job: its reports, or a list of ids, each with any markers after a tab.
-func Selected(path string) (map[testid.ID]unique.Test, error) {
+// Run is violated by an overlap that the allowlist does not cover, by a check that would prove nothing,
+// and by an allowlist that has grown or has a useless entry.
+func (u *Unique) Run() error {
+	var jobs []unique.Job
+	for _, text := range u.Jobs {
+		job, err := u.readJob(text)
+		if err != nil {
+			return err
+		}
+		jobs = append(jobs, job)
+	}
+	growth, err := u.checkGrowth()
+	if err != nil {
+		return err
+	}
+	result := unique.Compare(jobs, u.Config, true)
+	var faults []string
+	for _, overlap := range result.Overlaps {
+		if overlap.Tests > 0 {
+			faults = append(faults, fmt.Sprintf("%s and %s both select %s: %s",
+				overlap.Jobs[0], overlap.Jobs[1], words.Count(overlap.Tests, "test"), strings.Join(overlap.Examples, ", ")))
+		}
+	}
+	for _, why := range result.Vacuous {
+		faults = append(faults, "the check would prove nothing: "+why)
+	}
+	faults = append(faults, growth...)
+	faults = append(faults, result.BadEntries...)
+	finding := Finding{
+		Title:    "almanac ci unique",
+		Faults:   faults,
+		AllClear: fmt.Sprintf("No two of the %s select the same test on one tier.", words.Count(len(jobs), "job")),
+	}
+	return finding.Report(u.Step)
+}
+
+// checkGrowth compares the allowlist with the base branch's.
+func (u *Unique) checkGrowth() (faults []string, err error) {
+	if u.BaseConfigFile == "" {
+		return nil, nil
+	}
+	base, err := config.Load(u.BaseConfigFile)
+	if err != nil {
+		return nil, fault.AsUsage(err)
+	}
+	before, after := &base.Unique, u.Config
+	if !hasGrown(before, after) {
+		return nil, nil
+	}
+	return []string{fmt.Sprintf("the allowlist may only shrink, but went from %d of %d entries to %d of %d",
+		len(before.Allow), before.Ceiling, len(after.Allow), after.Ceiling)}, nil
+}
+
+// hasGrown reports whether an allowlist has a higher ceiling, or more entries. The change that first fills it is free.
+func hasGrown(before, after *config.Unique) bool {
+	if after.Ceiling > before.Ceiling {
+		return true
+	}
+	return len(before.Allow) > 0 && len(after.Allow) > len(before.Allow)
+}
+
+var jobForm = regexp.MustCompile(`^(.+)@([^@=]+)=(.+)$`)
+
+func (u *Unique) readJob(text string) (unique.Job, error) {
+	fields := jobForm.FindStringSubmatch(text)
+	if fields == nil {
+		return unique.Job{}, fault.Usagef("%q is not a job; write it like unit@ubuntu-latest=tests.txt", text)
+	}
+	name := fields[1]
+	runsOn := fields[2]
+	path := fields[3]
+	tier := unique.Tier(strings.Split(runsOn, ","), u.Config.Tiers)
+	if tier == "" {
+		return unique.Job{}, fault.Usagef("the runner %s names no OS; give it a tier under [unique.tiers]", runsOn)
+	}
+	tests, err := readSelection(path)
+	if err != nil {
+		return unique.Job{}, fmt.Errorf("job %s: %w", name, err)
+	}
+	return unique.Job{Name: name, Tier: tier, Tests: tests}, nil
+}
+
+// selection is the tests that one job runs.
+type selection = map[testid.ID]unique.Test
+
+// readSelection reads a job's test reports or, if path holds none, a list of ids.
+func readSelection(path string) (selection, error) {
 	contents, err := artifact.ReadPath(path, junit.ByProducer)
 	if err != nil {
 		return nil, err
@@ -35,38 +120,34 @@ func Selected(path string) (map[testid.ID]unique.Test, error) {
 	if len(contents.Damage) > 0 {
 		return nil, fmt.Errorf("%s, so its tests are not all known", contents.Damage[0])
 	}
-	tests := map[testid.ID]unique.Test{}
+	if len(contents.Reports) == 0 {
+		return readListedTests(path)
+	}
+	tests := selection{}
 	for _, c := range artifact.Cases(contents.Reports) {
-		if c.Outcome != data.TestSkipped {
-			tests[c.ID] = unique.Test{File: c.File, Seconds: float64(max(c.DurationMS, 0)) / 1000}
+		if c.Outcome == data.TestSkipped {
+			continue
 		}
+		test := unique.Test{File: c.File}
+		if c.DurationMS > 0 {
+			test.Seconds = float64(c.DurationMS) / 1000
+		}
+		tests[c.ID] = test
 	}
-	if len(contents.Reports) > 0 {
-		return tests, nil
-	}
-	lines, err := ReadListFile(path)
-	for _, line := range lines {
-		id, markers, _ := strings.Cut(line, "\t")
-		tests[testid.ID(key(id))] = unique.Test{Markers: strings.FieldsFunc(markers, func(r rune) bool { return r == ',' || r == ' ' })}
-	}
-	return tests, err
+	return tests, nil
 }
 
-// Unique is violated if two jobs of one tier select a test that the allowlist does not cover.
-// base is the configuration of the branch being merged into, or nil.
-func Unique(jobs []unique.Job, c, base *config.Unique, step actions.Step) error {
-	finding := unique.Compare(jobs, c, true)
-	var faults []string
-	for _, o := range finding.Overlaps {
-		if o.Tests > 0 {
-			faults = append(faults, fmt.Sprintf("%s and %s both select %s: %s", o.Jobs[0], o.Jobs[1], words.Count(o.Tests, "test"), strings.Join(o.Examples, ", ")))
-		}
+// readListedTests reads one id a line. After a tab may come the test's markers, between commas or spaces.
+func readListedTests(path string) (selection, error) {
+	lines, err := readListFile(path)
+	if err != nil {
+		return nil, err
 	}
-	for _, why := range finding.Vacuous {
-		faults = append(faults, "the check would prove nothing: "+why)
+	isSeparator := func(r rune) bool { return r == ',' || r == ' ' }
+	tests := selection{}
+	for _, line := range lines {
+		id, markers, _ := strings.Cut(line, "\t")
+		tests[testid.ID(canonical(id))] = unique.Test{Markers: strings.FieldsFunc(markers, isSeparator)}
 	}
-	if base != nil && (c.Ceiling > base.Ceiling || len(c.Allow) > len(base.Allow) && len(base.Allow) > 0) {
-		faults = append(faults, fmt.Sprintf("the allowlist may only shrink, but went from %d of %d entries to %d of %d", len(base.Allow), base.Ceiling, len(c.Allow), c.Ceiling))
-	}
-	return report(step, "almanac ci unique", slices.Concat(faults, finding.BadEntries), fmt.Sprintf("No two of the %s select the same test on one tier.", words.Count(len(jobs), "job")))
+	return tests, nil
 }

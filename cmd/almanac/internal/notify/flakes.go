@@ -2,15 +2,10 @@ package notify
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/google/go-github/v93/github"
-
-	"almanac/analyze"
 	"almanac/analyze/flakes"
-	"almanac/analyze/stats"
 	"almanac/internal/collect"
 	"almanac/internal/gh"
 	"almanac/internal/testid"
@@ -19,155 +14,140 @@ import (
 	"almanac/render/comment"
 )
 
-// night is how long an issue counts against the cap. It is under a day, as schedules drift.
-const night = 20 * utc.Hour
+// capPeriod is how long a new issue counts against notify.max_new_issues. It is under a day, as schedules drift.
+const capPeriod = 20 * utc.Hour
 
-// flakeIssue is the issue of one cause. Its number is 0 if it is still to be opened.
+// flakeIssue is almanac's issue about the tests that flake with one cause. Its Number is 0 until it is opened.
 type flakeIssue struct {
 	gh.Issue
+	// marks is what the issue's body remembers.
 	marks comment.FlakeMarks
+	// tests are those that belong in it tonight.
 	tests []*flakes.Test
 }
 
-// PlanFlakes gives every flaky test an issue, worst first, as far as tonight's cap allows.
-// remembered is the links that the store has, since GitHub's listing can come back short.
-func (n *Notifier) PlanFlakes(ctx context.Context, record *analyze.Record, remembered map[testid.ID]int) error {
-	n.Issues = map[testid.ID]int{}
-	allowlist := flakes.Entries(&n.Config.Flakes)
-	tests := slices.DeleteFunc(slices.Clone(record.Flakes.Tests), func(t *flakes.Test) bool {
-		hasIssue := allowlist[t.ID] != nil && allowlist[t.ID].Issue != 0
-		return t.State != flakes.Flaky || t.LastFlake == nil || hasIssue
-	})
+func (issue *flakeIssue) testIDs() []testid.ID {
+	return collect.Map(issue.tests, func(test *flakes.Test) testid.ID { return test.ID })
+}
+
+// planFlakes gives every flaky test an issue, as far as tonight's cap allows. The tests come worst first.
+// remembered is the store's issue of each test, which is needed because GitHub's listing can come back short.
+func (p *planner) planFlakes(ctx context.Context, all []*flakes.Test, remembered map[testid.ID]int) error {
+	tests := p.needingIssues(all)
 	if len(tests) == 0 {
 		return nil
 	}
-	issues, theirs, err := n.findIssues(ctx, tests, remembered)
+	found, err := p.findIssues(ctx, tests, remembered)
 	if err != nil {
 		return err
 	}
-	room := n.Config.Notify.MaxNewIssues
-	byTest, byCause := map[string]*flakeIssue{}, map[string]*flakeIssue{}
-	for _, issue := range slices.Backward(issues) {
-		room -= stats.One(n.Now-utc.At(issue.Created.Time) < night)
+	room := p.config.Notify.MaxNewIssues - collect.Count(found.ours, p.countsAgainstCap)
+	fresh := p.assign(tests, found)
+	for _, issue := range found.ours {
+		p.planUpdate(issue)
+	}
+	opened := collect.First(fresh, max(room, 0))
+	for _, issue := range opened {
+		p.planNew(issue)
+	}
+	if waiting := len(fresh) - len(opened); waiting > 0 {
+		p.step.Printf("%s must wait for another night, as notify.max_new_issues is %d.",
+			words.Count(waiting, "flake issue"), p.config.Notify.MaxNewIssues)
+	}
+	return nil
+}
+
+// needingIssues returns the flaky tests, except those whose allowlist entry names an issue already.
+func (p *planner) needingIssues(tests []*flakes.Test) []*flakes.Test {
+	allowlist := flakes.Entries(&p.config.Flakes)
+	return collect.Filter(tests, func(test *flakes.Test) bool {
+		if entry := allowlist[test.ID]; entry != nil && entry.Issue != 0 {
+			return false
+		}
+		return test.State == flakes.Flaky && test.LastFlake != nil
+	})
+}
+
+func (p *planner) countsAgainstCap(issue *flakeIssue) bool {
+	return p.now-utc.At(issue.Created.Time) < capPeriod
+}
+
+// assign finds each test its issue: almanac's that has it already, else a person's, else almanac's about the same
+// cause, else a new one. It returns the new ones.
+func (p *planner) assign(tests []*flakes.Test, found *foundIssues) (fresh []*flakeIssue) {
+	byTest := map[string]*flakeIssue{}
+	byCause := map[string]*flakeIssue{}
+	for _, issue := range slices.Backward(found.ours) { // so that the first of several wins
 		byCause[issue.marks.Cause] = issue
 		for key := range issue.marks.Tests {
 			byTest[key] = issue
 		}
 	}
-	for _, t := range tests {
-		issue := byTest[comment.TestKey(t.ID)]
-		if number := theirs[t.ID]; issue == nil && number != 0 {
-			n.Issues[t.ID] = number
+	for _, test := range tests {
+		if issue := byTest[comment.TestKey(test.ID)]; issue != nil {
+			issue.tests = append(issue.tests, test)
 			continue
 		}
-		if issue == nil && byCause[t.LastFlake.Cause] == nil {
-			byCause[t.LastFlake.Cause] = &flakeIssue{marks: comment.FlakeMarks{Cause: t.LastFlake.Cause, Tests: map[string]utc.Time{}}}
-			issues = append(issues, byCause[t.LastFlake.Cause])
+		if number := found.theirs[test.ID]; number != 0 {
+			p.plan.issueOf[test.ID] = number
+			continue
 		}
+		cause := test.LastFlake.Cause
+		issue := byCause[cause]
 		if issue == nil {
-			issue = byCause[t.LastFlake.Cause]
+			issue = &flakeIssue{marks: comment.FlakeMarks{Cause: cause, Tests: map[string]utc.Time{}}}
+			byCause[cause] = issue
+			fresh = append(fresh, issue)
 		}
-		issue.tests = append(issue.tests, t)
+		issue.tests = append(issue.tests, test)
 	}
-	waiting := 0
-	for _, issue := range issues {
-		switch {
-		case issue.Number != 0:
-			n.planUpdate(issue)
-		case room > 0:
-			n.planNew(issue)
-			room--
-		default:
-			waiting++
-		}
-	}
-	if waiting > 0 {
-		n.Step.Printf("%s must wait for another night, as notify.max_new_issues is %d.", words.Count(waiting, "flake issue"), n.Config.Notify.MaxNewIssues)
-	}
-	return nil
+	return fresh
 }
 
-// findIssues returns almanac's flake issues, and for each test the issue that a person has opened about it.
-func (n *Notifier) findIssues(ctx context.Context, tests []*flakes.Test, remembered map[testid.ID]int) ([]*flakeIssue, map[testid.ID]int, error) {
-	found, err := n.Client.OurIssues(ctx, "all", collect.First(n.Config.Notify.Labels, 1))
-	if err != nil {
-		return nil, nil, err
-	}
-	theirs := map[testid.ID]int{}
-	for _, t := range tests {
-		number := remembered[t.ID]
-		if number == 0 || slices.ContainsFunc(found, func(i gh.Issue) bool { return i.Number == number && comment.FlakeMarksIn(i.Body).Cause != "" }) {
-			continue
-		}
-		switch issue, err := n.Client.Issue(ctx, number); {
-		case gh.IsGone(err):
-		case err != nil:
-			return nil, nil, err
-		case issue.Ours && comment.FlakeMarksIn(issue.Body).Cause != "":
-			found = append(found, issue)
-		case issue.Open || utc.At(issue.Closed.Time) >= t.LastFlake.At:
-			theirs[t.ID] = number
-		}
-	}
-	var ours []*flakeIssue
-	covered := map[string]utc.Time{}
-	for _, issue := range found {
-		if marks := comment.FlakeMarksIn(issue.Body); marks.Cause != "" {
-			ours = append(ours, &flakeIssue{Issue: issue, marks: marks})
-			maps.Copy(covered, marks.Tests)
-		}
-	}
-	loose := slices.DeleteFunc(slices.Clone(tests), func(t *flakes.Test) bool { return theirs[t.ID] != 0 || covered[comment.TestKey(t.ID)] != 0 })
-	if len(loose) == 0 {
-		return ours, theirs, nil
-	}
-	open, err := n.Client.FindIssues(ctx, github.IssueListByRepoOptions{State: "open"})
-	for _, t := range loose {
-		if i := slices.IndexFunc(open, func(i gh.Issue) bool { return names(i.Title, t.ID) && comment.FlakeMarksIn(i.Body).Cause == "" }); i >= 0 {
-			theirs[t.ID] = open[i].Number
-		}
-	}
-	return ours, theirs, err
-}
-
-// names reports whether a title has a test's whole id, and not just the start of a longer one.
-func names(title string, id testid.ID) bool {
-	_, rest, found := strings.Cut(title, string(id))
-	return found && id.HasGroup() && (rest == "" || strings.ContainsRune(" `'\",:)", rune(rest[0])))
-}
-
-func (n *Notifier) link(issue *flakeIssue, number int) {
-	for _, t := range issue.tests {
-		n.Issues[t.ID] = number
-	}
-}
-
-func (n *Notifier) planNew(issue *flakeIssue) {
+func (p *planner) planNew(issue *flakeIssue) {
 	title := comment.FlakeTitle(issue.tests)
-	n.plan(func(ctx context.Context) error {
-		number, err := n.Client.OpenIssue(ctx, title, comment.FlakeIssue(issue.tests, issue.marks, n.Links), n.Config.Notify.Labels)
-		if err == nil {
-			n.link(issue, number)
-		}
-		return err
-	}, "open an issue: %s", title)
+	p.plan.add(change{
+		action:  openIssue,
+		summary: "open an issue: " + title,
+		title:   title,
+		body:    comment.FlakeIssue(issue.tests, issue.marks, p.links),
+		labels:  p.config.Notify.Labels,
+		tests:   issue.testIDs(),
+	})
 }
 
-// planUpdate writes only for a flake that is newer than the issue knows of.
-func (n *Notifier) planUpdate(issue *flakeIssue) {
-	n.link(issue, issue.Number)
-	news, returned := false, false
-	for _, t := range collect.First(issue.tests, comment.MarkedTests) {
-		news = news || t.LastFlake.At > issue.marks.Tests[comment.TestKey(t.ID)]
-		returned = returned || !issue.Open && t.LastFlake.At > utc.At(issue.Closed.Time)
+// planUpdate rewrites an issue only for a flake that it does not know of.
+// One that is closed is left alone, unless a test has flaked since it was closed.
+func (p *planner) planUpdate(issue *flakeIssue) {
+	p.plan.link(issue.testIDs(), issue.Number)
+	tracked := collect.First(issue.tests, comment.MarkedTests)
+	if !slices.ContainsFunc(tracked, issue.lacksLastFlake) {
+		return
 	}
-	verb, state := "update", ""
-	if returned {
-		verb, state = "reopen", "open"
+	if issue.Open {
+		p.planRewrite(issue, rewriteIssue, "update")
+	} else if slices.ContainsFunc(tracked, issue.closedBeforeLastFlake) {
+		p.planRewrite(issue, reopenIssue, "reopen")
 	}
-	if news && (issue.Open || returned) {
-		n.plan(func(ctx context.Context) error {
-			return n.Client.EditIssue(ctx, issue.Number, comment.FlakeIssue(issue.tests, issue.marks, n.Links), state)
-		}, "%s #%d: %s", verb, issue.Number, comment.FlakeTitle(issue.tests))
-	}
+}
+
+func (issue *flakeIssue) lacksLastFlake(test *flakes.Test) bool {
+	return test.LastFlake.At > issue.marks.Tests[comment.TestKey(test.ID)]
+}
+
+func (issue *flakeIssue) closedBeforeLastFlake(test *flakes.Test) bool {
+	return flakedSinceClosed(test, issue.Issue)
+}
+
+func flakedSinceClosed(test *flakes.Test, issue gh.Issue) bool {
+	return !issue.Open && test.LastFlake.At > utc.At(issue.Closed.Time)
+}
+
+func (p *planner) planRewrite(issue *flakeIssue, how action, verb string) {
+	p.plan.add(change{
+		action:  how,
+		summary: fmt.Sprintf("%s #%d: %s", verb, issue.Number, comment.FlakeTitle(issue.tests)),
+		number:  issue.Number,
+		body:    comment.FlakeIssue(issue.tests, issue.marks, p.links),
+	})
 }

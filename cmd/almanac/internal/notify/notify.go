@@ -1,102 +1,134 @@
 // Package notify plans what to post about flakes, stale heads and nightlies, and then posts it.
-// A plan comes from what GitHub holds now, so a write that took effect is never planned again.
+// A plan comes from what GitHub holds now, so a change that took effect is never planned again.
 package notify
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"maps"
+	"os"
 
 	"almanac/analyze"
-	"almanac/analyze/verdict"
-	"almanac/internal/config"
+	"almanac/cmd/almanac/internal/report"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
 	"almanac/internal/gh"
 	"almanac/internal/testid"
-	"almanac/internal/utc"
-	"almanac/render/actions"
+	"almanac/internal/words"
 	"almanac/render/comment"
-	"almanac/render/md"
 )
 
-// Write is one planned change on GitHub.
-type Write struct {
-	Summary string
-	do      func(context.Context) error
-	// optional is set if a failure is only worth a warning.
-	optional bool
-}
+// Mode says what becomes of a plan once it is printed.
+type Mode int
 
-// Notifier gathers a plan.
-type Notifier struct {
-	Client *gh.Client
-	Config *config.Config
-	Step   actions.Step
-	Now    utc.Time
-	Links  comment.Links
+const (
+	// DryRun writes nothing.
+	DryRun Mode = iota
+	// Post carries the plan out.
+	Post
+)
 
-	Plan []Write
-	// Issues has the flake issue of each test that has one. Applying the plan adds to it.
-	Issues map[testid.ID]int
-}
-
-func (n *Notifier) plan(do func(context.Context) error, format string, args ...any) *Write {
-	n.Plan = append(n.Plan, Write{Summary: fmt.Sprintf(format, args...), do: do})
-	return &n.Plan[len(n.Plan)-1]
-}
-
-// Apply makes the planned writes. One that fails does not hold up the others, and is not tried again.
-func (n *Notifier) Apply(ctx context.Context) error {
-	var failures []error
-	for _, w := range n.Plan {
-		if err := w.do(ctx); err != nil && w.optional {
-			n.Step.Annotate(actions.Warning, "almanac notify", "could not %s: %v", w.Summary, err)
-		} else if err != nil {
-			failures = append(failures, fmt.Errorf("could not %s: %w", w.Summary, gh.Explain(err)))
-		}
-	}
-	return errors.Join(failures...)
-}
-
-// PlanEscalation keeps one open issue for each nightly that is not passing.
-func (n *Notifier) PlanEscalation(ctx context.Context, record *analyze.Record) {
-	if len(record.Heads.Backstops) == 0 {
-		return
-	}
-	issues, err := n.Client.OurIssues(ctx, "open", n.Config.Verdicts.IncidentLabels[:1])
-	for i := 0; i < len(record.Heads.Backstops) && err == nil; i++ {
-		err = n.escalate(ctx, &record.Heads.Backstops[i], issues)
-	}
-	if err != nil {
-		n.Step.Annotate(actions.Warning, "almanac notify", "could not look for the nightlies' issues: %v", err)
-	}
-}
-
-func (n *Notifier) escalate(ctx context.Context, b *verdict.Backstop, issues []gh.Issue) error {
-	text, passed := comment.Escalation(b, n.Links), b.Status == "passed"
-	i := slices.IndexFunc(issues, func(i gh.Issue) bool { return strings.HasPrefix(i.Body, comment.EscalationKey(b.Workflow)) })
-	if i < 0 {
-		if !passed {
-			n.plan(func(ctx context.Context) error {
-				_, err := n.Client.OpenIssue(ctx, "The nightly "+md.Title(b.Workflow)+" is not passing", text, n.Config.Verdicts.IncidentLabels[:1])
-				return err
-			}, "open an issue for the nightly %s: %s", b.Workflow, b.Reason).optional = true
-		}
-		return nil
-	}
-	issue := issues[i]
-	comments, err := n.Client.Comments(ctx, issue.Number)
+// Run judges the store, and notifies about what it shows.
+func Run(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
+	now, err := ws.Now()
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(append(comments, issue.Post), func(p gh.Post) bool { return p.Ours && strings.Contains(p.Body, comment.EscalationEvent(b)) }) {
-		n.plan(func(ctx context.Context) error { return n.Client.Comment(ctx, issue.Number, text) },
-			"comment on #%d about the nightly %s: %s", issue.Number, b.Workflow, b.Reason).optional = true
+	if err := ws.RequireStore(); err != nil {
+		return err
 	}
-	if passed {
-		n.plan(func(ctx context.Context) error { return n.Client.EditIssue(ctx, issue.Number, "", "closed") },
-			"close #%d, as the nightly %s passed", issue.Number, b.Workflow).optional = true
+	store, err := ws.OpenWriter(ctx, "notify")
+	if err != nil {
+		return err
 	}
-	return nil
+	defer store.Close()
+	record, err := report.Judge(ctx, ws, store.Store, report.Question{Now: now, Window: ws.Flags.Window})
+	if err != nil {
+		return err
+	}
+	return About(ctx, ws, store, record, mode)
+}
+
+// About notifies about a record. With Post, the store then remembers the issue of each flaky test.
+func About(ctx context.Context, ws *workspace.Workspace, store *data.Writer, record *analyze.Record, mode Mode) error {
+	client, err := ws.ClientFor(ctx, record.Repo)
+	if err != nil {
+		return err
+	}
+	repo := store.Repo(record.Repo)
+	p := newPlanner(ws, client, record.Generated)
+	p.links = comment.Links{Repo: repo.URL, Site: ws.SiteURL()}
+	if err := p.planFlakes(ctx, record.Flakes.Tests, repo.Issues); err != nil {
+		return err
+	}
+	if len(ws.Config.Verdicts.Required) > 0 { // with none, no verdicts are posted, so none can be stale
+		if err := p.planSweep(ctx, repo.DefaultBranch); err != nil {
+			return err
+		}
+	}
+	if mayEscalate(record, repo.DefaultBranch) {
+		p.planEscalations(ctx, record.Heads.Backstops)
+	}
+	err = carryOut(ctx, ws, client, p.plan, mode)
+	if mode == DryRun {
+		return err
+	}
+	return errors.Join(err, remember(store, repo.Name, p.plan.issueOf))
+}
+
+// Sweep only looks for stale heads, which needs no store.
+func Sweep(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
+	now, err := ws.Now()
+	if err != nil {
+		return err
+	}
+	client, err := ws.Client(ctx)
+	if err != nil {
+		return err
+	}
+	repo, err := client.Repository(ctx)
+	if err != nil {
+		return err
+	}
+	p := newPlanner(ws, client, now)
+	if err := p.planSweep(ctx, repo.DefaultBranch); err != nil {
+		return err
+	}
+	return carryOut(ctx, ws, client, p.plan, mode)
+}
+
+// mayEscalate is false in a workflow run on another branch than the default, whose configuration is only a proposal.
+// It is also false while the harvest is behind, as a nightly that is not fetched yet looks like one that did not run.
+func mayEscalate(record *analyze.Record, defaultBranch string) bool {
+	if ref := os.Getenv("GITHUB_REF"); ref != "" && ref != "refs/heads/"+defaultBranch {
+		return false
+	}
+	return record.Coverage.RunsPending == 0 && record.Coverage.ArtifactsPending == 0
+}
+
+func carryOut(ctx context.Context, ws *workspace.Workspace, client *gh.Client, planned *plan, mode Mode) error {
+	if len(planned.changes) == 0 {
+		ws.Printf("There is nothing to post.")
+		return nil
+	}
+	for _, c := range planned.changes {
+		ws.Printf("Plan: %s", c.summary)
+	}
+	if mode == DryRun {
+		ws.Printf("Nothing was written. Add --post to make %s.", words.Count(len(planned.changes), "change"))
+		return nil
+	}
+	return planned.apply(ctx, client, ws.Step())
+}
+
+func remember(store *data.Writer, repo string, issueOf map[testid.ID]int) error {
+	if len(issueOf) == 0 {
+		return nil
+	}
+	return store.Commit(repo, nil, func(state *data.State) {
+		if state.Issues == nil {
+			state.Issues = map[testid.ID]int{}
+		}
+		maps.Copy(state.Issues, issueOf)
+	})
 }

@@ -1,13 +1,17 @@
 package notify
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
 	"almanac/analyze/verdict"
+	"almanac/cmd/almanac/internal/incidents"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/gh"
 	"almanac/internal/utc"
 	"almanac/render/actions"
@@ -16,99 +20,147 @@ import (
 
 const sweepTitle = "stale-running sweep"
 
-// PlanSweep watches for heads left at running because the reporter itself was cancelled.
+// planSweep watches for heads that were left at running because the workflow that posts verdicts was cancelled.
 // It only ever adds a comment of its own: no verdict, no edit and no re-run.
-func (n *Notifier) PlanSweep(ctx context.Context, defaultBranch string) error {
+func (p *planner) planSweep(ctx context.Context, defaultBranch string) error {
+	pulls, err := p.openPulls(ctx)
+	if err != nil {
+		return err
+	}
+	anyStale := false
+	for i := range pulls {
+		stale, err := p.sweepPull(ctx, &pulls[i])
+		if err != nil {
+			return err
+		}
+		anyStale = anyStale || stale
+	}
+	branchStale, err := p.sweepDefaultBranch(ctx, defaultBranch)
+	if err != nil {
+		return err
+	}
+	if !anyStale && !branchStale {
+		p.step.Annotate(actions.Notice, sweepTitle, "No head is newly stale.")
+	}
+	return nil
+}
+
+// openPulls lists each once, by number. GitHub repeats one that moves to another page while it is being listed.
+func (p *planner) openPulls(ctx context.Context) ([]gh.Pull, error) {
 	var pulls []gh.Pull
-	err := n.Client.Pulls(ctx, url.Values{"state": {"open"}}, func(page []gh.Pull) bool {
+	err := p.client.Pulls(ctx, url.Values{"state": {"open"}}, func(page []gh.Pull) bool {
 		pulls = append(pulls, page...)
 		return true
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	slices.SortFunc(pulls, func(a, b gh.Pull) int { return a.Number - b.Number })
-	planned := len(n.Plan)
-	for _, pull := range slices.CompactFunc(pulls, func(a, b gh.Pull) bool { return a.Number == b.Number }) {
-		if err := n.sweepPull(ctx, &pull); err != nil {
-			return err
-		}
-	}
-	staleMain, err := n.sweepMain(ctx, defaultBranch)
-	if err == nil && !staleMain && len(n.Plan) == planned {
-		n.Step.Annotate(actions.Notice, sweepTitle, "No head is newly stale.")
-	}
-	return err
+	slices.SortFunc(pulls, func(a, b gh.Pull) int { return cmp.Compare(a.Number, b.Number) })
+	return slices.CompactFunc(pulls, func(a, b gh.Pull) bool { return a.Number == b.Number }), nil
 }
 
-// stale looks at the runs of a head only if our newest verdict on it says running.
-func (n *Notifier) stale(ctx context.Context, posts []gh.Post, head, event string) (runs []gh.Run, isStale bool, err error) {
-	var posted verdict.Verdict
-	for _, p := range posts {
-		if state := comment.VerdictOn(head, p.Body); p.Ours && state != "" {
-			posted = state
-		}
+// sweepPull plans one comment on a stale head, and reports whether it did.
+func (p *planner) sweepPull(ctx context.Context, pull *gh.Pull) (bool, error) {
+	if p.config.Verdicts.Defers(pull.LabelNames()) { // it is meant to stay at running
+		return false, nil
 	}
-	if posted != verdict.Running {
-		return nil, false, nil
-	}
-	runs, err = n.Client.RunsOfCommit(ctx, head, event)
-	var states []verdict.State
-	var lastEnd utc.Time
-	for _, r := range runs {
-		states, lastEnd = append(states, verdict.State{Status: r.Status, Conclusion: r.Conclusion}), max(lastEnd, r.Updated)
-	}
-	return runs, err == nil && verdict.Stale(posted, states, lastEnd, n.Now, n.Config.Notify.SweepGrace.Length()), err
-}
-
-func (n *Notifier) sweepPull(ctx context.Context, pull *gh.Pull) error {
-	if n.Config.Verdicts.Defers(pull.LabelNames()) {
-		return nil
+	comments, err := p.client.Comments(ctx, pull.Number)
+	if err != nil {
+		return false, err
 	}
 	head := pull.Head.SHA
-	comments, err := n.Client.Comments(ctx, pull.Number)
-	watched := slices.ContainsFunc(comments, func(p gh.Post) bool {
-		return p.Ours && strings.Contains(p.Body, comment.SweepMarker) && strings.Contains(p.Body, comment.SweepFingerprint(pull.Number, head))
+	if isWatched(pull, comments) || lastVerdict(head, comments) != verdict.Running {
+		return false, nil
+	}
+	runs, err := p.client.RunsOfCommit(ctx, head, "pull_request")
+	if err != nil {
+		return false, err
+	}
+	if !p.endedLongAgo(runs) {
+		return false, nil
+	}
+	p.warnStale(fmt.Sprintf("pr#%d", pull.Number), head)
+	p.plan.add(change{
+		action:  addComment,
+		summary: fmt.Sprintf("comment on #%d, whose head is stuck at running", pull.Number),
+		number:  pull.Number,
+		body:    comment.Watch(pull.Number, head, len(runs), cancelledWorkflows(runs)),
 	})
-	if err != nil || watched {
-		return err
-	}
-	runs, stale, err := n.stale(ctx, comments, head, "pull_request")
-	if !stale {
-		return err
-	}
-	var cancelled []string
-	for _, r := range runs {
-		if r.Conclusion == data.Cancelled {
-			cancelled = append(cancelled, r.Workflow())
-		}
-	}
-	slices.Sort(cancelled)
-	n.Step.Annotate(actions.Warning, sweepTitle, "pr#%d is still at running on %s, though all its runs have ended.", pull.Number, head)
-	n.plan(func(ctx context.Context) error {
-		return n.Client.Comment(ctx, pull.Number, comment.Watch(pull.Number, head, len(runs), slices.Compact(cancelled)))
-	}, "comment on #%d, whose head is stuck at running", pull.Number)
-	return nil
+	return true, nil
 }
 
-// sweepMain only annotates. The default branch has verdicts only in an open incident.
-func (n *Notifier) sweepMain(ctx context.Context, branch string) (bool, error) {
-	issues, err := n.Client.OurIssues(ctx, "open", n.Config.Verdicts.IncidentLabels[:1])
-	i := slices.IndexFunc(issues, func(i gh.Issue) bool { return strings.HasPrefix(i.Body, comment.IncidentMarker) })
-	if err != nil || i < 0 {
-		return false, err
-	}
-	head, err := n.Client.Tip(ctx, branch)
+// sweepDefaultBranch only warns, and reports whether it did. The branch has verdicts only in an open incident.
+func (p *planner) sweepDefaultBranch(ctx context.Context, branch string) (bool, error) {
+	open, err := incidents.ListOpen(ctx, p.client, &p.config.Verdicts)
 	if err != nil {
 		return false, err
 	}
-	comments, err := n.Client.Comments(ctx, issues[i].Number)
+	issues := open.OfDefaultBranch()
+	if len(issues) == 0 {
+		return false, nil
+	}
+	head, err := p.client.Tip(ctx, branch)
 	if err != nil {
 		return false, err
 	}
-	_, stale, err := n.stale(ctx, comments, head, "push")
-	if stale {
-		n.Step.Annotate(actions.Warning, sweepTitle, "%s is still at running on %s, though all its runs have ended.", branch, head)
+	comments, err := p.client.Comments(ctx, issues[0].Number)
+	if err != nil {
+		return false, err
 	}
-	return stale, err
+	if lastVerdict(head, comments) != verdict.Running {
+		return false, nil
+	}
+	runs, err := p.client.RunsOfCommit(ctx, head, "push")
+	if err != nil {
+		return false, err
+	}
+	if !p.endedLongAgo(runs) {
+		return false, nil
+	}
+	p.warnStale(branch, head)
+	return true, nil
+}
+
+func (p *planner) warnStale(subject, head string) {
+	p.step.Annotate(actions.Warning, sweepTitle,
+		"%s is still at running on %s, though all its runs have ended.", subject, head)
+}
+
+// isWatched reports whether an earlier sweep has commented on the pull request's present head.
+func isWatched(pull *gh.Pull, comments []gh.Post) bool {
+	fingerprint := comment.SweepFingerprint(pull.Number, pull.Head.SHA)
+	return slices.ContainsFunc(comments, func(post gh.Post) bool {
+		return post.Ours && strings.Contains(post.Body, comment.SweepMarker) && strings.Contains(post.Body, fingerprint)
+	})
+}
+
+// lastVerdict is the newest that almanac gave a head, or "".
+func lastVerdict(head string, comments []gh.Post) verdict.Verdict {
+	for _, post := range slices.Backward(comments) {
+		if given := comment.VerdictOn(head, post.Body); post.Ours && given != "" {
+			return given
+		}
+	}
+	return ""
+}
+
+// endedLongAgo reports whether the runs of a head that is at running should have given it another verdict by now.
+func (p *planner) endedLongAgo(runs []gh.Run) bool {
+	var states []verdict.State
+	var lastEnd utc.Time
+	for _, run := range runs {
+		states = append(states, verdict.State{Status: run.Status, Conclusion: run.Conclusion})
+		lastEnd = max(lastEnd, run.Updated)
+	}
+	return verdict.Stale(verdict.Running, states, lastEnd, p.now, p.config.Notify.SweepGrace.Length())
+}
+
+func cancelledWorkflows(runs []gh.Run) []string {
+	var workflows []string
+	for _, run := range runs {
+		if run.Conclusion == data.Cancelled {
+			workflows = append(workflows, run.Workflow())
+		}
+	}
+	return collect.Distinct(workflows)
 }

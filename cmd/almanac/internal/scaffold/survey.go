@@ -1,188 +1,131 @@
-// Package scaffold looks at a repository, and writes the configuration and the workflows that suit it.
 package scaffold
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
-	"almanac/analyze/history"
-	"almanac/analyze/stats"
 	"almanac/cmd/almanac/internal/workflows"
-	"almanac/data"
-	"almanac/harvest/artifact"
-	"almanac/harvest/junit"
-	"almanac/harvest/testreport"
 	"almanac/internal/clean"
 	"almanac/internal/collect"
-	"almanac/internal/config"
 	"almanac/internal/gh"
-	"almanac/internal/parallel"
-	"almanac/internal/words"
 )
 
-// A survey looks at this much, so that it stays quick and cheap.
-const (
-	surveyPages   = 3
-	maxSamples    = 40
-	maxSampleSize = 32 << 20
-)
+// surveyPages is how many pages of each listing are read, so that a survey stays quick and cheap.
+const surveyPages = 3
 
-// Survey is what a repository's recent runs show.
-type Survey struct {
-	Repo      *gh.Repository
-	Workflows []*Workflow
-	Artifacts []*Artifact
-	// PagesBranch is the branch whose root an existing Pages site is built from, if it is one of its own.
-	PagesBranch, PagesURL string
+// survey is what a repository's recent runs show.
+type survey struct {
+	repo *gh.Repository
+	site existingSite
+	// workflows are the active ones that ran lately, by file name, without almanac's own.
+	workflows []*workflow
+	artifacts []*artifactFamily
 }
 
-// Workflow is the recent runs of one workflow.
-type Workflow struct {
-	File, Name string
-	Events     map[string]int
+// existingSite is the Pages site that a repository has already. It is empty if there is none, or it cannot be seen.
+type existingSite struct {
+	url string
+	// branch is set if the site is built from the root of a branch that holds nothing else.
+	branch string
 }
 
-// Artifact is the recent artifacts whose names differ only by numbers.
-type Artifact struct {
-	Glob    string
-	Finding string
-	Useful  bool
-	sample  gh.Artifact
+// workflow is the recent runs of one workflow.
+type workflow struct {
+	file        string
+	name        string
+	runsByEvent map[string]int
 }
 
-// Look surveys a repository.
-func Look(ctx context.Context, client *gh.Client) (*Survey, error) {
+func (w *workflow) runsOnPulls() bool { return w.runsByEvent["pull_request"] > 0 }
+
+func (s *survey) usefulArtifacts() []*artifactFamily {
+	return collect.Filter(s.artifacts, func(family *artifactFamily) bool { return family.useful })
+}
+
+func look(ctx context.Context, client *gh.Client) (*survey, error) {
 	repo, err := client.Repository(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{Repo: repo}
-	if repo.HasPages {
-		// A site that cannot be looked at is treated like one that a workflow deploys.
-		if pages, _, err := client.Repositories.GetPagesInfo(ctx, client.Owner, client.Name); err == nil {
-			s.PagesURL = pages.GetHTMLURL()
-			if source := pages.GetSource(); pages.GetBuildType() != "workflow" && source.GetPath() == "/" && source.GetBranch() != repo.DefaultBranch {
-				s.PagesBranch = source.GetBranch()
-			}
-		}
-	}
-	if err := s.findWorkflows(ctx, client); err != nil {
+	s := &survey{repo: repo, site: findSite(ctx, client, repo)}
+	s.workflows, err = findWorkflows(ctx, client)
+	if err != nil {
 		return nil, err
 	}
-	return s, s.sampleArtifacts(ctx, client)
+	s.artifacts, err = findArtifacts(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-func (s *Survey) findWorkflows(ctx context.Context, client *gh.Client) error {
-	byFile := map[string]*Workflow{}
+func findSite(ctx context.Context, client *gh.Client, repo *gh.Repository) existingSite {
+	if !repo.HasPages {
+		return existingSite{}
+	}
+	pages, _, err := client.Repositories.GetPagesInfo(ctx, client.Owner, client.Name)
+	if err != nil { // it is then left alone, like a site that a workflow deploys
+		return existingSite{}
+	}
+	site := existingSite{url: pages.GetHTMLURL()}
+	source := pages.GetSource()
+	builtFromBranch := pages.GetBuildType() != "workflow"
+	if builtFromBranch && source.GetPath() == "/" && source.GetBranch() != repo.DefaultBranch {
+		site.branch = source.GetBranch()
+	}
+	return site
+}
+
+func findWorkflows(ctx context.Context, client *gh.Client) ([]*workflow, error) {
+	runs, err := countRuns(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	names, err := activeWorkflowNames(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	var found []*workflow
+	for _, file := range collect.SortedKeys(runs) {
+		if names[file] == "" || strings.HasPrefix(file, "almanac") {
+			continue
+		}
+		found = append(found, &workflow{file: clean.Name(file), name: names[file], runsByEvent: runs[file]})
+	}
+	return found, nil
+}
+
+// countRuns counts the recent runs by workflow file, and then by event.
+func countRuns(ctx context.Context, client *gh.Client) (map[string]map[string]int, error) {
+	counts := map[string]map[string]int{}
 	err := client.Walk(ctx, gh.AllRuns, nil, func(page *gh.Page) bool {
-		for _, r := range page.Runs {
-			if !strings.HasPrefix(r.Path, workflows.Folder+"/") { // GitHub's own, such as the Pages build
+		for _, run := range page.Runs {
+			if !strings.HasPrefix(run.Path, workflows.Folder+"/") { // one of GitHub's own, such as the Pages build
 				continue
 			}
-			if byFile[r.Workflow()] == nil {
-				byFile[r.Workflow()] = &Workflow{File: clean.Name(r.Workflow()), Events: map[string]int{}}
+			file := run.Workflow()
+			if counts[file] == nil {
+				counts[file] = map[string]int{}
 			}
-			byFile[r.Workflow()].Events[r.Event]++
+			counts[file][run.Event]++
 		}
 		return page.Number < surveyPages
 	})
-	if err != nil {
-		return err
-	}
-	// A run's own name can be its run-name, which a workflow_run trigger does not match.
-	for w, err := range client.Actions.ListWorkflowsIter(ctx, client.Owner, client.Name, nil) {
+	return counts, err
+}
+
+// activeWorkflowNames has each active workflow's name, by file. A run cannot tell it: a run may bear the workflow's
+// `run-name`, which a workflow_run trigger does not match.
+func activeWorkflowNames(ctx context.Context, client *gh.Client) (map[string]string, error) {
+	names := map[string]string{}
+	for listed, err := range client.Actions.ListWorkflowsIter(ctx, client.Owner, client.Name, nil) {
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if found := byFile[strings.TrimPrefix(w.GetPath(), workflows.Folder+"/")]; found != nil && w.GetState() == "active" {
-			found.Name = clean.Name(w.GetName())
-		}
-	}
-	for _, file := range collect.SortedKeys(byFile) {
-		if byFile[file].Name != "" && !strings.HasPrefix(file, "almanac") {
-			s.Workflows = append(s.Workflows, byFile[file])
+		if listed.GetState() == "active" {
+			file := strings.TrimPrefix(listed.GetPath(), workflows.Folder+"/")
+			names[file] = clean.Name(listed.GetName())
 		}
 	}
-	return nil
-}
-
-var numbers = regexp.MustCompile(`\d+(?:[._-]\d+)*`)
-
-func (s *Survey) sampleArtifacts(ctx context.Context, client *gh.Client) error {
-	byGlob := map[string]*Artifact{}
-	err := client.Walk(ctx, gh.AllArtifacts, nil, func(page *gh.Page) bool {
-		for _, a := range page.Artifacts {
-			if glob := globFor(&a); byGlob[glob] == nil && !a.Expired && !strings.HasPrefix(a.Name, config.MeasurementsArtifact) {
-				byGlob[glob] = &Artifact{Glob: glob, sample: a}
-			}
-		}
-		return page.Number < surveyPages
-	})
-	if err != nil {
-		return err
-	}
-	for _, glob := range collect.SortedKeys(byGlob) {
-		s.Artifacts = append(s.Artifacts, byGlob[glob])
-	}
-	slices.SortStableFunc(s.Artifacts, func(a, b *Artifact) int {
-		return stats.One(config.Suggestive(b.sample.Name)) - stats.One(config.Suggestive(a.sample.Name))
-	})
-	for _, a := range s.Artifacts[min(len(s.Artifacts), maxSamples):] {
-		a.Finding, a.Useful = "not sampled, so judged by its name", config.Suggestive(a.sample.Name)
-	}
-	return parallel.Each(collect.First(s.Artifacts, maxSamples), func(a *Artifact) error { return a.look(ctx, client) })
-}
-
-// globFor matches the artifact's name in other runs and other legs of its matrix.
-func globFor(a *gh.Artifact) string {
-	name := clean.Name(a.Name)
-	stable := history.StableName(&history.Run{Run: data.Run{ID: a.Run.ID}}, name)
-	if stable != name { // keep what comes before the first part that varies
-		same := 0
-		for same < len(stable) && stable[same] == name[same] {
-			same++
-		}
-		if name = strings.TrimRight(stable[:same], "-_. ") + "*"; name == "*" {
-			name += strings.TrimLeft(stable, "-_. ") + "*"
-		}
-	}
-	return strings.ReplaceAll(numbers.ReplaceAllString(name, "*"), "**", "*")
-}
-
-func (a *Artifact) look(ctx context.Context, client *gh.Client) error {
-	a.Useful = config.Suggestive(a.sample.Name)
-	if a.sample.Size > maxSampleSize {
-		a.Finding = "too large to sample (" + humanize.IBytes(uint64(a.sample.Size)) + "), so judged by its name"
-		return nil
-	}
-	content, err := client.Download(ctx, a.sample.ID, a.sample.Digest, artifact.MaxSize)
-	if err != nil && !errors.Is(err, gh.ErrExpired) && !errors.Is(err, gh.ErrCorrupt) {
-		return err
-	}
-	var contents *artifact.Contents
-	if err == nil {
-		contents, err = artifact.Read(&data.Artifact{Name: a.sample.Name}, content, junit.ByProducer)
-	}
-	switch {
-	case err != nil:
-		a.Finding = fmt.Sprintf("judged by its name, as the sample cannot be read: %v", err)
-	case contents.Traces != nil:
-		a.Finding, a.Useful = "a headroom bundle with "+words.Count(len(contents.Traces.Samples), "sample"), true
-	case len(contents.Reports) > 0:
-		var counts testreport.Counts
-		counts.Add(artifact.Cases(contents.Reports))
-		a.Finding, a.Useful = words.Count(counts.Tests, "test")+" as "+contents.Reports[0].Format, true
-		if producer := contents.Reports[0].HidesRetries; producer != "" && counts.Retries == 0 {
-			a.Finding += "; " + producer + " may hide retries, see docs/formats.md"
-		}
-	default:
-		a.Finding = "no test report or series"
-	}
-	return nil
+	return names, nil
 }

@@ -4,135 +4,136 @@ package workflows
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"almanac/internal/clean"
+	"almanac/internal/collect"
 )
 
 // Folder is where a repository's workflows are.
 const Folder = ".github/workflows"
 
-// Trigger is the filters of one event, by key.
-type Trigger map[string][]string
+// Trigger says when one event starts a workflow. The zero Trigger never does.
+type Trigger struct {
+	// Listens is set if the workflow names the event at all.
+	Listens bool
 
-// Triggers reads one event's trigger from every workflow under root. A workflow without it has nil.
+	branches filter
+	tags     filter
+	paths    filter
+}
+
+// AdmitsBranch reports whether the trigger fires for a branch.
+// One that filters tags and says nothing of branches fires for none.
+func (t Trigger) AdmitsBranch(branch string) bool {
+	if !t.Listens {
+		return false
+	}
+	if t.tags.isSet() && !t.branches.isSet() {
+		return false
+	}
+	return t.branches.admits(branch)
+}
+
+// HasPaths reports whether the trigger depends on what changed.
+func (t Trigger) HasPaths() bool { return t.paths.isSet() }
+
+// AdmitsPaths reports whether the trigger fires for a change of these paths.
+func (t Trigger) AdmitsPaths(changed []string) bool {
+	return !t.HasPaths() || slices.ContainsFunc(changed, t.paths.admits)
+}
+
+// Triggers reads one event's trigger from every workflow of the checkout at root, by file name.
 func Triggers(root, event string) (map[string]Trigger, error) {
-	paths, _ := filepath.Glob(filepath.Join(root, Folder, "*.y*ml")) // the pattern is well formed
+	paths, _ := filepath.Glob(filepath.Join(root, Folder, "*.y*ml")) // it fails only on a malformed pattern
 	triggers := map[string]Trigger{}
 	for _, path := range paths {
-		text, err := clean.ReadFile(path)
-		if err == nil {
-			triggers[filepath.Base(path)], err = parse(text, event)
-		}
+		trigger, err := readTrigger(path, event)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+		triggers[filepath.Base(path)] = trigger
 	}
 	return triggers, nil
 }
 
-// list is one string or several.
-type list []string
-
-func (l *list) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind == yaml.ScalarNode {
-		*l = list{node.Value}
-		return nil
+func readTrigger(path, event string) (Trigger, error) {
+	text, err := clean.ReadFile(path)
+	if err != nil {
+		return Trigger{}, err
 	}
-	return node.Decode((*[]string)(l))
+	return parseTrigger(text, event)
 }
 
-func parse(text []byte, event string) (Trigger, error) {
+// parseTrigger reads a workflow's `on`, which is one event, a list of events, or a map from events to their filters.
+func parseTrigger(text []byte, event string) (Trigger, error) {
 	var workflow struct {
 		On yaml.Node `yaml:"on"`
 	}
-	if err := yaml.Unmarshal(text, &workflow); err != nil || workflow.On.IsZero() {
-		return nil, err
+	if err := yaml.Unmarshal(text, &workflow); err != nil {
+		return Trigger{}, err
+	}
+	if workflow.On.IsZero() {
+		return Trigger{}, nil
 	}
 	if workflow.On.Kind != yaml.MappingNode {
-		var events list
-		if err := workflow.On.Decode(&events); err != nil || !slices.Contains(events, event) {
-			return nil, err
+		var events oneOrMore
+		if err := workflow.On.Decode(&events); err != nil {
+			return Trigger{}, err
 		}
-		return Trigger{}, nil
+		return Trigger{Listens: slices.Contains(events, event)}, nil
 	}
 	var events map[string]yaml.Node
 	if err := workflow.On.Decode(&events); err != nil {
-		return nil, err
+		return Trigger{}, err
 	}
-	node, found := events[event]
+	filters, found := events[event]
 	if !found {
-		return nil, nil
+		return Trigger{}, nil
 	}
-	var filters map[string]list
-	if err := node.Decode(&filters); err != nil {
-		return nil, err
+	return parseFilters(&filters, event)
+}
+
+// parseFilters refuses a key that it does not know, as that might keep the workflow from running.
+func parseFilters(node *yaml.Node, event string) (Trigger, error) {
+	var lists map[string]oneOrMore
+	if err := node.Decode(&lists); err != nil {
+		return Trigger{}, err
 	}
-	trigger := Trigger{}
-	for key, patterns := range filters {
-		if !slices.Contains([]string{"types", "branches", "paths", "tags"}, strings.TrimSuffix(key, "-ignore")) {
-			return nil, fmt.Errorf("on.%s has the unknown key %s", event, key)
+	trigger := Trigger{Listens: true}
+	for _, key := range collect.SortedKeys(lists) {
+		listed := compileAll(lists[key])
+		switch key {
+		case "branches":
+			trigger.branches.only = listed
+		case "branches-ignore":
+			trigger.branches.ignore = listed
+		case "tags":
+			trigger.tags.only = listed
+		case "tags-ignore":
+			trigger.tags.ignore = listed
+		case "paths":
+			trigger.paths.only = listed
+		case "paths-ignore":
+			trigger.paths.ignore = listed
+		case "types", "types-ignore": // every type of activity is taken to fire
+		default:
+			return Trigger{}, fmt.Errorf("on.%s has the unknown key %s", event, key)
 		}
-		trigger[key] = patterns
 	}
 	return trigger, nil
 }
 
-// AdmitsBranch reports whether the trigger fires for a branch.
-func (t Trigger) AdmitsBranch(branch string) bool {
-	tagsOnly := (t["tags"] != nil || t["tags-ignore"] != nil) && t["branches"] == nil && t["branches-ignore"] == nil
-	return t != nil && !tagsOnly && t.admits("branches", branch)
-}
+// oneOrMore is a YAML list of strings, or a single string in its place.
+type oneOrMore []string
 
-// HasPaths reports whether the trigger depends on what changed.
-func (t Trigger) HasPaths() bool { return t["paths"] != nil || t["paths-ignore"] != nil }
-
-// AdmitsPaths reports whether the trigger fires for some of the changed paths.
-func (t Trigger) AdmitsPaths(paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return t.admits("paths", path) })
-}
-
-func (t Trigger) admits(key, name string) bool {
-	return (t[key] == nil || matches(t[key], name)) && !matches(t[key+"-ignore"], name)
-}
-
-// matches applies GitHub's filter patterns, of which the last that fits decides.
-func matches(patterns []string, name string) bool {
-	matched := false
-	for _, pattern := range patterns {
-		pattern, negated := strings.CutPrefix(pattern, "!")
-		if matched == negated && compile(pattern).MatchString(name) {
-			matched = !negated
-		}
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (l *oneOrMore) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*l = oneOrMore{node.Value}
+		return nil
 	}
-	return matched
-}
-
-var (
-	patternParts = regexp.MustCompile(`\*\*/|\*\*|\*|[?+]|\[[\w-]+\]|\\.|.`)
-	compiled     = map[string]*regexp.Regexp{}
-)
-
-// compile follows GitHub's own syntax, in which ? and + repeat the character before them.
-func compile(pattern string) *regexp.Regexp {
-	if compiled[pattern] == nil {
-		re, err := regexp.Compile("^" + patternParts.ReplaceAllStringFunc(pattern, func(part string) string {
-			if wildcard, found := map[string]string{"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "?", "+": "+"}[part]; found {
-				return wildcard
-			}
-			if len(part) > 2 && part[0] == '[' {
-				return part
-			}
-			return regexp.QuoteMeta(strings.TrimPrefix(part, `\`))
-		}) + "$")
-		if err != nil {
-			re = regexp.MustCompile("^" + regexp.QuoteMeta(pattern) + "$")
-		}
-		compiled[pattern] = re
-	}
-	return compiled[pattern]
+	return node.Decode((*[]string)(l))
 }

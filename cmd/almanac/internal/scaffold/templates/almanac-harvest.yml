@@ -3,7 +3,7 @@ name: almanac harvest
 
 on:
   workflow_run:
-    workflows: << quote (.Names false) >>
+    workflows: << quote .WorkflowNames >>
     types: [completed]
 
 permissions: {}

@@ -3,7 +3,7 @@ name: almanac verdict
 
 on:
   workflow_run:
-    workflows: << quote (.Names true) >>
+    workflows: << quote .RequiredNames >>
     types: [completed]
 
 permissions: {}

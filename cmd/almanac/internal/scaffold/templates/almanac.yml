@@ -26,7 +26,7 @@ jobs:
       actions: read
       contents: write # for the store, in refs/almanac/store
       pull-requests: read
-<<- if eq .Pages "branch" >>
+<<- if eq .Publishing.Pages "branch" >>
       pages: write # to ask for a build
 <<- end >>
     steps:
@@ -39,7 +39,7 @@ jobs:
           PIN: ${{ inputs.pin }}
         # Exit code 4 means that the harvest goes on tomorrow.
         run: almanac run --remote origin --max-time 2h --since="$SINCE" --until="$UNTIL" --pin="$PIN" || test $? -eq 4
-<<- if eq .Pages "deploy" >>
+<<- if eq .Publishing.Pages "deploy" >>
       - name: Check that the report may be public
         env:
           GH_TOKEN: ${{ github.token }}
@@ -61,7 +61,7 @@ jobs:
     steps:
       - id: pages
         uses: actions/deploy-pages@v5
-<<- else if eq .Pages "branch" >>
+<<- else if eq .Publishing.Pages "branch" >>
       - name: Build the Pages site, which a push with this token does not do
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,166 @@
+package ci
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"almanac/analyze/verdict"
+	"almanac/cmd/almanac/internal/workflows"
+	"almanac/internal/collect"
+	"almanac/internal/gh"
+	"almanac/render/comment"
+)
+
+// head is a commit that gets a verdict, and what must pass on it.
+type head struct {
+	sha   string
+	event string
+	// labels are those of its pull request.
+	labels []string
+	// required has the file names of the workflows that must pass. Those also in conditional count only if they ran.
+	required    []string
+	conditional []string
+	// owns tells this head's runs from those of the same commit on another branch or pull request.
+	owns func(*gh.Run) bool
+}
+
+// triggers reads how an event starts each of the checkout's workflows.
+// With no workflow files, every required workflow is taken to run on everything.
+func (v *Verdict) triggers(event string) (map[string]workflows.Trigger, error) {
+	triggers, err := workflows.Triggers(v.Checkout, event)
+	if err != nil {
+		return nil, err
+	}
+	if len(triggers) == 0 {
+		for _, workflow := range v.Config.Required {
+			triggers[workflow] = workflows.Trigger{Listens: true}
+		}
+	}
+	for _, workflow := range v.Config.Required {
+		if _, found := triggers[workflow]; !found {
+			return nil, fmt.Errorf("verdicts.required names %s, which is not in %s", workflow, workflows.Folder)
+		}
+	}
+	return triggers, nil
+}
+
+// gather finds the run that counts for each required workflow, and has the head judged by those.
+func (v *Verdict) gather(ctx context.Context, h head) (*comment.Evidence, error) {
+	if !fullSHA.MatchString(h.sha) {
+		return nil, fmt.Errorf("GitHub gave %q as the head, which is not a commit", h.sha)
+	}
+	runs, err := v.Client.RunsOfCommit(ctx, h.sha, h.event)
+	if err != nil {
+		return nil, err
+	}
+	evidence := &comment.Evidence{Head: h.sha, Labels: sortedLabels(h.labels), Runs: map[string]*comment.Run{}}
+	var counted []*gh.Run // nil for a workflow that has no run yet
+	for _, workflow := range slices.Sorted(slices.Values(h.required)) {
+		run := newest(runs, func(run *gh.Run) bool { return v.counts(run, workflow, h) })
+		if run == nil && slices.Contains(h.conditional, workflow) {
+			evidence.NotObserved = append(evidence.NotObserved, workflow)
+			continue
+		}
+		evidence.Runs[workflow] = evidenceOf(run)
+		counted = append(counted, run)
+	}
+	if v.Config.FollowOn != "" && len(counted) > 0 {
+		run, err := v.findFollowOn(ctx, counted)
+		if err != nil {
+			return nil, err
+		}
+		evidence.Runs[v.Config.FollowOn] = evidenceOf(run)
+		counted = append(counted, run)
+	}
+	evidence.State = verdict.Classify(collect.Map(counted, stateOf), v.Config.Defers(h.labels))
+	return evidence, nil
+}
+
+// sortedLabels is never nil, so that a fingerprint has an empty list and not null.
+func sortedLabels(labels []string) []string {
+	sorted := append([]string{}, labels...)
+	slices.Sort(sorted)
+	return sorted
+}
+
+// counts reports whether a run is of a workflow on a head. It does not rely on the filters of GitHub's listing.
+func (v *Verdict) counts(run *gh.Run, workflow string, h head) bool {
+	return run.Path == workflows.Folder+"/"+workflow &&
+		run.SHA == h.sha &&
+		run.Event == h.event &&
+		strings.EqualFold(run.Repository.FullName, v.Client.Repo()) &&
+		h.owns(run)
+}
+
+// newest is the wanted run with the highest id, and then attempt, or nil. It never goes by time or by outcome.
+func newest(runs []gh.Run, wanted func(*gh.Run) bool) *gh.Run {
+	var best *gh.Run
+	for i := range runs {
+		run := &runs[i]
+		if run.ID <= 0 || run.Attempt <= 0 || !wanted(run) {
+			continue
+		}
+		if best == nil || isNewer(run, best) {
+			best = run
+		}
+	}
+	return best
+}
+
+func isNewer(run, other *gh.Run) bool {
+	if run.ID != other.ID {
+		return run.ID > other.ID
+	}
+	return run.Attempt > other.Attempt
+}
+
+func stateOf(run *gh.Run) verdict.State {
+	if run == nil {
+		return verdict.State{}
+	}
+	return verdict.State{Status: run.Status, Conclusion: run.Conclusion}
+}
+
+func evidenceOf(run *gh.Run) *comment.Run {
+	if run == nil {
+		return nil
+	}
+	evidence := &comment.Run{URL: run.HTMLURL, ID: run.ID, Attempt: run.Attempt, Status: run.Status}
+	if run.Conclusion != "" {
+		evidence.Conclusion = &run.Conclusion
+	}
+	return evidence
+}
+
+// findFollowOn finds the newest run of verdicts.follow_on that one of the counted runs started, or nil.
+// Such a run has the default branch's head for its own, so it is known only by the id and attempt in its title.
+func (v *Verdict) findFollowOn(ctx context.Context, counted []*gh.Run) (*gh.Run, error) {
+	sources := collect.Filter(counted, func(run *gh.Run) bool { return run != nil })
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	var mentions []string
+	earliest := sources[0].Created
+	for _, source := range sources {
+		mentions = append(mentions, fmt.Sprintf(`\b%d\D+%d\b`, source.ID, source.Attempt))
+		earliest = min(earliest, source.Created)
+	}
+	listing := gh.Listing{
+		Path:  "/actions/workflows/" + url.PathEscape(v.Config.FollowOn) + "/runs",
+		Query: url.Values{"event": {"workflow_run"}, "created": {">=" + earliest.String()}},
+	}
+	var runs []gh.Run
+	err := v.Client.Walk(ctx, listing, nil, func(page *gh.Page) bool {
+		runs = append(runs, page.Runs...)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	mentionsSource := regexp.MustCompile(strings.Join(mentions, "|"))
+	return newest(runs, func(run *gh.Run) bool { return mentionsSource.MatchString(run.Title) }), nil
+}

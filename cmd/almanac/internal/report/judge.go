@@ -1,0 +1,149 @@
+// Package report judges a window of the store, and writes the result as a site, a pinned report or a night's snapshot.
+// It needs no network.
+package report
+
+import (
+	"context"
+	"strings"
+
+	"almanac/analyze"
+	"almanac/analyze/history"
+	"almanac/cmd/almanac/internal/clock"
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
+	"almanac/internal/config"
+	"almanac/internal/owners"
+	"almanac/internal/utc"
+)
+
+// usualLength is that of a window whose start is not given.
+const usualLength = 30 * utc.Day
+
+// Question is what a report is asked, beyond the configuration. With only Now, it asks for the usual report.
+type Question struct {
+	Now    utc.Time
+	Window clock.Window
+	// Baseline is a window to compare with, as SINCE..UNTIL, or "".
+	Baseline string
+	Filter   history.Filter
+	// Settings are constants to try in this report alone, each as KEY=VALUE.
+	Settings []string
+	// Pin is the name under which the report is to be frozen, or "".
+	Pin string
+}
+
+// Read opens the store and answers a question. The store is free again when it returns,
+// however slowly the answer is then printed.
+func Read(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.Record, error) {
+	store, err := ws.OpenStore()
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	return Judge(ctx, ws, store, q)
+}
+
+// Judge answers a question from a store that is open.
+func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Question) (*analyze.Record, error) {
+	repo, err := ws.StoredRepo(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.CheckSizes(ws.Flags.Store); err != nil {
+		return nil, err
+	}
+	query, err := q.query(repo)
+	if err != nil {
+		return nil, err
+	}
+	query.Version = ws.Version
+	if codeowners := ownersOf(ctx, repo.Name); codeowners != nil {
+		query.Owner = codeowners.Of
+	}
+	record, err := buildWithSettings(ws, repo, query, q.Settings)
+	if err != nil {
+		return nil, err
+	}
+	if q.Filter.Any() && record.Runs.Total == 0 && len(record.Headroom.JobRuns) == 0 {
+		ws.Logf("Note: no run in the window passes the filters. A workflow is named by its file, like ci.yml.")
+	}
+	return record, nil
+}
+
+// buildWithSettings judges by the configuration. With settings, it judges by those as well, and notes what they change.
+func buildWithSettings(
+	ws *workspace.Workspace, repo *data.Repo, query analyze.Query, settings []string,
+) (*analyze.Record, error) {
+	if len(settings) == 0 {
+		return build(repo, ws.Config, query)
+	}
+	changed, err := ws.ReadConfig()
+	if err != nil {
+		return nil, err
+	}
+	if err := changed.Set(settings...); err != nil {
+		return nil, fault.AsUsage(err)
+	}
+	trial, err := build(repo, changed, query)
+	if err != nil {
+		return nil, err
+	}
+	configured, err := build(repo, ws.Config, query)
+	if err != nil {
+		return nil, err
+	}
+	trial.NoteTrial(settings, configured)
+	return trial, nil
+}
+
+// build is the one place where the commands hand stored rows to the rules.
+func build(repo *data.Repo, cfg *config.Config, query analyze.Query) (*analyze.Record, error) {
+	return analyze.Build(repo, cfg, query)
+}
+
+// query turns the windows that were typed into times.
+func (q Question) query(repo *data.Repo) (analyze.Query, error) {
+	window, err := q.Window.Span(q.Now, q.defaultWindow(repo))
+	if err != nil {
+		return analyze.Query{}, err
+	}
+	query := analyze.Query{Window: window, Filter: q.Filter, Now: q.Now}
+	if q.Baseline != "" {
+		baseline, err := clock.Baseline(q.Baseline, q.Now)
+		if err != nil {
+			return analyze.Query{}, err
+		}
+		query.Baseline = &baseline
+	}
+	return query, nil
+}
+
+// defaultWindow is the 30 days up to now, with two exceptions. A pin ends at the last harvest, as only a window
+// that is fully harvested can be pinned. And a question about particular runs reaches back to the first stored day.
+func (q Question) defaultWindow(repo *data.Repo) clock.Defaults {
+	window := clock.Defaults{Until: q.Now, Length: usualLength}
+	if q.Pin != "" && repo.Harvested != 0 {
+		window.Until = min(q.Now, repo.Harvested)
+	}
+	if len(q.Filter.Runs) == 0 {
+		return window
+	}
+	if days := repo.Days(utc.Spans{utc.Always}); len(days) > 0 {
+		window.Length = max(usualLength, window.Until-days[0]+utc.Second)
+	}
+	return window
+}
+
+// ownersOf reads the checkout's CODEOWNERS. It returns nil if there is none, or if the checkout is of another
+// repository, whose CODEOWNERS would name the wrong people.
+func ownersOf(ctx context.Context, repo string) *owners.Owners {
+	codeowners := owners.Load(ctx, workspace.Checkout())
+	if codeowners == nil {
+		return nil
+	}
+	if origin := workspace.OriginRepo(ctx); origin != "" && !strings.EqualFold(origin, repo) {
+		return nil
+	}
+	return codeowners
+}

@@ -1,0 +1,79 @@
+package scaffold
+
+import (
+	"cmp"
+	"strings"
+
+	"almanac/internal/config"
+)
+
+// Pages is a way to get the site onto GitHub Pages.
+type Pages string
+
+const (
+	// PagesIfSafe lets `init` choose a way that replaces nothing and shows nothing private.
+	PagesIfSafe Pages = ""
+	// PagesDeploy is GitHub's own deployment, which replaces the repository's whole site.
+	PagesDeploy Pages = "deploy"
+	// PagesBranch is the folder ci/ of a Pages branch.
+	PagesBranch Pages = "branch"
+	// PagesNone keeps each night's site as a workflow artifact.
+	PagesNone Pages = "none"
+)
+
+// publishing is how the new workflow will publish.
+type publishing struct {
+	Pages Pages
+	// Branch is for PagesBranch.
+	Branch string
+	// URL is where the site will be, or "" if that cannot be known.
+	URL string
+}
+
+// choosePublishing also returns what the user has to know or do about it.
+func choosePublishing(s *survey, asked Pages) (chosen publishing, advice []string) {
+	chosen = publishing{Pages: asked, Branch: cmp.Or(s.site.branch, "gh-pages"), URL: pagesURL(s)}
+	if asked == PagesIfSafe {
+		way, why := safePages(s)
+		chosen.Pages = way
+		advice = append(advice, why)
+	}
+	if chosen.Pages != PagesNone && !s.repo.Public() {
+		advice = append(advice, "Publishing is refused until "+config.FileName+" has make_private_data_public = true.")
+	}
+	if chosen.Pages == PagesBranch && chosen.URL != "" {
+		chosen.URL = strings.TrimSuffix(chosen.URL, "/") + "/ci/"
+	}
+	return chosen, advice
+}
+
+// safePages never publishes a private repository, and never replaces a site that exists.
+func safePages(s *survey) (way Pages, advice string) {
+	const artifactOnly = "so each night's site is only kept as a workflow artifact. "
+	switch {
+	case !s.repo.Public():
+		return PagesNone, "The repository is private, and a Pages site is usually public, " + artifactOnly +
+			"To publish it all the same, see docs/nightly.md."
+	case s.site.branch != "":
+		return PagesBranch, "The repository has a Pages site on " + s.site.branch + ". " +
+			"The report goes into its folder ci/, and the rest stays as it is."
+	case s.repo.HasPages:
+		return PagesNone, "The repository has a Pages site, which a deployment would replace, " + artifactOnly +
+			"If that site is empty, run init again with --pages deploy; to share it, see docs/nightly.md."
+	default:
+		return PagesDeploy, "Under Settings, Pages, set the source to GitHub Actions."
+	}
+}
+
+// pagesURL is the address that the repository's Pages site has, or would get on github.com. Otherwise it is "".
+func pagesURL(s *survey) string {
+	if s.site.url != "" {
+		return s.site.url
+	}
+	owner, name, _ := strings.Cut(s.repo.FullName, "/")
+	isOwnersSite := strings.HasSuffix(name, ".github.io")
+	if isOwnersSite || !strings.HasPrefix(s.repo.HTMLURL, "https://github.com/") {
+		return ""
+	}
+	return "https://" + strings.ToLower(owner) + ".github.io/" + name + "/"
+}

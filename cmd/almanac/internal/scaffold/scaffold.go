@@ -1,0 +1,114 @@
+// Package scaffold is `init`. It looks at a repository, plans the configuration and the workflows that suit it,
+// and writes those.
+package scaffold
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"almanac/cmd/almanac/internal/console"
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/internal/collect"
+	"almanac/internal/words"
+)
+
+// LocalAction is where the workflows look for almanac if its own repository is not known.
+const LocalAction = "./.github/actions/almanac"
+
+// Options is what the user asked for.
+type Options struct {
+	// Action is what a workflow's step uses to get almanac.
+	Action string
+	Pages  Pages
+	// Each of these adds a workflow to the nightly one.
+	EachRun  bool
+	Verdicts bool
+	Sweep    bool
+}
+
+var actionForm = regexp.MustCompile(`^(\./[\w./-]*|[\w.-]+/[\w./-]+@[\w./-]+)$`)
+
+func (o Options) check() error {
+	if !actionForm.MatchString(o.Action) {
+		return fault.Usagef("--action %q is not an action; write it like OWNER/REPO@REF or ./PATH", o.Action)
+	}
+	if !slices.Contains([]Pages{PagesIfSafe, PagesDeploy, PagesBranch, PagesNone}, o.Pages) {
+		return fault.Usagef("--pages must be deploy, branch or none")
+	}
+	return nil
+}
+
+// Run sets almanac up in the checkout. It overwrites nothing.
+func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
+	if err := options.check(); err != nil {
+		return err
+	}
+	if err := ws.Configure(); err != nil {
+		return err
+	}
+	client, err := ws.Client(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := look(ctx, client)
+	if err != nil {
+		return err
+	}
+	printSurvey(ws.Console, found)
+	planned, err := makePlan(found, options)
+	if err != nil {
+		return err
+	}
+	done, err := planned.apply(workspace.Checkout())
+	printFiles(ws.Console, done)
+	if err != nil {
+		return err
+	}
+	if len(done.written) > 0 {
+		printNextSteps(ws.Console, planned.nextSteps)
+	}
+	return nil
+}
+
+func printSurvey(out console.Console, s *survey) {
+	out.Printf("%s has %s with recent runs:", s.repo.FullName, words.Count(len(s.workflows), "workflow"))
+	for _, w := range s.workflows {
+		var events []string
+		for _, event := range collect.Commonest(w.runsByEvent) {
+			events = append(events, fmt.Sprintf("%d %s", w.runsByEvent[event], event))
+		}
+		out.Printf("  %-28s %s", w.file, strings.Join(events, ", "))
+	}
+	out.Printf("Artifacts (+ will be read):")
+	for _, family := range s.artifacts {
+		mark := " "
+		if family.useful {
+			mark = "+"
+		}
+		out.Printf("%s %-28s %s", mark, family.glob, family.finding)
+	}
+	if len(s.usefulArtifacts()) == 0 {
+		out.Printf("  None holds a test report. You still get verdicts, runtimes and flaky jobs; " +
+			"docs/formats.md says how to add tests.")
+	}
+}
+
+func printFiles(out console.Console, done applied) {
+	for _, path := range done.written {
+		out.Printf("Wrote %s", path)
+	}
+	for _, path := range done.kept {
+		out.Printf("Kept %s as it is; delete it first to get a new one", path)
+	}
+}
+
+func printNextSteps(out console.Console, steps []string) {
+	out.Printf("Next:")
+	for i, step := range steps {
+		out.Printf("  %d. %s", i+1, step)
+	}
+}

@@ -1,0 +1,85 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
+	"almanac/data/remote"
+	"almanac/internal/git"
+)
+
+// Remote is where the store is kept between nights.
+type Remote struct {
+	ws  *workspace.Workspace
+	git git.Remote
+}
+
+// FindRemote returns the remote that the flags or the configuration give.
+func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
+	found, err := ws.Remote(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Remote{ws: ws, git: found}, nil
+}
+
+// Pull adds the remote's store to the local one.
+func (r *Remote) Pull(ctx context.Context, store *data.Writer) error {
+	ref := r.ws.Config.StoreRef
+	found, err := remote.Pull(ctx, store, r.git, ref)
+	if err != nil {
+		return err
+	}
+	if found {
+		r.ws.Logf("Pulled the store from %s.", r.git)
+	} else {
+		r.ws.Logf("%s has no store in %s yet.", r.git, ref)
+	}
+	return nil
+}
+
+// Push adds the local store to the remote's.
+func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
+	if len(store.Repos()) == 0 {
+		return fmt.Errorf("the store in %s is empty, so there is nothing to push; run `almanac harvest` first",
+			r.ws.Flags.Store)
+	}
+	sent, err := remote.Push(ctx, store, r.git, r.ws.Config.StoreRef)
+	if err != nil {
+		return err
+	}
+	if sent {
+		r.ws.Logf("Pushed the store to %s.", r.git)
+	} else {
+		r.ws.Logf("%s has the whole store already.", r.git)
+	}
+	return nil
+}
+
+// Pull is `store pull`.
+func Pull(ctx context.Context, ws *workspace.Workspace) error {
+	return transfer(ctx, ws, "store pull", (*Remote).Pull)
+}
+
+// Push is `store push`.
+func Push(ctx context.Context, ws *workspace.Workspace) error {
+	return transfer(ctx, ws, "store push", (*Remote).Push)
+}
+
+// direction is Remote.Pull or Remote.Push.
+type direction func(*Remote, context.Context, *data.Writer) error
+
+func transfer(ctx context.Context, ws *workspace.Workspace, command string, move direction) error {
+	other, err := FindRemote(ctx, ws)
+	if err != nil {
+		return err
+	}
+	store, err := ws.OpenWriter(ctx, command)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	return move(other, ctx, store)
+}

@@ -1,0 +1,93 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/internal/config"
+	"almanac/internal/gh"
+	"almanac/internal/git"
+)
+
+var errNoRepo = fault.Usagef("the repository is not known; give --repo OWNER/NAME, or set repo in %s", config.FileName)
+
+// Repo is the repository to work on, as OWNER/NAME. The checkout's remote is the last resort.
+func (ws *Workspace) Repo(ctx context.Context) (string, error) {
+	if given := cmp.Or(ws.Flags.Repo, ws.Config.Repo, os.Getenv("GITHUB_REPOSITORY")); given != "" {
+		name, err := config.RepoName(given)
+		return name, fault.AsUsage(err)
+	}
+	if name := OriginRepo(ctx); name != "" {
+		return name, nil
+	}
+	return "", errNoRepo
+}
+
+// OriginRepo is the repository that the checkout's remote "origin" names, or "".
+func OriginRepo(ctx context.Context) string {
+	address, err := git.Here(ctx, "remote", "get-url", "origin")
+	if err != nil {
+		return ""
+	}
+	if !strings.Contains(address, ":") { // a path such as mirrors/widgets would pass for OWNER/NAME
+		return ""
+	}
+	name, _ := config.RepoName(address) // "" if it is not the address of a repository
+	return name
+}
+
+func (ws *Workspace) apiURL() string {
+	return cmp.Or(ws.Flags.APIURL, os.Getenv("GITHUB_API_URL"), gh.DefaultURL)
+}
+
+// Client talks to GitHub about Repo, with no limit on what it may spend.
+func (ws *Workspace) Client(ctx context.Context) (*gh.Client, error) {
+	return ws.ClientWithin(ctx, gh.Budget{})
+}
+
+// ClientWithin talks to GitHub about Repo, within a budget.
+func (ws *Workspace) ClientWithin(ctx context.Context, budget gh.Budget) (*gh.Client, error) {
+	repo, err := ws.Repo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return ws.connect(ctx, repo, budget)
+}
+
+// ClientFor talks to GitHub about the repository that a store or a site names.
+func (ws *Workspace) ClientFor(ctx context.Context, repo string) (*gh.Client, error) {
+	return ws.connect(ctx, repo, gh.Budget{})
+}
+
+func (ws *Workspace) connect(ctx context.Context, repo string, budget gh.Budget) (*gh.Client, error) {
+	token, err := gh.Token(ctx, ws.apiURL())
+	if err != nil {
+		return nil, fault.AsUsage(err)
+	}
+	client, err := gh.New(ws.apiURL(), token, repo, budget)
+	return client, fault.AsUsage(err)
+}
+
+func (ws *Workspace) remoteName() string { return cmp.Or(ws.Flags.Remote, ws.Config.Remote) }
+
+// HasRemote reports whether a git remote is given.
+func (ws *Workspace) HasRemote() bool { return ws.remoteName() != "" }
+
+// Remote is the git remote for the store and for Pages.
+func (ws *Workspace) Remote(ctx context.Context) (git.Remote, error) {
+	if !ws.HasRemote() {
+		return git.Remote{}, fault.Usagef("no git remote is given; add --remote origin, or set remote in %s",
+			config.FileName)
+	}
+	remote, err := git.FindRemote(ctx, ws.remoteName())
+	if err != nil {
+		return git.Remote{}, fault.AsUsage(err)
+	}
+	// A workflow's token stands in for the credentials that a runner lacks. Elsewhere git has the user's own.
+	remote.Token = cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"))
+	remote.TokenHost = gh.WebHost(ws.apiURL())
+	return remote, nil
+}

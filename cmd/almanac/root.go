@@ -1,0 +1,87 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"almanac/cmd/almanac/internal/workspace"
+)
+
+const about = "Keep a repository's GitHub Actions history, and publish what it shows"
+
+func rootCommand(ws *workspace.Workspace) *cobra.Command {
+	root := group(&cobra.Command{
+		Use:   "almanac",
+		Short: about,
+		Long: about + `.
+
+The token comes from GH_TOKEN, GITHUB_TOKEN or your gh login.
+Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a rule is violated,
+4 the harvest stopped at its budget and the next one resumes.`,
+		Example: `  almanac demo
+  almanac harvest --repo acme/widgets && almanac report`,
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	},
+		ciCommand(ws),
+		demoCommand(ws),
+		harvestCommand(ws),
+		importCommand(ws),
+		initCommand(ws),
+		inspectCommand(ws),
+		notifyCommand(ws),
+		publishCommand(ws),
+		reportCommand(ws),
+		runCommand(ws),
+		scheduleCommand(ws),
+		storeCommand(ws),
+	)
+	root.SetOut(ws.Stdout)
+	root.SetErr(ws.Stderr)
+	root.SetFlagErrorFunc(explainFlag)
+	addSharedFlags(root.PersistentFlags(), &ws.Flags)
+	addBuiltIns(root)
+	return root
+}
+
+// In a flag's help, the word in backquotes names its value.
+func addSharedFlags(f *pflag.FlagSet, flags *workspace.Flags) {
+	f.StringVar(&flags.Repo, "repo", "",
+		"the repository, as `OWNER/NAME` (default: the configuration, GITHUB_REPOSITORY or the git remote)")
+	f.StringVar(&flags.Config, "config", "", "the configuration `FILE` (default: almanac.toml, if there is one)")
+	f.StringVar(&flags.Store, "store", workspace.DefaultStore, "the store's `DIR`")
+	f.StringVar(&flags.Out, "out", workspace.DefaultOut, "the site's `DIR`")
+	f.StringVar(&flags.APIURL, "api-url", "", "the `URL` of GitHub's API (default: GITHUB_API_URL, else github.com's)")
+	f.StringVar(&flags.Window.Since, "since", "", "the window's start: a `TIME`, a date, or an age like 36h, 30d or 2w")
+	f.StringVar(&flags.Window.Until, "until", "", "the window's end: a `TIME`, a date, which includes that day, or an age")
+	f.StringVar(&flags.Remote, "remote", "", "the git remote for the store and for Pages, as a `NAME` or a URL")
+	f.StringVar(&flags.Now, "now", "", "the `TIME` to take for the present, to reproduce a report")
+}
+
+// addBuiltIns adds cobra's own commands now, so that they can be given examples like the rest.
+func addBuiltIns(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "completion":
+			command.Example = "  source <(almanac completion bash)"
+		case "help":
+			command.Example = "  almanac help report"
+		}
+	}
+}
+
+// runFunc is a command's RunE.
+type runFunc = func(c *cobra.Command, args []string) error
+
+// configured reads the configuration before it runs a command.
+func configured(ws *workspace.Workspace, run runFunc) runFunc {
+	return func(c *cobra.Command, args []string) error {
+		if err := ws.Configure(); err != nil {
+			return err
+		}
+		return run(c, args)
+	}
+}
