@@ -11,82 +11,105 @@ import (
 	"almanac/render/doc"
 )
 
-// Spec is what the site's script needs to draw a chart. It picks the colours, which depend on the theme.
+// Spec is what the site's script needs to draw a chart. The script picks the colours, which depend on the theme.
 type Spec struct {
-	Option map[string]any `json:"option"` // go-echarts gives no other type
-	Unit   string         `json:"unit"`
-	Tones  []doc.Tone     `json:"tones"`
+	Option Option     `json:"option"`
+	Unit   doc.Unit   `json:"unit"`
+	Tones  []doc.Tone `json:"tones"` // one for each series
 }
+
+// Option is the argument of ECharts' setOption, in the only type that go-echarts gives it.
+type Option = map[string]any
 
 // JSON is the chart's Spec, with nothing in it that could end a script element.
 // go-echarts only builds the option: its own rendering would run names as code.
 func JSON(c *doc.Chart) ([]byte, error) {
 	spec := Spec{Unit: c.Unit}
-	for _, s := range c.Series {
-		spec.Tones = append(spec.Tones, s.Tone)
+	for _, series := range c.Series {
+		spec.Tones = append(spec.Tones, series.Tone)
 	}
-	global := []charts.GlobalOpts{
-		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(true), Type: "scroll", Left: "0"}),
-	}
-	if c.Kind == doc.Bars {
-		spec.Option = bars(c, global)
-	} else {
-		spec.Option = lines(c, global)
+	switch c.Kind {
+	case doc.Bars:
+		spec.Option = barsOption(c)
+	case doc.Lines, doc.Points:
+		spec.Option = linesOption(c)
 	}
 	return json.Marshal(spec)
 }
 
-func bars(c *doc.Chart, global []charts.GlobalOpts) map[string]any {
+func tooltip() charts.GlobalOpts {
+	return charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"})
+}
+
+func scrollingLegend() charts.GlobalOpts {
+	return charts.WithLegendOpts(opts.Legend{Show: opts.Bool(true), Type: "scroll", Left: "0"})
+}
+
+func barsOption(c *doc.Chart) Option {
 	var days []string
 	for _, x := range c.Series[0].X {
 		days = append(days, utc.Time(x).Date())
 	}
 	chart := charts.NewBar()
-	chart.SetXAxis(days).SetGlobalOptions(global...)
-	for _, s := range c.Series {
-		values := make([]opts.BarData, len(s.Y))
-		for i, y := range s.Y {
+	chart.SetXAxis(days)
+	chart.SetGlobalOptions(tooltip(), scrollingLegend())
+	for _, series := range c.Series {
+		values := make([]opts.BarData, len(series.Y))
+		for i, y := range series.Y {
 			values[i].Value = y
 		}
-		chart.AddSeries(s.Name, values, charts.WithBarChartOpts(opts.BarChart{Stack: "all"}))
+		chart.AddSeries(series.Name, values, charts.WithBarChartOpts(opts.BarChart{Stack: "all"}))
+	}
+	chart.Validate() // despite its name, this completes the option
+	return chart.JSON()
+}
+
+func linesOption(c *doc.Chart) Option {
+	chart := charts.NewLine()
+	chart.SetGlobalOptions(tooltip(), scrollingLegend(), charts.WithXAxisOpts(timeAxis(c)))
+	for i := range c.Series {
+		chart.AddSeries(c.Series[i].Name, points(&c.Series[i]), seriesOptions(c, i)...)
 	}
 	chart.Validate()
 	return chart.JSON()
 }
 
-func lines(c *doc.Chart, global []charts.GlobalOpts) map[string]any {
-	axis := opts.XAxis{Type: "time"}
+func timeAxis(c *doc.Chart) opts.XAxis {
 	if c.Elapsed {
-		axis = opts.XAxis{Type: "value", Name: "minutes", NameLocation: "middle", NameGap: 24, Max: "dataMax"}
+		return opts.XAxis{Type: "value", Name: "minutes", NameLocation: "middle", NameGap: 24, Max: "dataMax"}
 	}
-	chart := charts.NewLine()
-	chart.SetGlobalOptions(append(global, charts.WithXAxisOpts(axis))...)
-	for n, s := range c.Series {
-		points := make([]opts.LineData, len(s.Y))
-		for i, y := range s.Y {
-			points[i].Value = [2]*float64{&s.X[i], y}
-		}
-		options := []charts.SeriesOpts{charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(!c.Elapsed)})}
-		if c.Kind == doc.Points {
-			options = append(options, func(s *charts.SingleSeries) { s.Type = "scatter" })
-		}
-		if c.Band != nil && n == 0 {
-			options = append(options, shade(*c.Band))
-		}
-		chart.AddSeries(s.Name, points, options...)
+	return opts.XAxis{Type: "time"}
+}
+
+func points(series *doc.Series) []opts.LineData {
+	all := make([]opts.LineData, len(series.Y))
+	for i, y := range series.Y {
+		all[i].Value = [2]*float64{&series.X[i], y} // ECharts takes a point as the array [x, y]
 	}
-	chart.Validate()
-	return chart.JSON()
+	return all
+}
+
+func seriesOptions(c *doc.Chart, index int) []charts.SeriesOpts {
+	// Samples over elapsed time are too close together for a symbol each.
+	options := []charts.SeriesOpts{charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(!c.Elapsed)})}
+	if c.Kind == doc.Points {
+		options = append(options, func(s *charts.SingleSeries) { s.Type = "scatter" })
+	}
+	// In ECharts a shaded area belongs to a series, so the first one carries the band.
+	if c.Band != nil && index == 0 {
+		options = append(options, shade(c.Band))
+	}
+	return options
 }
 
 // shade marks a range of the y axis. go-echarts' own type spells the key YAxis, which ECharts
 // ignores, shading the whole chart.
-func shade(band [2]float64) charts.SeriesOpts {
+func shade(band *doc.Band) charts.SeriesOpts {
 	type edge struct {
 		Y float64 `json:"yAxis"`
 	}
+	area := []edge{{Y: band.Lower}, {Y: band.Upper}}
 	return func(s *charts.SingleSeries) {
-		s.MarkAreas = &opts.MarkAreas{Data: []any{[2]edge{{band[0]}, {band[1]}}}}
+		s.MarkAreas = &opts.MarkAreas{Data: []any{area}}
 	}
 }

@@ -13,181 +13,219 @@ import (
 	"almanac/render/doc"
 )
 
+// The layout, in pixels. The legend is above the plot, and takes as many lines as it needs.
 const (
-	width, plotHeight   = 640.0, 180.0
-	left, right, bottom = 46.0, 14.0, 26.0
-	legendLine          = 18.0
+	width        = 640.0
+	leftMargin   = 46.0
+	rightMargin  = 14.0
+	bottomMargin = 26.0
+	plotWidth    = width - leftMargin - rightMargin
+	plotHeight   = 180.0
+
+	legendLineHeight = 18.0
+	characterWidth   = 6.2 // an estimate, as the viewer picks the font
+	widestBar        = 36.0
 )
 
-// These read on both a light and a dark page, since an image cannot know which it is on.
-var (
-	palette = []string{"#3b82d9", "#d9822b", "#2a9d8f", "#a367dc", "#d1578a", "#7f8c3a", "#8896a6"}
-	toned   = map[doc.Tone]string{doc.Good: "#3a9e6a", doc.Warn: "#d9a21b", doc.Bad: "#d9534f", doc.Muted: "#8896a6", doc.Info: "#3b82d9"}
-	dashes  = []string{"none", "6 3", "2 3", "8 3 2 3"}
-	markers = []string{"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-3-3h6v6h-6z", "m0-4l4 7h-8z", "m0-4l4 4l-4 4l-4-4z"}
+const (
+	longestLegendName = 40 // bytes
+	mostXLabels       = 8
 )
 
-// Colour is a tone's colour in images.
-func Colour(tone doc.Tone) string { return toned[tone] }
-
+// drawing is a chart on its way to SVG.
 type drawing struct {
-	bytes.Buffer
-	*doc.Chart
-	top, xMin, xMax, yMax float64
+	chart   *doc.Chart
+	scale   scale
+	plotTop float64 // known once the legend is drawn
+	shapes  bytes.Buffer
 }
 
-func (d *drawing) printf(format string, args ...any) { _, _ = fmt.Fprintf(d, format, args...) }
-
-func (d *drawing) x(v float64) float64 { return left + (v-d.xMin)/(d.xMax-d.xMin)*(width-left-right) }
-func (d *drawing) y(v float64) float64 { return d.top + plotHeight*(1-v/d.yMax) }
-
-func (d *drawing) colour(series int) string {
-	if tone := d.Series[series].Tone; tone != "" {
-		return toned[tone]
-	}
-	return palette[series%len(palette)]
-}
+// box is a rectangle, by its top left corner.
+type box struct{ x, y, width, height float64 }
 
 // SVG draws a chart that needs no script.
 func SVG(c *doc.Chart, title string) []byte {
-	d := &drawing{Chart: c}
+	d := &drawing{chart: c, scale: scaleOf(c)}
 	d.legend()
-	step := d.scale()
-	d.axes(step)
-	if c.Kind == doc.Bars {
+	d.band()
+	d.yAxis()
+	d.xAxis()
+	switch c.Kind {
+	case doc.Bars:
 		d.bars()
-	} else {
+	case doc.Lines:
 		d.lines()
+	case doc.Points:
+		d.points()
 	}
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %g %g" role="img" font-family="system-ui,sans-serif" font-size="11" fill="#7d8896">`+
-		`<title>%s</title><defs><pattern id="warn" width="5" height="5" patternUnits="userSpaceOnUse"><circle cx="2" cy="2" r="1" fill="#fff" opacity=".6"/></pattern>`+
-		`<pattern id="bad" width="5" height="5" patternUnits="userSpaceOnUse"><path d="M0 5L5 0" stroke="#fff" opacity=".6"/></pattern></defs>%s</svg>`+"\n",
-		width, d.top+plotHeight+bottom, html.EscapeString(title), d.Bytes())
+
+	height := d.plotTop + plotHeight + bottomMargin
+	var svg bytes.Buffer
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %g %g" role="img"`, width, height)
+	fmt.Fprintf(&svg, ` font-family="system-ui,sans-serif" font-size="11" fill="%s">`, ink)
+	fmt.Fprintf(&svg, "<title>%s</title>%s%s</svg>\n", html.EscapeString(title), hatchings, d.shapes.Bytes())
+	return svg.Bytes()
+}
+
+func (d *drawing) printf(format string, args ...any) { fmt.Fprintf(&d.shapes, format, args...) }
+
+// x is the pixel at which a value of X lies.
+func (d *drawing) x(value float64) float64 {
+	return leftMargin + (value-d.scale.xMin)/(d.scale.xMax-d.scale.xMin)*plotWidth
+}
+
+// y is the pixel at which a value of Y lies. Pixels count downwards.
+func (d *drawing) y(value float64) float64 {
+	return d.plotTop + plotHeight*(1-value/d.scale.yMax)
 }
 
 func (d *drawing) legend() {
-	x, y := left, 12.0
-	for i, s := range d.Series {
-		name := clean.Cut(s.Name, 40)
-		room := 30 + 6.2*float64(utf8.RuneCountInString(name))
-		if x+room > width {
-			x, y = left, y+legendLine
+	x, baseline := leftMargin, 12.0
+	for i, series := range d.chart.Series {
+		name := clean.Cut(series.Name, longestLegendName)
+		entryWidth := 30 + characterWidth*float64(utf8.RuneCountInString(name))
+		if x+entryWidth > width {
+			x = leftMargin
+			baseline += legendLineHeight
 		}
-		switch d.Kind {
-		case doc.Bars:
-			d.box(i, x+3, y-9, 10, 10)
-		case doc.Points:
-			d.printf(`<path d="M%.1f %.1f%s" fill="%s"/>`, x+8, y-4, markers[i%len(markers)], d.colour(i))
-		case doc.Lines:
-			d.printf(`<path d="M%.1f %.1fh15" stroke="%s" stroke-width="2" stroke-dasharray="%s"/>`, x, y-4, d.colour(i), dashes[i%len(dashes)])
-		}
-		d.printf(`<text x="%.1f" y="%.1f">%s</text>`, x+18, y, html.EscapeString(name))
-		x += room
+		d.swatch(styleOf(d.chart, i), x, baseline)
+		d.printf(`<text x="%.1f" y="%.1f">%s</text>`, x+18, baseline, html.EscapeString(name))
+		x += entryWidth
 	}
-	d.top = y + 14
+	d.plotTop = baseline + 14
 }
 
-// scale sets the ranges, and returns a round step for the y axis.
-func (d *drawing) scale() float64 {
-	d.xMin, d.xMax = math.Inf(1), math.Inf(-1)
-	stacks := map[float64]float64{}
-	for _, s := range d.Series {
-		for i, y := range s.Y {
-			d.xMin, d.xMax = min(d.xMin, s.X[i]), max(d.xMax, s.X[i])
-			if y != nil && d.Kind == doc.Bars {
-				stacks[s.X[i]] += *y
-				d.yMax = max(d.yMax, stacks[s.X[i]])
-			} else if y != nil {
-				d.yMax = max(d.yMax, *y)
-			}
-		}
+// swatch is the sample of a series that stands before its name in the legend.
+func (d *drawing) swatch(s style, x, baseline float64) {
+	switch d.chart.Kind {
+	case doc.Bars:
+		d.bar(s, box{x: x + 3, y: baseline - 9, width: 10, height: 10})
+	case doc.Points:
+		d.printf(`<path d="M%.1f %.1f%s" fill="%s"/>`, x+8, baseline-4, s.marker, s.colour)
+	case doc.Lines:
+		d.printf(`<path d="M%.1f %.1fh15"`, x, baseline-4)
+		d.printf(` stroke="%s" stroke-width="2" stroke-dasharray="%s"/>`, s.colour, s.dashes)
 	}
-	if !d.Elapsed {
-		d.xMin, d.xMax = d.xMin-float64(utc.Day)/2, d.xMax+float64(utc.Day)/2
-	}
-	if d.xMax = max(d.xMax, d.xMin+1); d.Band != nil {
-		d.yMax = max(d.yMax, d.Band[1]*1.1)
-	}
-	if d.yMax <= 0 {
-		d.yMax = 1
-	}
-	step := math.Pow(10, math.Floor(math.Log10(d.yMax/4)))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if d.yMax/step > 5 {
-			step *= factor
-		}
-	}
-	if d.Unit == doc.UnitCount {
-		step = max(step, 1)
-	}
-	d.yMax = math.Ceil(d.yMax/step-1e-9) * step
-	return step
 }
 
-func (d *drawing) axes(step float64) {
-	if d.Band != nil {
-		d.printf(`<rect x="%g" y="%.1f" width="%g" height="%.1f" fill="%s" opacity=".14"/>`, left, d.y(d.Band[1]), width-left-right, d.y(d.Band[0])-d.y(d.Band[1]), toned[doc.Good])
+func (d *drawing) band() {
+	band := d.chart.Band
+	if band == nil {
+		return
 	}
-	for v := 0.0; v <= d.yMax+step/2; v += step {
-		label := strconv.FormatFloat(v, 'g', 6, 64)
-		if d.Unit == doc.UnitPercent {
-			label = strconv.FormatFloat(100*v, 'g', 4, 64) + "%"
-		}
-		d.printf(`<path d="M%g %.1fH%g" stroke="#7d8896" opacity=".25"/><text x="%g" y="%.1f" text-anchor="end">%s</text>`, left, d.y(v), width-right, left-6, d.y(v)+4, label)
+	top, bottom := d.y(band.Upper), d.y(band.Lower)
+	d.printf(`<rect x="%g" y="%.1f" width="%g" height="%.1f"`, leftMargin, top, plotWidth, bottom-top)
+	d.printf(` fill="%s" opacity=".14"/>`, toneColours[doc.Good])
+}
+
+// yAxis draws a grid line and a label at each step.
+func (d *drawing) yAxis() {
+	end := d.scale.yMax + d.scale.yStep/2 // so that rounding cannot lose the top line
+	for value := 0.0; value <= end; value += d.scale.yStep {
+		y := d.y(value)
+		d.printf(`<path d="M%g %.1fH%g" stroke="%s" opacity=".25"/>`, leftMargin, y, width-rightMargin, ink)
+		d.printf(`<text x="%g" y="%.1f" text-anchor="end">%s</text>`, leftMargin-6, y+4, d.yLabel(value))
 	}
-	unit := float64(utc.Day)
-	if d.Elapsed {
+}
+
+func (d *drawing) yLabel(value float64) string {
+	if d.chart.Unit == doc.UnitPercent {
+		return strconv.FormatFloat(100*value, 'g', 4, 64) + "%"
+	}
+	return doc.SixDigits(value)
+}
+
+// xAxis draws labels at whole days, or at whole minutes of elapsed time.
+func (d *drawing) xAxis() {
+	unit := day
+	if d.chart.Elapsed {
 		unit = 1
 	}
-	every := unit * math.Ceil((d.xMax-d.xMin)/unit/8)
-	for v := math.Ceil(d.xMin/unit) * unit; v <= d.xMax; v += every {
-		label := utc.Time(v).UTC().Format("Jan 2")
-		if d.Elapsed {
-			label = fmt.Sprintf("%g min", v)
-		}
-		d.printf(`<text x="%.1f" y="%g" text-anchor="middle">%s</text>`, min(d.x(v), width-20), d.top+plotHeight+17, label)
+	first := math.Ceil(d.scale.xMin/unit) * unit
+	step := unit * math.Ceil((d.scale.xMax-d.scale.xMin)/unit/mostXLabels)
+	baseline := d.plotTop + plotHeight + 17
+	for value := first; value <= d.scale.xMax; value += step {
+		centre := min(d.x(value), width-20) // the last label stays inside the image
+		d.printf(`<text x="%.1f" y="%g" text-anchor="middle">%s</text>`, centre, baseline, d.xLabel(value))
 	}
 }
 
-func (d *drawing) box(series int, x, y, w, h float64) {
-	d.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s"/>`, x, y, w, h, d.colour(series))
-	if tone := d.Series[series].Tone; tone == doc.Warn || tone == doc.Bad {
-		d.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="url(#%s)"/>`, x, y, w, h, tone)
+func (d *drawing) xLabel(value float64) string {
+	if d.chart.Elapsed {
+		return fmt.Sprintf("%g min", value)
 	}
+	return utc.Time(value).UTC().Format("Jan 2")
 }
 
 func (d *drawing) bars() {
-	w := min(0.72*(d.x(d.xMin+float64(utc.Day))-left), 36)
-	stacks := map[float64]float64{}
-	for n, s := range d.Series {
-		for i, y := range s.Y {
-			if y != nil && *y > 0 {
-				base := stacks[s.X[i]]
-				stacks[s.X[i]] += *y
-				d.box(n, d.x(s.X[i])-w/2, d.y(base+*y), w, d.y(base)-d.y(base+*y))
+	dayWidth := d.x(d.scale.xMin+day) - leftMargin
+	barWidth := min(0.72*dayWidth, widestBar)
+	stacks := map[float64]float64{} // the height so far, by X
+	for n, series := range d.chart.Series {
+		look := styleOf(d.chart, n)
+		for i, y := range series.Y {
+			if y == nil || *y <= 0 {
+				continue
 			}
+			x := series.X[i]
+			bottom := d.y(stacks[x])
+			stacks[x] += *y
+			top := d.y(stacks[x])
+			d.bar(look, box{x: d.x(x) - barWidth/2, y: top, width: barWidth, height: bottom - top})
 		}
 	}
 }
 
+func (d *drawing) bar(s style, b box) {
+	d.rectangle(b, s.colour)
+	if s.hatching != "" {
+		d.rectangle(b, "url(#"+s.hatching+")")
+	}
+}
+
+func (d *drawing) rectangle(b box, fill string) {
+	d.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s"/>`, b.x, b.y, b.width, b.height, fill)
+}
+
 func (d *drawing) lines() {
-	for n, s := range d.Series {
-		var line, marks []byte
-		pen := 'M'
-		for i, y := range s.Y {
-			if y == nil {
-				continue
-			}
-			line, pen = fmt.Appendf(line, "%c%.1f %.1f", pen, d.x(s.X[i]), d.y(*y)), 'L'
-			if d.Kind == doc.Points || len(s.Y) == 1 {
-				marks = fmt.Appendf(marks, "M%.1f %.1f%s", d.x(s.X[i]), d.y(*y), markers[n%len(markers)])
-			}
+	for n, series := range d.chart.Series {
+		look := styleOf(d.chart, n)
+		d.line(series, look)
+		if len(series.Y) == 1 { // a line through one point cannot be seen
+			d.markers(series, look)
 		}
-		if d.Kind == doc.Lines {
-			d.printf(`<path d="%s" fill="none" stroke="%s" stroke-width="1.8" stroke-dasharray="%s"/>`, line, d.colour(n), dashes[n%len(dashes)])
+	}
+}
+
+func (d *drawing) points() {
+	for n, series := range d.chart.Series {
+		d.markers(series, styleOf(d.chart, n))
+	}
+}
+
+// line joins a series' values, and runs straight across those that are missing.
+func (d *drawing) line(series doc.Series, s style) {
+	const moveTo, lineTo = 'M', 'L'
+	var path []byte
+	command := moveTo
+	for i, y := range series.Y {
+		if y != nil {
+			path = fmt.Appendf(path, "%c%.1f %.1f", command, d.x(series.X[i]), d.y(*y))
+			command = lineTo
 		}
-		if len(marks) > 0 {
-			d.printf(`<path d="%s" fill="%s" opacity=".85"/>`, marks, d.colour(n))
+	}
+	d.printf(`<path d="%s" fill="none" stroke="%s"`, path, s.colour)
+	d.printf(` stroke-width="1.8" stroke-dasharray="%s"/>`, s.dashes)
+}
+
+func (d *drawing) markers(series doc.Series, s style) {
+	var path []byte
+	for i, y := range series.Y {
+		if y != nil {
+			path = fmt.Appendf(path, "M%.1f %.1f%s", d.x(series.X[i]), d.y(*y), s.marker)
 		}
+	}
+	if len(path) > 0 {
+		d.printf(`<path d="%s" fill="%s" opacity=".85"/>`, path, s.colour)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"almanac/analyze/flakes"
-	"almanac/analyze/verdict"
 	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/testid"
@@ -19,15 +18,16 @@ import (
 	"almanac/render/pages"
 )
 
-// Links says where the runs and the site are. Either may be empty.
-type Links struct{ Repo, Site string }
+// MarkedTests is how many tests of one cause an issue keeps track of.
+const MarkedTests = 500
 
-func (l Links) run(id int64) string {
-	if l.Repo == "" {
-		return fmt.Sprint("run ", id)
-	}
-	return fmt.Sprintf("[run %d](%s/actions/runs/%[1]d)", id, l.Repo)
-}
+// These keep an issue within GitHub's limits on the length of a title and a body.
+const (
+	mostMarks          = 2 * MarkedTests // today's tests, and as many from before
+	mostDescribedTests = 10
+	longestIDInTitle   = 200 // bytes
+	longestIDInBody    = 500
+)
 
 // FlakeMarks is what a flake issue remembers: its cause, and when each of its tests last flaked.
 type FlakeMarks struct {
@@ -36,95 +36,97 @@ type FlakeMarks struct {
 }
 
 // TestKey stands for a test in a marker, where its own name could forge another.
-func TestKey(id testid.ID) string {
-	slug := doc.Slug(string(id))
-	return slug[strings.LastIndexByte(slug, '-')+1:]
-}
+func TestKey(id testid.ID) string { return doc.Hash(string(id)) }
 
+// flakeMarker has two groups: the cause, and any number of " KEY=SECONDS".
 var flakeMarker = regexp.MustCompile(`^<!-- almanac-flake-v1 cause=(\w+)((?: \w+=\d+)*) -->`)
 
 // FlakeMarksIn reads the marker that starts a flake issue. Cause is empty for any other text.
 func FlakeMarksIn(body string) FlakeMarks {
 	marks := FlakeMarks{Tests: map[string]utc.Time{}}
-	if m := flakeMarker.FindStringSubmatch(body); m != nil {
-		marks.Cause = m[1]
-		for _, pair := range strings.Fields(m[2]) {
-			key, at, _ := strings.Cut(pair, "=")
-			seconds, _ := strconv.ParseInt(at, 10, 64) // too long a number is as good as never
-			marks.Tests[key] = utc.Time(seconds) * utc.Second
-		}
+	match := flakeMarker.FindStringSubmatch(body)
+	if match == nil {
+		return marks
+	}
+	marks.Cause = match[1]
+	for mark := range strings.FieldsSeq(match[2]) {
+		key, digits, _ := strings.Cut(mark, "=")
+		seconds, _ := strconv.ParseInt(digits, 10, 64) // only an edit by hand can make the number too long
+		marks.Tests[key] = utc.Time(seconds) * utc.Second
 	}
 	return marks
 }
 
-// MarkedTests is how many tests of one cause an issue keeps track of.
-const MarkedTests = 500
-
-const describedTests = 10
-
-// FlakeTitle names the first test.
-func FlakeTitle(tests []*flakes.Test) string {
-	id := string(tests[0].ID)
-	if name := tests[0].ID.Name(); name != "" && len(id) > 200 {
-		id = name
+// marker writes what FlakeMarksIn reads.
+func (m FlakeMarks) marker() string {
+	var text strings.Builder
+	text.WriteString("<!-- almanac-flake-v1 cause=" + m.Cause)
+	for _, key := range collect.First(collect.SortedKeys(m.Tests), mostMarks) {
+		fmt.Fprintf(&text, " %s=%d", key, m.Tests[key]/utc.Second)
 	}
-	title := "Flaky test: " + md.Title(clean.Cut(id, 200))
-	if len(tests) > 1 {
-		title += fmt.Sprintf(" and %d more", len(tests)-1)
+	text.WriteString(" -->")
+	return text.String()
+}
+
+// FlakeTitle names the first test, and counts the others. An id that is too long loses its group first.
+func FlakeTitle(tests []*flakes.Test) string {
+	id := tests[0].ID
+	name := string(id)
+	if len(name) > longestIDInTitle && id.Name() != "" {
+		name = id.Name()
+	}
+	title := "Flaky test: " + md.Title(clean.Cut(name, longestIDInTitle))
+	if others := len(tests) - 1; others > 0 {
+		title += fmt.Sprintf(" and %d more", others)
 	}
 	return title
 }
 
-// FlakeIssue describes the tests of one cause. It keeps the marks of tests that were in the issue before.
+const flakeFooter = "almanac rewrites this text when the flake returns, and reopens the issue if it was closed. " +
+	"Please write in comments.\n"
+
+// FlakeIssue describes the tests of one cause, each of which must have a LastFlake.
+// It keeps the marks of tests that were in the issue before.
 func FlakeIssue(tests []*flakes.Test, before FlakeMarks, links Links) string {
-	marks := maps.Clone(before.Tests)
-	for _, t := range collect.First(tests, MarkedTests) {
-		marks[TestKey(t.ID)] = t.LastFlake.At
+	marks := FlakeMarks{Cause: before.Cause, Tests: map[string]utc.Time{}}
+	maps.Copy(marks.Tests, before.Tests)
+	for _, test := range collect.First(tests, MarkedTests) {
+		marks.Tests[TestKey(test.ID)] = test.LastFlake.At
 	}
+
 	var text strings.Builder
-	text.WriteString("<!-- almanac-flake-v1 cause=" + before.Cause)
-	for _, key := range collect.First(collect.SortedKeys(marks), 2*MarkedTests) {
-		fmt.Fprintf(&text, " %s=%d", key, marks[key]/utc.Second)
+	text.WriteString(marks.marker() + "\n")
+	for _, test := range collect.First(tests, mostDescribedTests) {
+		text.WriteString(describeTest(test, links) + "\n")
 	}
-	text.WriteString(" -->\n")
-	for _, t := range collect.First(tests, describedTests) {
-		last := t.LastFlake
-		fmt.Fprintf(&text, "### %s\n\n%s\n\n", md.Code(clean.Cut(string(t.ID), 500)), md.Text(t.Explanation))
-		if t.Owner != nil {
-			fmt.Fprintf(&text, "- Owner: %s\n", md.Code(*t.Owner))
-		}
-		fmt.Fprintf(&text, "- Rolling target: %d of the last %d missed (%s)\n", t.Rolling.Misses, t.Rolling.Executions, t.Rolling.Status)
-		fmt.Fprintf(&text, "- Last seen: %s, in %s of %s\n", last.At.Date(), links.run(last.RunID), md.Code(last.Lane))
-		if last.Message != "" {
-			fmt.Fprintf(&text, "- Message: %s\n", md.Code(last.Message))
-		}
-		if o := t.Onset; o != nil {
-			fmt.Fprintf(&text, "- Began between %s and %s\n", links.run(o.FromRun), links.run(o.ToRun))
-		}
-		if links.Site != "" {
-			fmt.Fprintf(&text, "- [Its history](%s%s)\n", links.Site, pages.TestPath(t.ID))
-		}
-		text.WriteString("\n")
-	}
-	if more := len(tests) - describedTests; more > 0 {
+	if more := len(tests) - mostDescribedTests; more > 0 {
 		fmt.Fprintf(&text, "The same message comes from %s.\n\n", words.Count(more, "more test"))
 	}
-	return text.String() + "almanac rewrites this text when the flake returns, and reopens the issue if it was closed. Please write in comments.\n"
+	text.WriteString(flakeFooter)
+	return text.String()
 }
 
-// EscalationKey starts the issue of a nightly suite.
-func EscalationKey(suite string) string { return "<!-- nightly-escalation-key: " + suite + " -->" }
+func describeTest(test *flakes.Test, links Links) string {
+	var text strings.Builder
+	item := func(format string, args ...any) { fmt.Fprintf(&text, "- "+format+"\n", args...) }
 
-// EscalationEvent identifies what a post about a nightly reports, so that it is reported once.
-func EscalationEvent(b *verdict.Backstop) string {
-	return "<!-- nightly-escalation-event: " + doc.Slug(b.Status, b.Reason) + " -->"
-}
-
-// Escalation reports a nightly's latest night.
-func Escalation(b *verdict.Backstop, links Links) string {
-	text := fmt.Sprintf("%s\n%s\nThe nightly %s: **%s**. %s", EscalationKey(b.Workflow), EscalationEvent(b), md.Code(b.Workflow), b.Status, md.Text(b.Reason))
-	if len(b.Nights) > 0 {
-		text += " The latest is " + links.run(b.Nights[len(b.Nights)-1].RunID) + "."
+	fmt.Fprintf(&text, "### %s\n\n", md.Code(clean.Cut(string(test.ID), longestIDInBody)))
+	fmt.Fprintf(&text, "%s\n\n", md.Text(test.Explanation))
+	if test.Owner != nil {
+		item("Owner: %s", md.Code(*test.Owner))
 	}
-	return text + "\n"
+	rolling := test.Rolling
+	item("Rolling target: %d of the last %d missed (%s)", rolling.Misses, rolling.Executions, rolling.Status)
+	last := test.LastFlake
+	item("Last seen: %s, in %s of %s", last.At.Date(), links.run(last.RunID), md.Code(last.Lane))
+	if last.Message != "" {
+		item("Message: %s", md.Code(last.Message))
+	}
+	if onset := test.Onset; onset != nil {
+		item("Began between %s and %s", links.run(onset.FromRun), links.run(onset.ToRun))
+	}
+	if links.Site != "" {
+		item("[Its history](%s%s)", links.Site, pages.TestPath(test.ID))
+	}
+	return text.String()
 }

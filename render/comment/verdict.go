@@ -1,4 +1,3 @@
-// Package comment writes the issues and comments that almanac posts, and reads their markers back.
 package comment
 
 import (
@@ -13,14 +12,14 @@ import (
 	"almanac/render/md"
 )
 
-// The markers by which a post is found again.
+// The markers of a verdict, and of the issue that stays open while the default branch is red.
 const (
 	VerdictMarker  = "<!-- almanac-verdict-v1 -->"
 	IncidentMarker = "<!-- almanac-main-incident-v1 -->"
-	SweepMarker    = "<!-- almanac-sweep-v1 -->"
 )
 
-// Evidence is what a verdict rests on. Its fields are in the order of their keys.
+// Evidence is what a verdict rests on. Its fields, and those of Run, stay in the alphabetical order of their keys,
+// because fingerprints are compared as text.
 type Evidence struct {
 	NotObserved []string        `json:"conditional_gates_not_observed,omitempty"`
 	Head        string          `json:"head"`
@@ -31,73 +30,93 @@ type Evidence struct {
 
 // Run is the run that counts for a workflow.
 type Run struct {
-	Conclusion *string `json:"conclusion"`
+	Conclusion *string `json:"conclusion"` // nil until it has ended
 	URL        string  `json:"html_url"`
 	ID         int64   `json:"id"`
 	Attempt    int32   `json:"run_attempt"`
 	Status     string  `json:"status"`
 }
 
-// Fingerprint is one line that differs whenever the evidence does. encoding/json escapes ">", so no label can end it.
+// Fingerprint is a marker that differs whenever the evidence does.
+// encoding/json escapes ">", so no label can end the marker early.
 func (e *Evidence) Fingerprint() string {
-	text, _ := json.Marshal(e) // it holds only strings and numbers
+	text, _ := json.Marshal(e) // strings and whole numbers cannot fail
 	return "<!-- evidence: " + string(text) + " -->"
 }
 
-// Reporter is the workflow run that posts a verdict.
-type Reporter struct{ Repo, RunID, Attempt string }
+var fingerprintLine = regexp.MustCompile(`(?m)^<!-- evidence: .* -->`)
 
-var verdictProse = map[verdict.Verdict]string{
+// FingerprintIn is the fingerprint of a post, or "".
+func FingerprintIn(body string) string { return fingerprintLine.FindString(body) }
+
+// Reporter is the workflow run that posts a verdict. Outside Actions, it has only a Repo.
+type Reporter struct {
+	Repo    string
+	RunID   string
+	Attempt string
+}
+
+var verdictSentences = map[verdict.Verdict]string{
 	verdict.Green:      "Every required workflow passed on this head.",
 	verdict.Red:        "A required workflow failed on this head.",
 	verdict.Running:    "There is no verdict on this head yet. The code is not at fault.",
 	verdict.InfraError: "A required workflow was cancelled and none failed. The code is not at fault; re-run it.",
 }
 
-// Verdict is the comment that gives a head's verdict.
+// Verdict is the comment that gives a head's verdict. Its first line and its trailers are for other programs to read.
 func Verdict(e *Evidence, by Reporter) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "[ci] %s @%s on github-actions\n\n%s\n%s\n\n", e.State, e.Head, VerdictMarker, verdictProse[e.State])
-	for _, name := range collect.SortedKeys(e.Runs) {
-		if r := e.Runs[name]; r == nil {
-			fmt.Fprintf(&text, "- %s: no run matches yet\n", md.Text(name))
-		} else {
-			fmt.Fprintf(&text, "- %s: %s/%s (%s, attempt %d)\n", md.Text(name), r.Status, *cmp.Or(r.Conclusion, new("none")), r.URL, r.Attempt)
-		}
+	fmt.Fprintf(&text, "[ci] %s @%s on github-actions\n\n", e.State, e.Head)
+	text.WriteString(VerdictMarker + "\n")
+	text.WriteString(verdictSentences[e.State] + "\n\n")
+	for _, workflow := range collect.SortedKeys(e.Runs) {
+		fmt.Fprintf(&text, "- %s: %s\n", md.Text(workflow), describeRun(e.Runs[workflow]))
 	}
-	fmt.Fprintf(&text, "\n%s\n\nVerdict-Role: ci\nVerdict-Account-Class: bot\nVerdict-Session: github-actions-%s\nVerdict-Repo: %s\n"+
-		"Verdict-Head: %s\nVerdict-Host: github-actions\nVerdict-Attempt: %s\nVerdict-Contract-Version: 1\n",
-		e.Fingerprint(), cmp.Or(by.RunID, "local"), by.Repo, e.Head, cmp.Or(by.Attempt, "1"))
+	text.WriteString("\n" + e.Fingerprint() + "\n\n")
+	text.WriteString(trailers(e.Head, by))
 	return text.String()
 }
 
-var (
-	firstLine   = regexp.MustCompile(`^\[ci\] (green|red|running|infra-error|no suite) @([0-9a-f]{40})\b`)
-	fingerprint = regexp.MustCompile(`(?m)^<!-- evidence: .* -->`)
-)
+func describeRun(run *Run) string {
+	if run == nil {
+		return "no run matches yet"
+	}
+	conclusion := "none"
+	if run.Conclusion != nil {
+		conclusion = *run.Conclusion
+	}
+	return fmt.Sprintf("%s/%s (%s, attempt %d)", run.Status, conclusion, run.URL, run.Attempt)
+}
 
-// VerdictOn is the state that a comment gives to a head, or "" if it is no verdict on that head.
+// trailers say who gave a verdict, and on what.
+func trailers(head string, by Reporter) string {
+	lines := []string{
+		"Verdict-Role: ci",
+		"Verdict-Account-Class: bot",
+		"Verdict-Session: github-actions-" + cmp.Or(by.RunID, "local"),
+		"Verdict-Repo: " + by.Repo,
+		"Verdict-Head: " + head,
+		"Verdict-Host: github-actions",
+		"Verdict-Attempt: " + cmp.Or(by.Attempt, "1"),
+		"Verdict-Contract-Version: 1",
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// verdictLine has two groups: the state and the head.
+var verdictLine = regexp.MustCompile(`^\[ci\] (green|red|running|infra-error|no suite) @([0-9a-f]{40})\b`)
+
+// VerdictOn is the state that a comment or an incident gives to a head, or "" if it is no verdict on that head.
 func VerdictOn(head, body string) verdict.Verdict {
-	if m := firstLine.FindStringSubmatch(strings.TrimLeft(strings.TrimPrefix(body, IncidentMarker), "\r\n")); m != nil && m[2] == head {
-		return verdict.Verdict(m[1])
+	body = strings.TrimPrefix(body, IncidentMarker)
+	body = strings.TrimLeft(body, "\r\n")
+	match := verdictLine.FindStringSubmatch(body)
+	if match == nil {
+		return ""
 	}
-	return ""
-}
-
-// FingerprintIn is the fingerprint line of a post, or "".
-func FingerprintIn(body string) string { return fingerprint.FindString(body) }
-
-// SweepFingerprint identifies the watch on one head.
-func SweepFingerprint(pull int, head string) string {
-	return fmt.Sprintf("<!-- ci-sweep-fingerprint: pr#%d@%s -->", pull, head)
-}
-
-// Watch is the sweep's comment on a head that was left at running.
-func Watch(pull int, head string, runs int, cancelled []string) string {
-	text := fmt.Sprintf("[ci-sweep] stale-running watch for pr#%d @%s\n\n%s\n%s\nThis is not a verdict. All %d runs on this head have ended, but its last verdict says that they have not.",
-		pull, head, SweepMarker, SweepFingerprint(pull, head), runs)
-	for _, workflow := range cancelled {
-		text += "\n- " + md.Code(workflow) + " was cancelled"
+	state, judgedHead := match[1], match[2]
+	if judgedHead != head {
+		return ""
 	}
-	return text + "\n\nRe-run a workflow on this head to get a verdict.\n"
+	return verdict.Verdict(state)
 }

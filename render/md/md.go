@@ -6,36 +6,81 @@ import (
 	"strings"
 )
 
+// zeroWidthSpace breaks a sign that no escape can disarm, and is invisible to the reader.
 const zeroWidthSpace = "\u200b"
 
-var (
-	escapes = strings.NewReplacer(
-		"\r\n", " ", "\n", " ", "\r", " ", `\`, `\\`, "`", "\\`", "*", `\*`, "[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;", "&", "&amp;",
-		"|", `\|`, "~", `\~`, "$", `\$`, "{", `\{`, "://", `\://`, "www.", `www\.`, "@", "@"+zeroWidthSpace, "#", "#"+zeroWidthSpace)
-	// An underscore inside a word is not emphasis.
-	outerUnderscores = regexp.MustCompile(`\b_+|_+\b`)
-	// Markers are found by searching a comment's source, and a runner or Jekyll acts on its own signs, whatever markdown makes of them.
-	inert = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "<!--", "<!"+zeroWidthSpace+"--", "[ci]", "[ci"+zeroWidthSpace+"]",
-		"##[", "##"+zeroWidthSpace+"[", "{{", "{"+zeroWidthSpace+"{"+zeroWidthSpace, "{%", "{"+zeroWidthSpace+"%")
+// proseEscapes disarms all that means something in a paragraph, except underscores.
+var proseEscapes = strings.NewReplacer(
+	// A line break would end a table's row, or start a list or a heading.
+	"\r\n", " ",
+	"\n", " ",
+	"\r", " ",
+	// Markdown, with GitHub's tables and mathematics, and Jekyll's templates.
+	`\`, `\\`,
+	"`", "\\`",
+	"*", `\*`,
+	"[", `\[`,
+	"]", `\]`,
+	"|", `\|`,
+	"~", `\~`,
+	"$", `\$`,
+	"{", `\{`,
+	// HTML.
+	"<", "&lt;",
+	">", "&gt;",
+	"&", "&amp;",
+	// What GitHub links by itself: addresses, mentions and issue numbers.
+	"://", `\://`,
+	"www.", `www\.`,
+	"@", "@"+zeroWidthSpace,
+	"#", "#"+zeroWidthSpace,
+)
+
+// outerUnderscores are those that can be emphasis. One inside a word cannot.
+var outerUnderscores = regexp.MustCompile(`\b_+|_+\b`)
+
+// sourceEscapes disarms what programs look for in the source of a text, and so find even inside a code span.
+var sourceEscapes = strings.NewReplacer(
+	"\r\n", " ",
+	"\n", " ",
+	"\r", " ",
+	// The markers of almanac's own posts.
+	"<!--", "<!"+zeroWidthSpace+"--",
+	"[ci]", "[ci"+zeroWidthSpace+"]",
+	// A command to the runner.
+	"##[", "##"+zeroWidthSpace+"[",
+	// Jekyll's templates.
+	"{{", "{"+zeroWidthSpace+"{"+zeroWidthSpace,
+	"{%", "{"+zeroWidthSpace+"%",
+)
+
+var mentionEscapes = strings.NewReplacer(
+	"@", "@"+zeroWidthSpace,
+	"#", "#"+zeroWidthSpace,
 )
 
 // Text escapes prose for a paragraph or a table's cell.
 func Text(text string) string {
-	if text = escapes.Replace(text); strings.Contains(text, "_") {
-		text = outerUnderscores.ReplaceAllStringFunc(text, func(run string) string { return strings.Repeat(`\_`, len(run)) })
+	text = proseEscapes.Replace(text)
+	if !strings.Contains(text, "_") { // most text has none, and the pattern is slow
+		return text
 	}
-	return text
+	return outerUnderscores.ReplaceAllStringFunc(text, func(underscores string) string {
+		return strings.Repeat(`\_`, len(underscores))
+	})
 }
 
-// Code makes a code span of one line.
+// Code makes a code span of one line. It is empty for blank text.
 func Code(text string) string {
-	if text = inert.Replace(text); strings.TrimSpace(text) == "" {
+	text = sourceEscapes.Replace(text)
+	if strings.TrimSpace(text) == "" {
 		return ""
 	}
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
+	// Spaces keep a backtick or a backslash away from the fence. Markdown does not show them.
 	if len(fence) > 1 || strings.HasSuffix(text, `\`) {
 		text = " " + text + " "
 	}
@@ -46,6 +91,4 @@ func Code(text string) string {
 func Cell(text string) string { return strings.ReplaceAll(Code(text), "|", `\|`) }
 
 // Title makes text safe for an issue's title, which is not markdown but can mention and link.
-func Title(text string) string {
-	return strings.NewReplacer("@", "@"+zeroWidthSpace, "#", "#"+zeroWidthSpace).Replace(inert.Replace(text))
-}
+func Title(text string) string { return mentionEscapes.Replace(sourceEscapes.Replace(text)) }

@@ -1,45 +1,141 @@
 package pages
 
 import (
+	"fmt"
 	"slices"
 
 	"almanac/analyze"
-	"almanac/analyze/alert"
+	"almanac/internal/collect"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
 // Pin is a pinned report.
-type Pin struct{ Name, Path string }
+type Pin struct {
+	Name string
+	Path string // of its overview, from the site's root
+}
 
 // NightPath is the address of a night's snapshot.
 func NightPath(n *analyze.Night) string { return "archive/" + n.At.Date() + ".html" }
 
-// Archive lays out the list of nights and pins, and then each night. A day's first night has its address.
-func Archive(nights []analyze.Night, pins []Pin) []doc.Page {
-	pinned := doc.NewTable("Report")
-	for _, pin := range pins {
-		pinned.Add(doc.Name(pin.Name).To(pin.Path))
+// Archive lays out the list of pins and nights. The nights are given oldest first.
+func Archive(nights []analyze.Night, pins []Pin) doc.Page {
+	page := doc.Page{
+		Path:     ArchivePath,
+		Title:    "Archive",
+		Sections: []doc.Section{pinsSection(pins), nightsSection(nights)},
 	}
-	list := doc.NewTable("Night", "Health", "Errors", "Warnings", "New alerts", "Runs", "PRs green at first attempt", "Flaky tests")
-	all := []doc.Page{{Path: ArchivePath, Title: "Archive", Sections: []doc.Section{
-		{ID: "pins", Title: "Pinned reports", Table: pinned, Note: "Each is frozen with its window and constants, and can be cited for ever."},
-		{ID: "nights", Title: "Nights", Table: list},
-	}}}
-	if len(nights)+len(pins) == 0 {
-		all[0].Off = "No archive yet: almanac run keeps a snapshot of each night, and almanac report --pin NAME freezes a report."
+	if len(nights) == 0 && len(pins) == 0 {
+		page.Off = "No archive yet: almanac run keeps a snapshot of each night, " +
+			"and almanac report --pin NAME freezes a report."
 	}
-	for _, n := range slices.Backward(slices.CompactFunc(slices.Clone(nights), func(a, b analyze.Night) bool { return NightPath(&a) == NightPath(&b) })) {
-		h := &n.Headline
-		word, sentence, tone := Health(h)
-		list.Add(doc.Text(n.At.Date()).To(NightPath(&n)), doc.Status(word, tone), doc.Int(h.Errors), doc.Int(h.Warnings), doc.Int(len(n.New)), doc.Int(h.Runs.Total), doc.Percent(h.PullRate.Value), doc.Int(h.FlakyTests))
-		tiles := Tiles(h)
-		for i := range tiles {
-			tiles[i].Link = "" // today's pages show another window
-		}
-		all = append(all, doc.Page{Path: NightPath(&n), Title: "The night of " + n.At.Date(), Topic: ArchivePath, Lead: sentence, Tone: tone, Tiles: tiles, Dated: Span(n.Window),
-			Sections: []doc.Section{{ID: "alerts", Title: "Alerts", Table: AlertTable(n.Alerts, func(alert.Alert) string { return "" }),
-				Note: "The first " + words.Int(len(n.Alerts)) + " of " + words.Int(h.Errors+h.Warnings) + "."}}})
+	return page
+}
+
+// Nights lays out the pages that the archive lists.
+func Nights(nights []analyze.Night) []doc.Page {
+	return collect.Map(firstOfEachDay(nights), nightPage)
+}
+
+// firstOfEachDay leaves out a day's later nights. A day has one address, and what it shows must not change.
+func firstOfEachDay(nights []analyze.Night) []analyze.Night {
+	sameDay := func(a, b analyze.Night) bool { return a.At.Date() == b.At.Date() }
+	return slices.CompactFunc(slices.Clone(nights), sameDay)
+}
+
+func pinsSection(pins []Pin) doc.Section {
+	columns := doc.Columns[Pin]{
+		{
+			Heading:    "Report",
+			Definition: "The name that the report was pinned under.",
+			Cell:       func(pin Pin) doc.Cell { return doc.Name(pin.Name).To(pin.Path) },
+		},
 	}
-	return all
+	return doc.Section{
+		ID:    "pins",
+		Title: "Pinned reports",
+		Note:  "Each is frozen with its window and constants, and can be cited for ever.",
+		Table: columns.Table(pins),
+	}
+}
+
+func nightsSection(nights []analyze.Night) doc.Section {
+	columns := doc.Columns[analyze.Night]{
+		{
+			Heading:    "Night",
+			Definition: "The day of the nightly run, in UTC. Its figures are of that night's window.",
+			Cell:       func(n analyze.Night) doc.Cell { return doc.Text(n.At.Date()).To(NightPath(&n)) },
+		},
+		{
+			Heading:    "Health",
+			Definition: "How CI stood that night.",
+			Cell:       nightHealth,
+		},
+		{
+			Heading:    "Errors",
+			Definition: "Alerts of a broken limit.",
+			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.Errors) },
+		},
+		{
+			Heading:    "Warnings",
+			Definition: "Alerts of a trend, or of something to look at.",
+			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.Warnings) },
+		},
+		{
+			Heading:    "New alerts",
+			Definition: "Alerts that the night before did not have, as far as the snapshot keeps them.",
+			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(len(n.New)) },
+		},
+		{
+			Heading:    "Runs",
+			Definition: "The runs that were created in that night's window.",
+			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.Runs.Total) },
+		},
+		{
+			Heading:    "PRs green at first attempt",
+			Definition: "The share of pull requests' commits that passed with no re-run and no retry.",
+			Cell:       func(n analyze.Night) doc.Cell { return doc.Percent(n.Headline.PullRate.Value) },
+		},
+		{
+			Heading:    "Flaky tests",
+			Definition: "The tests whose state was flaky.",
+			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.FlakyTests) },
+		},
+	}
+	return doc.Section{ID: "nights", Title: "Nights", Table: columns.Table(newestFirst(firstOfEachDay(nights)))}
+}
+
+func nightHealth(n analyze.Night) doc.Cell {
+	health := DescribeHealth(&n.Headline)
+	return doc.Status(health.Word, health.Tone)
+}
+
+// nightPage links to no other page for evidence, since today's pages show another window.
+func nightPage(n analyze.Night) doc.Page {
+	health := DescribeHealth(&n.Headline)
+	tiles := headlineTiles(&n.Headline)
+	for i := range tiles {
+		tiles[i].Link = ""
+	}
+	return doc.Page{
+		Path:     NightPath(&n),
+		Title:    "The night of " + n.At.Date(),
+		Topic:    ArchivePath,
+		Lead:     health.Sentence,
+		Tone:     health.Tone,
+		Dated:    Span(n.Window),
+		Tiles:    tiles,
+		Sections: []doc.Section{nightAlertsSection(n)},
+	}
+}
+
+func nightAlertsSection(n analyze.Night) doc.Section {
+	raised := n.Headline.Errors + n.Headline.Warnings
+	return doc.Section{
+		ID:    "alerts",
+		Title: "Alerts",
+		Note:  fmt.Sprintf("The first %s of %s.", words.Int(len(n.Alerts)), words.Int(raised)),
+		Table: alertColumns(alertSubject).Table(n.Alerts),
+	}
 }

@@ -2,11 +2,8 @@ package pages
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"almanac/analyze/flakes"
-	"almanac/data"
 	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/testid"
@@ -15,178 +12,286 @@ import (
 	"almanac/render/doc"
 )
 
-var (
-	stateTones   = map[flakes.State]doc.Tone{flakes.Broken: doc.Bad, flakes.Flaky: doc.Warn, flakes.Failed: doc.Info, flakes.Fixed: doc.Good, flakes.Healthy: doc.Good}
-	rollingTones = map[string]doc.Tone{flakes.Breach: doc.Bad, flakes.Met: doc.Good, flakes.Over: doc.Warn, flakes.Undecided: doc.Muted}
-)
+const noTestReports = "No test reports: " +
+	"upload JUnit XML, go test -json, CTRF or TRX files in an artifact named like junit-*."
 
-func fixName(f flakes.Fix) doc.Cell {
-	return doc.Name(clean.Cut(f.Name, 500)).To(either(f.Kind == "test", TestPath(testid.ID(f.Name)), FlakesPath+"#flaky-jobs"))
-}
-
-func (l layout) missChart() *doc.Chart {
-	return dailyBars(doc.UnitPercent, l.Flakes.Daily, func(d *flakes.Day) utc.Time { return d.Day },
-		layer[flakes.Day]{"passed on a retry", doc.Warn, func(d *flakes.Day) float64 { return share(d.Flaky, d.Executions) }},
-		layer[flakes.Day]{"failed", doc.Bad, func(d *flakes.Day) float64 { return share(d.Failed, d.Executions) }})
-}
-
-func (l layout) flakes() doc.Page {
+func (l layout) flakesPage() doc.Page {
+	page := doc.Page{
+		Path:  FlakesPath,
+		Title: "Flakes",
+		Sections: []doc.Section{
+			l.rankedSection(),
+			l.testsSection(),
+			l.missRateSection(),
+			l.causesSection(),
+			l.flakyJobsSection(),
+			l.massFailuresSection(),
+			l.suiteProblemsSection(),
+			l.upperBoundsSection(),
+		},
+	}
 	f := &l.Flakes
-	p := doc.Page{Path: FlakesPath, Title: "Flakes"}
-	noReports := "No test reports: upload JUnit XML, go test -json, CTRF or TRX files in an artifact named like junit-*."
 	switch {
 	case f.Executions > 0:
-		p.Lead = fmt.Sprintf("%s%s of %s passed at the first attempt. %s passed on a retry, and %s failed.", either(l.Headline.UpperBound, "At most ", ""),
-			words.Percent(*f.Rate.Value), words.Count(f.Executions, "execution"), words.Int(f.Flaky), words.Int(f.Failed))
-	case len(f.Jobs)+len(f.Tests)+len(f.Problems) > 0:
-		p.Lead = noReports
+		page.Lead = l.describeExecutions()
+	case len(f.Jobs) > 0 || len(f.Tests) > 0 || len(f.Problems) > 0:
+		page.Lead = noTestReports
 	default:
-		p.Off = noReports
+		page.Off = noTestReports
 	}
-	ranked := doc.NewTable("Test or job", "State", "Re-run minutes", "PRs hit", "Waiting")
-	for _, fix := range f.Ranked {
-		ranked.Add(fixName(fix).With(fix.Explanation), doc.Status(string(fix.State), stateTones[fix.State]), minutes(fix.Harm.RerunSeconds), doc.Int(fix.Harm.Pulls), doc.Seconds(&fix.Harm.WaitSeconds))
-	}
-	causes := doc.NewTable("Cause", "Share of flaky reds", "Flaky reds", "Misses", "Tests", "Newest runs")
-	for _, c := range f.Causes {
-		causes.AddAt("cause-"+c.ID, doc.Name(c.Pattern).With(words.List(c.TopTests, 2)), doc.Percent(c.Share), doc.Int(c.FlakyReds), doc.Int(c.Misses), doc.Int(c.Tests), doc.Runs(c.RunIDs...))
-	}
-	jobs := doc.NewTable("Job", "Workflow", "Flaky runs", "Rate", "Step that failed", "Runs")
-	for _, j := range f.Jobs {
-		var steps []string
-		for _, step := range collect.Commonest(j.Steps) {
-			steps = append(steps, fmt.Sprintf("%s (%d)", step, j.Steps[step]))
-		}
-		jobs.AddAt("flaky-job-"+doc.Slug(j.Workflow, j.Job), doc.Name(j.Job), doc.Name(j.Workflow), doc.Int(j.Flaky), estimate(j.Rate, words.Percent), doc.Text(words.List(steps, 3)), doc.Runs(j.RunIDs...))
-	}
-	mass := doc.NewTable("Run", "Created", "Misses", "Executions", "Lanes", "Commonest message")
-	for _, m := range f.MassFailures {
-		mass.Add(doc.Runs(m.RunID), doc.When(m.At), doc.Int(m.Misses), doc.Int(m.Executions), doc.Text(words.List(m.Lanes, 3)), doc.Name(m.Pattern))
-	}
-	problems := doc.NewTable("Suite or package", "Message", "Times", "Newest runs")
-	for _, problem := range f.Problems {
-		problems.Add(doc.Name(problem.Where), doc.Name(problem.Message), doc.Int(problem.Count), doc.Runs(problem.RunIDs...))
-	}
-	bounds := doc.NewTable("Lane", "Why its rates are upper bounds")
-	for _, lane := range collect.SortedKeys(f.UpperBounds) {
-		bounds.Add(doc.Name(lane), doc.Text(f.UpperBounds[lane]))
-	}
-	c := &l.Constants.Flakes
-	p.Sections = []doc.Section{
-		{ID: "ranked", Title: "What to fix, by harm", Table: ranked, Note: "What is broken now comes first. The cost of a re-run is shared among all that caused it."},
-		{ID: "tests", Title: "Tests", Table: l.testTable(), Note: fmt.Sprintf("Every test with a miss, and every allowlisted one. The target is %s of first attempts over the last %d executions, pooled and in each lane. ≤ marks an upper bound.", words.Percent(c.Target), c.Rolling)},
-		{ID: "miss-rate", Title: "Flake and failure rates", Chart: l.missChart(), Note: "As a share of each day's executions."},
-		{ID: "causes", Title: "Causes", Table: causes, Note: "Misses grouped by their message, without numbers and ids. A flaky red is a miss that passed on a retry, or a flaky test's failure on the default branch."},
-		{ID: "flaky-jobs", Title: "Flaky jobs", Table: jobs, Note: "They failed, then passed on a re-run of the same commit."},
-		{ID: "mass-failures", Title: "Runs in which nearly everything failed", Table: mass, Note: "Each is one event. Its misses count in the rates, but say nothing about a test's state."},
-		{ID: "problems", Title: "Failures outside any test", Table: problems},
-		{ID: "upper-bounds", Title: "Upper bounds", Table: bounds},
-	}
-	return p
+	return page
 }
 
-func firstAttemptRate(t *flakes.Test) doc.Cell {
-	return estimate(t.Rate, words.Percent).Prefixed(either(t.UpperBound != nil, "≤ ", ""))
+func (l layout) describeExecutions() string {
+	f := &l.Flakes
+	passed := words.Percent(*f.Rate.Value)
+	if l.Headline.UpperBound {
+		passed = "At most " + passed
+	}
+	return fmt.Sprintf("%s of %s passed at the first attempt. %s passed on a retry, and %s failed.",
+		passed, words.Count(f.Executions, "execution"), words.Int(f.Flaky), words.Int(f.Failed))
 }
 
-func rolling(r flakes.Rolling, breach bool) doc.Cell {
-	status := either(breach, flakes.Breach, r.Status)
-	return doc.Status(status, rollingTones[status]).With(fmt.Sprintf("%d of %d missed", r.Misses, r.Executions) + either(status != r.Status, " over all lanes", ""))
-}
-
-func listing(t *flakes.Test) doc.Cell {
-	switch l := t.Allowlist; {
-	case t.UnlistedRetry:
-		return doc.Status("not listed", doc.Warn)
-	case l == nil:
-		return doc.Text("")
-	case l.Blocking:
-		return doc.Status("blocking", doc.Bad).With(words.Count(l.AgeDays, "day") + either(l.Expired, ", expired", ""))
-	default:
-		return doc.Status(either(l.Excepted, "excepted", "allowed"), doc.Muted).With(words.Count(l.AgeDays, "day"))
+func (l layout) rankedSection() doc.Section {
+	columns := doc.Columns[flakes.Fix]{
+		{
+			Heading:    "Test or job",
+			Definition: "A test or a job that needs fixing, and under it why.",
+			Cell:       func(f flakes.Fix) doc.Cell { return fixName(f).With(f.Explanation) },
+		},
+		fixStateColumn,
+		fixRerunColumn("Re-run minutes"),
+		fixPullsColumn,
+		{
+			Heading:    "Waiting",
+			Definition: "The time that its re-runs added, from the end of a red attempt to the end of the last one.",
+			Cell:       func(f flakes.Fix) doc.Cell { return doc.Seconds(&f.Harm.WaitSeconds) },
+		},
+	}
+	return doc.Section{
+		ID:    "ranked",
+		Title: "What to fix, by harm",
+		Note:  "What is broken now comes first. The cost of a re-run is shared among all that caused it.",
+		Table: columns.Table(l.Flakes.Ranked),
 	}
 }
 
-func (l layout) testTable() *doc.Table {
-	table := doc.NewTable("Test", "State", "First attempt", "Yellow", "Failed", "Target", "Owner", "Issue", "Allowlist", "Regressions")
-	for _, t := range l.Flakes.Tests {
-		name := doc.Name(string(t.ID)).To(either(t.Evidence != nil, TestPath(t.ID), ""))
-		if t.FoldedUnder != "" {
-			name = name.With("only through its subtest " + t.FoldedUnder.Leaf())
-		}
-		table.AddAt("test-"+doc.Slug(string(t.ID)), name, doc.Status(string(t.State), stateTones[t.State]), firstAttemptRate(t), doc.Int(t.Flaky), doc.Int(t.Failed),
-			rolling(t.Rolling, t.Breach), doc.Name(orZero(t.Owner)), l.issue(orZero(t.Issue)), listing(t), doc.Int(t.Regressions))
+// fixName links a test to its page, and a job to the table of flaky jobs.
+func fixName(f flakes.Fix) doc.Cell {
+	name := doc.Name(clean.Cut(f.Name, longestName))
+	if f.Kind == "test" {
+		return name.To(TestPath(testid.ID(f.Name)))
 	}
-	return table
+	return name.To(FlakesPath + "#flaky-jobs")
 }
 
-func (l layout) test(t *flakes.Test) doc.Page {
-	rate, target := firstAttemptRate(t), rolling(t.Rolling, t.Breach)
-	p := doc.Page{Path: TestPath(t.ID), Title: string(t.ID), Topic: FlakesPath, Tone: stateTones[t.State],
-		Lead: strings.ToUpper(string(t.State[:1])) + string(t.State[1:]) + ". " + t.Explanation,
-		Tiles: []doc.Tile{
-			{Label: "Passed at first attempt", Value: rate.Text, Detail: rate.Detail},
-			{Label: "Rolling target", Value: target.Text, Detail: target.Detail, Tone: target.Tone},
-			{Label: "Passed on a retry", Value: words.Int(t.Flaky), Detail: words.Int(t.Failed) + " failed"},
-			{Label: "Re-run minutes", Value: minutes(t.Harm.RerunSeconds).Text, Detail: words.Count(t.Harm.Pulls, "pull request") + " hit"},
-		}}
-	if allowed := listing(t); allowed.Text != "" {
-		p.Tiles = append(p.Tiles, doc.Tile{Label: "Allowlist", Value: allowed.Text, Detail: allowed.Detail, Tone: allowed.Tone})
-	}
-	if issue := l.issue(orZero(t.Issue)); t.Owner != nil || t.Issue != nil {
-		p.Tiles = append(p.Tiles, doc.Tile{Label: "Owner", Value: doc.Maybe(t.Owner).Text, Detail: issue.Text, Link: issue.Link})
-	}
-	if t.UpperBound != nil {
-		p.Notes = append(p.Notes, "The rate is an upper bound: "+*t.UpperBound+".")
-	}
-	onset := doc.NewTable("", "Run", "Created", "Commit", "Miss rate")
-	if o := t.Onset; o != nil {
-		onset.Add(doc.Text("After"), doc.Runs(o.FromRun), doc.When(o.From), l.commit(o.FromSHA), estimate(o.Before, words.Percent))
-		onset.Add(doc.Text("No later than"), doc.Runs(o.ToRun), doc.When(o.To), l.commit(o.ToSHA), estimate(o.After, words.Percent))
-	}
-	causes := doc.NewTable("Message", "Misses")
-	for _, c := range t.Causes {
-		causes.Add(doc.Name(either(c.Example == "", c.Pattern, c.Example)), doc.Int(c.Misses).To(FlakesPath+"#cause-"+c.ID))
-	}
-	lanes := doc.NewTable("Lane", "Target")
-	for _, lane := range t.Lanes {
-		lanes.Add(doc.Name(lane.Lane), rolling(lane.Rolling, false))
-	}
-	cohorts := doc.NewTable("Cohort", "First attempt")
-	for _, cohort := range collect.SortedKeys(t.ByCohort) {
-		cohorts.Add(doc.Name(cohort), estimate(t.ByCohort[cohort], words.Percent))
-	}
-	misses := doc.NewTable("Run", "Created", "Outcome", "Lane", "Branch", "Commit")
-	for _, m := range t.Evidence.RecentMisses {
-		misses.Add(doc.Runs(m.RunID), doc.When(m.At), doc.Status(string(m.Outcome), either(m.Outcome == data.TestFlaky, doc.Warn, doc.Bad)),
-			doc.Name(m.Lane), branch(m.Branch).With(either(m.Fork, "of a fork", "")), l.commit(m.SHA))
-	}
-	regressions := doc.NewTable("Pull request")
-	for _, number := range t.RegressionPulls {
-		regressions.Add(l.issue(number))
-	}
-	grid := &doc.Grid{RunIDs: t.Evidence.Runs}
-	for _, row := range t.Evidence.Grid {
-		grid.Rows = append(grid.Rows, doc.GridRow(row))
-	}
-	p.Sections = []doc.Section{
-		{ID: "grid", Title: "Newest runs by lane", Grid: grid, Note: "Oldest first. · passed, ~ passed on a retry, × failed."},
-		{ID: "rate", Title: "Miss rate", Half: true, Chart: l.testChart(t.Evidence), Note: "As a share of each day's executions."},
-		{ID: "causes", Title: "Failure groups", Half: true, Table: causes},
-		{ID: "onset", Title: "When its miss rate rose", Table: onset},
-		{ID: "lanes", Title: "Rolling set of each lane with a miss", Half: true, Table: lanes},
-		{ID: "cohorts", Title: "By cohort", Half: true, Table: cohorts},
-		{ID: "misses", Title: "Newest misses", Table: misses},
-		{ID: "regressions", Title: "Merged while it was flaky, just before it failed on the default branch", Table: regressions},
-	}
-	return p
+var fixStateColumn = doc.Column[flakes.Fix]{
+	Heading:    "State",
+	Definition: statesMeaning,
+	Cell:       func(f flakes.Fix) doc.Cell { return doc.Status(f.State, stateTones[f.State]) },
 }
 
-func (l layout) testChart(e *flakes.Evidence) *doc.Chart {
-	days := slices.Clone(l.Flakes.Daily)
-	for i := range days {
-		days[i].Executions, days[i].Failed = e.Executions[i], e.Misses[i]
+var fixPullsColumn = doc.Column[flakes.Fix]{
+	Heading:    "PRs hit",
+	Definition: "The pull requests in which it failed or needed a retry.",
+	Cell:       func(f flakes.Fix) doc.Cell { return doc.Int(f.Harm.Pulls) },
+}
+
+// fixRerunColumn takes its heading, which is shorter on the overview.
+func fixRerunColumn(heading string) doc.Column[flakes.Fix] {
+	return doc.Column[flakes.Fix]{
+		Heading:    heading,
+		Definition: "Its share of the runner minutes of the re-runs that it caused.",
+		Cell:       func(f flakes.Fix) doc.Cell { return minutes(f.Harm.RerunSeconds) },
 	}
-	return dailyBars(doc.UnitPercent, days, func(d *flakes.Day) utc.Time { return d.Day },
-		layer[flakes.Day]{"missed", doc.Warn, func(d *flakes.Day) float64 { return share(d.Failed, d.Executions) }})
+}
+
+func (l layout) missRateSection() doc.Section {
+	return doc.Section{
+		ID:    "miss-rate",
+		Title: "Flake and failure rates",
+		Note:  "As a share of each day's executions.",
+		Chart: l.missRateChart(),
+	}
+}
+
+func (l layout) missRateChart() *doc.Chart {
+	retried := func(d flakes.Day) float64 { return share(d.Flaky, d.Executions) }
+	failed := func(d flakes.Day) float64 { return share(d.Failed, d.Executions) }
+	bars := dailyBars[flakes.Day]{
+		unit: doc.UnitPercent,
+		date: func(d flakes.Day) utc.Time { return d.Day },
+		layers: []layer[flakes.Day]{
+			{name: "passed on a retry", tone: doc.Warn, value: retried},
+			{name: "failed", tone: doc.Bad, value: failed},
+		},
+	}
+	return bars.chart(l.Flakes.Daily)
+}
+
+const flakyRedMeaning = "A flaky red is a miss that passed on a retry, " +
+	"or a flaky test's failure on the default branch."
+
+func causeAnchor(id string) string { return "cause-" + id }
+
+func (l layout) causesSection() doc.Section {
+	columns := doc.Columns[*flakes.Cause]{
+		{
+			Heading:    "Cause",
+			Definition: "A failure's message without its numbers and ids, and under it the tests that give it most.",
+			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Name(c.Pattern).With(words.List(c.TopTests, 2)) },
+		},
+		{
+			Heading:    "Share of flaky reds",
+			Definition: "This cause's part of all the flaky reds in the window.",
+			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Percent(c.Share) },
+		},
+		{
+			Heading:    "Flaky reds",
+			Definition: flakyRedMeaning,
+			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Int(c.FlakyReds) },
+		},
+		{
+			Heading:    "Misses",
+			Definition: missMeaning,
+			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Int(c.Misses) },
+		},
+		{
+			Heading:    "Tests",
+			Definition: "How many different tests gave this message.",
+			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Int(c.Tests) },
+		},
+		{
+			Heading:    "Newest runs",
+			Definition: "The newest runs in which a test gave this message.",
+			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Runs(c.RunIDs...) },
+		},
+	}
+	return doc.Section{
+		ID:    "causes",
+		Title: "Causes",
+		Note:  "Misses grouped by their message, without numbers and ids. " + flakyRedMeaning,
+		Table: columns.AnchoredTable(l.Flakes.Causes, func(c *flakes.Cause) string { return causeAnchor(c.ID) }),
+	}
+}
+
+func (l layout) flakyJobsSection() doc.Section {
+	columns := doc.Columns[*flakes.Job]{
+		{
+			Heading:    "Job",
+			Definition: "The job, by its name on GitHub.",
+			Cell:       func(j *flakes.Job) doc.Cell { return doc.Name(j.Job) },
+		},
+		{
+			Heading:    "Workflow",
+			Definition: workflowMeaning,
+			Cell:       func(j *flakes.Job) doc.Cell { return doc.Name(j.Workflow) },
+		},
+		{
+			Heading:    "Flaky runs",
+			Definition: "Runs in which the job did not succeed in the opening attempt, and did in a later one.",
+			Cell:       func(j *flakes.Job) doc.Cell { return doc.Int(j.Flaky) },
+		},
+		{
+			Heading:    "Rate",
+			Definition: "Those runs, as a share of all the job's runs." + intervalNote,
+			Cell:       func(j *flakes.Job) doc.Cell { return rate(j.Rate) },
+		},
+		{
+			Heading:    "Step that failed",
+			Definition: "The steps that failed in those runs, and how often.",
+			Cell:       failedSteps,
+		},
+		{
+			Heading:    "Runs",
+			Definition: "The runs in which it was flaky.",
+			Cell:       func(j *flakes.Job) doc.Cell { return doc.Runs(j.RunIDs...) },
+		},
+	}
+	anchor := func(j *flakes.Job) string { return "flaky-job-" + doc.Slug(j.Workflow, j.Job) }
+	return doc.Section{
+		ID:    "flaky-jobs",
+		Title: "Flaky jobs",
+		Note:  "They failed, then passed on a re-run of the same commit.",
+		Table: columns.AnchoredTable(l.Flakes.Jobs, anchor),
+	}
+}
+
+func failedSteps(j *flakes.Job) doc.Cell {
+	var steps []string
+	for _, step := range collect.Commonest(j.Steps) {
+		steps = append(steps, fmt.Sprintf("%s (%d)", step, j.Steps[step]))
+	}
+	return doc.Text(words.List(steps, 3))
+}
+
+func (l layout) massFailuresSection() doc.Section {
+	columns := doc.Columns[*flakes.MassFailure]{
+		runColumn(func(m *flakes.MassFailure) int64 { return m.RunID }),
+		createdColumn(func(m *flakes.MassFailure) utc.Time { return m.At }),
+		{
+			Heading:    "Misses",
+			Definition: missMeaning,
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Int(m.Misses) },
+		},
+		{
+			Heading:    "Executions",
+			Definition: executionMeaning,
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Int(m.Executions) },
+		},
+		{
+			Heading:    "Lanes",
+			Definition: "The legs of the matrix in which nearly everything failed.",
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Text(words.List(m.Lanes, 3)) },
+		},
+		{
+			Heading:    "Commonest message",
+			Definition: "The message that most of the misses gave, without its numbers and ids.",
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Name(m.Pattern) },
+		},
+	}
+	return doc.Section{
+		ID:    "mass-failures",
+		Title: "Runs in which nearly everything failed",
+		Note:  "Each is one event. Its misses count in the rates, but say nothing about a test's state.",
+		Table: columns.Table(l.Flakes.MassFailures),
+	}
+}
+
+func (l layout) suiteProblemsSection() doc.Section {
+	columns := doc.Columns[*flakes.Problem]{
+		{
+			Heading:    "Suite or package",
+			Definition: "What failed, where a report blames no single test.",
+			Cell:       func(p *flakes.Problem) doc.Cell { return doc.Name(p.Where) },
+		},
+		{
+			Heading:    "Message",
+			Definition: "What the report says.",
+			Cell:       func(p *flakes.Problem) doc.Cell { return doc.Name(p.Message) },
+		},
+		{
+			Heading:    "Times",
+			Definition: "How often it happened in the window.",
+			Cell:       func(p *flakes.Problem) doc.Cell { return doc.Int(p.Count) },
+		},
+		{
+			Heading:    "Newest runs",
+			Definition: "The newest runs in which it happened.",
+			Cell:       func(p *flakes.Problem) doc.Cell { return doc.Runs(p.RunIDs...) },
+		},
+	}
+	return doc.Section{ID: "problems", Title: "Failures outside any test", Table: columns.Table(l.Flakes.Problems)}
+}
+
+func (l layout) upperBoundsSection() doc.Section {
+	columns := doc.Columns[named[string]]{
+		nameColumn[string]("Lane", laneMeaning),
+		{
+			Heading:    "Why its rates are upper bounds",
+			Definition: upperBoundMeaning,
+			Cell:       func(reason named[string]) doc.Cell { return doc.Text(reason.value) },
+		},
+	}
+	return doc.Section{ID: "upper-bounds", Title: "Upper bounds", Table: columns.Table(byName(l.Flakes.UpperBounds))}
 }

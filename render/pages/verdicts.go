@@ -2,83 +2,229 @@ package pages
 
 import (
 	"fmt"
-	"slices"
 
 	"almanac/analyze/verdict"
-	"almanac/internal/collect"
 	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
-var verdictTones = map[verdict.Verdict]doc.Tone{verdict.Green: doc.Good, verdict.Red: doc.Bad, verdict.InfraError: doc.Warn, verdict.Running: doc.Info, verdict.Superseded: doc.Muted}
+func (l layout) verdictsPage() doc.Page {
+	page := doc.Page{
+		Path:  VerdictsPath,
+		Title: "Verdicts",
+		Lead:  describeRuns(&l.Runs) + " " + describeHeads(&l.Heads),
+		Sections: []doc.Section{
+			l.runColoursSection(),
+			l.headVerdictsSection(),
+			l.cohortsSection(),
+			l.byWorkflowSection(),
+			l.redPeriodsSection(),
+			l.backstopsSection(),
+			l.notGreenSection(),
+			l.timeoutsSection(),
+		},
+	}
+	if l.Runs.Total == 0 && len(l.Heads.Backstops) == 0 {
+		page.Off = "No runs in this window: run almanac harvest, or widen --since."
+	}
+	return page
+}
 
-func (l layout) coloursChart() *doc.Chart {
+func describeRuns(r *verdict.Runs) string {
+	return fmt.Sprintf("Of %s, %s were green, %s yellow and %s red.",
+		words.Count(r.Total, "run"), words.Int(r.Green), words.Int(r.Yellow), words.Int(r.Red))
+}
+
+func (l layout) runColoursSection() doc.Section {
+	return doc.Section{
+		ID:    "run-colours",
+		Title: "Runs by colour",
+		Note:  "A pass after any retry is yellow, never green.",
+		Half:  true,
+		Chart: l.runColoursChart(),
+	}
+}
+
+func (l layout) runColoursChart() *doc.Chart {
 	type day = verdict.DayColours
-	return dailyBars(doc.UnitCount, l.Runs.Daily, func(d *day) utc.Time { return d.Day },
-		layer[day]{"green", doc.Good, func(d *day) float64 { return float64(d.Green) }},
-		layer[day]{"yellow", doc.Warn, func(d *day) float64 { return float64(d.Yellow) }},
-		layer[day]{"red", doc.Bad, func(d *day) float64 { return float64(d.Red) }},
-		layer[day]{"cancelled or other", doc.Muted, func(d *day) float64 { return float64(d.Cancelled + d.Other) }},
-		layer[day]{"running", doc.Info, func(d *day) float64 { return float64(d.Running) }})
+	cancelledOrOther := func(d day) float64 { return float64(d.Cancelled + d.Other) }
+	bars := dailyBars[day]{
+		unit: doc.UnitCount,
+		date: func(d day) utc.Time { return d.Day },
+		layers: []layer[day]{
+			{name: "green", tone: doc.Good, value: func(d day) float64 { return float64(d.Green) }},
+			{name: "yellow", tone: doc.Warn, value: func(d day) float64 { return float64(d.Yellow) }},
+			{name: "red", tone: doc.Bad, value: func(d day) float64 { return float64(d.Red) }},
+			{name: "cancelled or other", tone: doc.Muted, value: cancelledOrOther},
+			{name: "running", tone: doc.Info, value: func(d day) float64 { return float64(d.Running) }},
+		},
+	}
+	return bars.chart(l.Runs.Daily)
 }
 
-func groups(title string, all map[string]*verdict.Group) *doc.Table {
-	t := doc.NewTable(title, "Runs", "Green", "Yellow", "Red", "Cancelled", "Running", "Other", "Re-runs", "Green at first attempt", "Tests passed at first attempt")
-	for _, name := range collect.SortedKeys(all) {
-		g := all[name]
-		t.Add(doc.Name(name), doc.Int(g.Total), doc.Int(g.Colours.Green), doc.Int(g.Yellow), doc.Int(g.Red), doc.Int(g.Cancelled), doc.Int(g.Running), doc.Int(g.Other),
-			doc.Int(g.Reruns), estimate(g.Rate, words.Percent), estimate(g.Tests, words.Percent))
+func (l layout) cohortsSection() doc.Section {
+	return doc.Section{
+		ID:    "cohorts",
+		Title: "Runs by cohort",
+		Note:  "Cohorts test different things, so compare each only with its own past.",
+		Table: runGroupColumns("Cohort", cohortMeaning).Table(byName(l.Runs.ByCohort)),
 	}
-	return t
 }
 
-func (l layout) verdicts() doc.Page {
-	r, h := &l.Runs, &l.Heads
-	p := doc.Page{Path: VerdictsPath, Title: "Verdicts", Lead: fmt.Sprintf("Of %s, %s were green, %s yellow and %s red. Of the heads, %s were green, %s red, %s infra-error, %s superseded and %s running.",
-		words.Count(r.Total, "run"), words.Int(r.Green), words.Int(r.Yellow), words.Int(r.Red), words.Int(h.Green), words.Int(h.Red), words.Int(h.InfraError), words.Int(h.Superseded), words.Int(h.Running))}
-	if r.Total == 0 && len(h.Backstops) == 0 {
-		p.Off = "No runs in this window: run almanac harvest, or widen --since."
+func (l layout) byWorkflowSection() doc.Section {
+	return doc.Section{
+		ID:    "by-workflow",
+		Title: "Runs by workflow",
+		Table: runGroupColumns("Workflow", workflowMeaning).Table(byName(l.Runs.ByWorkflow)),
 	}
-	type day = verdict.DayVerdicts
-	heads := dailyBars(doc.UnitCount, h.Daily, func(d *day) utc.Time { return d.Day },
-		layer[day]{"green", doc.Good, func(d *day) float64 { return float64(d.Green) }},
-		layer[day]{"infra-error", doc.Warn, func(d *day) float64 { return float64(d.InfraError) }},
-		layer[day]{"red", doc.Bad, func(d *day) float64 { return float64(d.Red) }},
-		layer[day]{"superseded", doc.Muted, func(d *day) float64 { return float64(d.Superseded) }},
-		layer[day]{"running", doc.Info, func(d *day) float64 { return float64(d.Running) }})
-	red := doc.NewTable("From", "To", "Red for", "Commit", "Why", "Runs")
-	for _, period := range slices.Backward(h.DefaultBranch.RedPeriods) {
-		red.Add(doc.When(period.From), either(period.To == 0, doc.Status("still red", doc.Bad), doc.When(period.To)), doc.Seconds(&period.Seconds), l.commit(period.SHA), doc.Text(period.Reason), doc.Runs(period.RunIDs...))
+}
+
+const workflowMeaning = "A workflow, by the name of its file."
+
+// runGroupColumns takes the heading and the definition of what the runs are grouped by.
+func runGroupColumns(heading, definition string) doc.Columns[named[*verdict.Group]] {
+	type group = named[*verdict.Group]
+	return doc.Columns[group]{
+		nameColumn[*verdict.Group](heading, definition),
+		{
+			Heading:    "Runs",
+			Definition: "All its runs in the window.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Total) },
+		},
+		{
+			Heading:    "Green",
+			Definition: "Runs that succeeded with no red attempt, and with no test passing on a retry.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Colours.Green) },
+		},
+		{
+			Heading:    "Yellow",
+			Definition: "Runs that succeeded after a red attempt, or with a test that passed on a retry.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Yellow) },
+		},
+		{
+			Heading:    "Red",
+			Definition: "Runs whose latest attempt failed.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Red) },
+		},
+		{
+			Heading:    "Cancelled",
+			Definition: "Runs that were cancelled, and are not red.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Cancelled) },
+		},
+		{
+			Heading:    "Running",
+			Definition: "Runs that had not ended when they were last harvested.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Running) },
+		},
+		{
+			Heading:    "Other",
+			Definition: "Runs that ended in any other way, such as being skipped.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Other) },
+		},
+		{
+			Heading:    "Re-runs",
+			Definition: "Completed attempts after a run's first that was red or succeeded.",
+			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Reruns) },
+		},
+		{
+			Heading:    "Green at first attempt",
+			Definition: greenAtFirstAttemptMeaning + " This is the share of such runs." + intervalNote,
+			Cell:       func(g group) doc.Cell { return rate(g.value.Rate) },
+		},
+		{
+			Heading:    "Tests passed at first attempt",
+			Definition: "The share of the tests in these runs that passed with no retry." + intervalNote,
+			Cell:       func(g group) doc.Cell { return rate(g.value.Tests) },
+		},
 	}
-	notGreen := doc.NewTable("Created", "Verdict", "Commit", "Branch", "Pull request", "Why", "Runs")
-	for _, head := range h.NotGreen {
-		notGreen.Add(doc.When(head.At), doc.Status(string(head.Verdict), verdictTones[head.Verdict]), l.commit(head.SHA),
-			branch(head.Branch).With(head.Event), l.issue(head.Pull), doc.Text(head.Reason), doc.Runs(head.RunIDs...))
+}
+
+func (l layout) backstopsSection() doc.Section {
+	columns := doc.Columns[verdict.Backstop]{
+		{
+			Heading:    "Workflow",
+			Definition: "A scheduled workflow that the configuration names as a backstop.",
+			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Name(b.Workflow) },
+		},
+		{
+			Heading:    "Latest night",
+			Definition: "Whether its latest run passed or failed. It is missing if that run is overdue.",
+			Cell:       backstopStatus,
+		},
+		{
+			Heading:    "Nights",
+			Definition: "Its runs in the window.",
+			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Int(len(b.Nights)) },
+		},
+		{
+			Heading:    "Passed",
+			Definition: "How many of those passed.",
+			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Int(b.Passed) },
+		},
+		{
+			Heading:    "Gaps",
+			Definition: "How often it went for longer than max_gap without a run.",
+			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Int(len(b.Gaps)) },
+		},
+		{
+			Heading:    "Runs that did not pass",
+			Definition: "The runs of the nights that had a problem.",
+			Cell:       failedNights,
+		},
 	}
-	timeouts := doc.NewTable("Created", "Job", "Ran for", "GitHub says", "Run")
-	for _, t := range slices.Backward(r.Timeouts) {
-		timeouts.Add(doc.When(t.At), doc.Name(t.Job).With(t.Workflow), doc.Seconds(&t.Seconds), doc.Text(either(t.Inferred, "cancelled", "timed out")), doc.Runs(t.RunID))
+	return doc.Section{ID: "backstops", Title: "Nightly backstops", Table: columns.Table(l.Heads.Backstops)}
+}
+
+func backstopStatus(b verdict.Backstop) doc.Cell {
+	if b.Status == "passed" {
+		return doc.Status(b.Status, doc.Good).With(b.Reason)
 	}
-	backstops := doc.NewTable("Workflow", "Latest night", "Nights", "Passed", "Gaps", "Runs that did not pass")
-	for _, b := range h.Backstops {
-		var failed []int64
-		for _, night := range b.Nights {
-			if night.Problem != "" {
-				failed = append(failed, night.RunID)
-			}
+	return doc.Status(b.Status, doc.Bad).With(b.Reason)
+}
+
+func failedNights(b verdict.Backstop) doc.Cell {
+	var ids []int64
+	for _, night := range b.Nights {
+		if night.Problem != "" {
+			ids = append(ids, night.RunID)
 		}
-		backstops.Add(doc.Name(b.Workflow), doc.Status(b.Status, either(b.Status == "passed", doc.Good, doc.Bad)).With(b.Reason), doc.Int(len(b.Nights)), doc.Int(b.Passed), doc.Int(len(b.Gaps)), doc.Runs(failed...))
 	}
-	p.Sections = []doc.Section{
-		{ID: "run-colours", Title: "Runs by colour", Half: true, Chart: l.coloursChart(), Note: "A pass after any retry is yellow, never green."},
-		{ID: "head-verdicts", Title: "Heads by verdict", Half: true, Chart: heads, Note: "A head is one commit under one event."},
-		{ID: "cohorts", Title: "Runs by cohort", Table: groups("Cohort", r.ByCohort), Note: "Cohorts test different things, so compare each only with its own past."},
-		{ID: "by-workflow", Title: "Runs by workflow", Table: groups("Workflow", r.ByWorkflow)},
-		{ID: "default-branch", Title: "When the default branch was red", Table: red, Note: fmt.Sprintf("%s in all, over %s.", doc.Seconds(h.DefaultBranch.RedSeconds).Text, words.Int(h.DefaultBranch.Pushes)+" pushes")},
-		{ID: "backstops", Title: "Nightly backstops", Table: backstops},
-		{ID: "not-green", Title: "Heads that are not green", Table: notGreen},
-		{ID: "timeouts", Title: "Jobs that timed out", Table: timeouts, Note: "GitHub reports a job that hits timeout-minutes as cancelled. One is listed if it stopped on a whole minute, later than any success of that job."},
+	return doc.Runs(ids...)
+}
+
+func (l layout) timeoutsSection() doc.Section {
+	columns := doc.Columns[verdict.Timeout]{
+		createdColumn(func(t verdict.Timeout) utc.Time { return t.At }),
+		{
+			Heading:    "Job",
+			Definition: "The job, and under it its workflow.",
+			Cell:       func(t verdict.Timeout) doc.Cell { return doc.Name(t.Job).With(t.Workflow) },
+		},
+		{
+			Heading:    "Ran for",
+			Definition: "The time from the job's start until it was stopped.",
+			Cell:       func(t verdict.Timeout) doc.Cell { return doc.Seconds(&t.Seconds) },
+		},
+		{
+			Heading:    "GitHub says",
+			Definition: "The job's conclusion on GitHub. Where that is cancelled, the timeout is inferred.",
+			Cell:       timeoutConclusion,
+		},
+		runColumn(func(t verdict.Timeout) int64 { return t.RunID }),
 	}
-	return p
+	return doc.Section{
+		ID:    "timeouts",
+		Title: "Jobs that timed out",
+		Note: "GitHub reports a job that hits timeout-minutes as cancelled. " +
+			"One is listed if it stopped on a whole minute, later than any success of that job.",
+		Table: columns.Table(newestFirst(l.Runs.Timeouts)),
+	}
+}
+
+func timeoutConclusion(t verdict.Timeout) doc.Cell {
+	if t.Inferred {
+		return doc.Text("cancelled")
+	}
+	return doc.Text("timed out")
 }

@@ -59,7 +59,7 @@ func WriteSite(ws *workspace.Workspace, store *data.Store, record *analyze.Recor
 	if err := site.Write(ws.Flags.Out, files); err != nil {
 		return err
 	}
-	_, health, _ := pages.Health(&record.Headline)
+	health := pages.DescribeHealth(&record.Headline).Sentence
 	ws.Logf("%s", health)
 	if record.Trial != nil {
 		ws.Logf("--set changes %s, listed in %s.", words.Count(len(record.Trial.Differences), "verdict"), pages.AlertsPath)

@@ -1,0 +1,52 @@
+package doc
+
+// Chart is some series over time.
+type Chart struct {
+	Kind ChartKind
+	Unit Unit
+	// Elapsed is set if X is minutes since a start. Otherwise it is Unix milliseconds.
+	Elapsed bool
+	Series  []Series
+	Band    *Band // nil if nothing is shaded
+}
+
+// ChartKind is how a chart draws its series.
+type ChartKind string
+
+// The kinds of chart.
+const (
+	Bars   ChartKind = "bars" // stacked, one for each day; all series have the same X
+	Lines  ChartKind = "lines"
+	Points ChartKind = "points"
+)
+
+// Unit is what a chart's Y values are. The site's script formats numbers by these names.
+type Unit string
+
+// The units.
+const (
+	UnitCount   Unit = "count"
+	UnitPercent Unit = "percent" // a fraction, shown as a percentage
+	UnitMinutes Unit = "minutes"
+	UnitLevel   Unit = "level" // a fraction, shown as it is
+)
+
+// Band is a range of Y that is shaded as good.
+type Band struct {
+	Lower float64
+	Upper float64
+}
+
+// Series is one line, one set of points, or one layer of the bars.
+type Series struct {
+	Name string
+	Tone Tone // NoTone takes the next colour of the palette
+	X    []float64
+	Y    []*float64 // one for each X; nil where there is no value
+}
+
+// Add appends a value.
+func (s *Series) Add(x, y float64) {
+	s.X = append(s.X, x)
+	s.Y = append(s.Y, &y)
+}

@@ -1,0 +1,145 @@
+package render
+
+import (
+	"bytes"
+	"embed"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"almanac/analyze"
+	"almanac/internal/parallel"
+	"almanac/render/chart"
+	"almanac/render/doc"
+	"almanac/render/pages"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// Files is content by its path from the site's root.
+type Files = map[string][]byte
+
+// file is one file of the site. Its content is made late, so that all files can be made in parallel.
+type file struct {
+	path    string
+	produce func() ([]byte, error)
+	content []byte
+}
+
+// plan lists the files of a site. Of two with one path, the later wins.
+type plan []*file
+
+func (p *plan) add(path string, produce func() ([]byte, error)) {
+	*p = append(*p, &file{path: path, produce: produce})
+}
+
+// addInfallible adds a file whose making cannot fail.
+func (p *plan) addInfallible(path string, produce func() []byte) {
+	p.add(path, func() ([]byte, error) { return produce(), nil })
+}
+
+func (p *plan) makeFiles() (Files, error) {
+	err := parallel.Each(*p, func(f *file) (err error) {
+		f.content, err = f.produce()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	files := make(Files, len(*p))
+	for _, f := range *p {
+		files[f.path] = f.content
+	}
+	return files, nil
+}
+
+// Files renders the whole site.
+func (s *Site) Files() (Files, error) {
+	var p plan
+	if err := s.addAssets(&p); err != nil {
+		return nil, err
+	}
+	mainPages := pages.Main(s.Record)
+	p.add("report.json", func() ([]byte, error) { return asJSON(s.Record) })
+	p.addInfallible("report.md", func() []byte { return []byte(s.markdownFile(mainPages)) })
+	addSectionFiles(&p, mainPages)
+
+	menu := mainPages
+	if !s.isPinned() {
+		archive := pages.Archive(s.Nights, s.Pins)
+		menu = append(slices.Clone(mainPages), archive)
+		s.addLiveFiles(&p)
+		s.addPages(&p, pages.Nights(s.Nights), menu)
+	}
+	s.addPages(&p, menu, menu)
+	s.addDetailPages(&p, menu)
+	return p.makeFiles()
+}
+
+func (s *Site) addAssets(p *plan) error {
+	return fs.WalkDir(assets, "assets", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		drawsCharts := path == "assets/charts.js" || strings.HasPrefix(path, "assets/echarts/")
+		if s.isPinned() && drawsCharts {
+			return nil
+		}
+		p.add(path, func() ([]byte, error) { return assets.ReadFile(path) })
+		return nil
+	})
+}
+
+func chartPath(s *doc.Section) string { return "charts/" + s.ID + ".svg" }
+
+func csvPath(s *doc.Section) string { return "tables/" + s.ID + ".csv" }
+
+// addSectionFiles adds an image for each chart of the main pages, and a CSV for each table that is no excerpt.
+func addSectionFiles(p *plan, mainPages []doc.Page) {
+	for _, page := range mainPages {
+		for _, section := range page.Sections {
+			if !page.Shows(&section) {
+				continue
+			}
+			if section.Chart != nil {
+				p.addInfallible(chartPath(&section), func() []byte { return chart.SVG(section.Chart, section.Title) })
+			}
+			if section.Table != nil && !section.IsExcerpt() {
+				p.addInfallible(csvPath(&section), func() []byte { return tableCSV(section.Table) })
+			}
+		}
+	}
+}
+
+// addLiveFiles adds what follows the present, and so has no place in a pinned report.
+func (s *Site) addLiveFiles(p *plan) {
+	p.add("feed.xml", s.feed)
+	p.add("timings.json", func() ([]byte, error) { return asJSON(s.Record.Timings()) })
+	for _, badge := range pages.Badges(&s.Record.Headline) {
+		p.addInfallible("badges/"+badge.Name+".svg", func() []byte { return chart.Badge(badge) })
+	}
+	s.addFormerPages(p)
+}
+
+func (s *Site) addPages(p *plan, all, menu []doc.Page) {
+	for _, page := range all {
+		p.add(page.Path, func() ([]byte, error) { return s.html(&page, menu) })
+	}
+}
+
+func (s *Site) addDetailPages(p *plan, menu []doc.Page) {
+	for _, detail := range pages.Details(s.Record) {
+		p.add(detail.Path, func() ([]byte, error) {
+			page := detail.Page()
+			return s.html(&page, menu)
+		})
+	}
+}
+
+func asJSON(value any) ([]byte, error) {
+	const indented = false
+	var out bytes.Buffer
+	err := analyze.WriteJSON(&out, value, indented)
+	return out.Bytes(), err
+}

@@ -1,0 +1,124 @@
+package render
+
+import (
+	"fmt"
+
+	"almanac/render/chart"
+	"almanac/render/doc"
+	"almanac/render/pages"
+)
+
+// A page with more sections than this lists them at its top.
+const mostSectionsWithoutContents = 5
+
+func (p *htmlPage) writeSections() error {
+	var shown []*doc.Section
+	for i := range p.Page.Sections {
+		section := &p.Page.Sections[i]
+		if p.Page.Shows(section) {
+			shown = append(shown, section)
+		} else {
+			// The anchor stays, so that a link to the section still works.
+			p.body.markup("<span hidden").attribute("id", section.ID).markup("></span>")
+		}
+	}
+	if p.isMain() && p.Page.Path != pages.OverviewPath && len(shown) > mostSectionsWithoutContents {
+		p.writeContents(shown)
+	}
+	paired := pairUp(shown)
+	for _, section := range shown {
+		if err := p.writeSection(section, paired[section]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pairUp finds the sections that share a row: two neighbours that may both be half as wide as the page.
+func pairUp(sections []*doc.Section) map[*doc.Section]bool {
+	paired := map[*doc.Section]bool{}
+	for i := 1; i < len(sections); i++ {
+		left, right := sections[i-1], sections[i]
+		if left.Half && right.Half && !paired[left] {
+			paired[left] = true
+			paired[right] = true
+		}
+	}
+	return paired
+}
+
+func (p *htmlPage) writeContents(sections []*doc.Section) {
+	w := &p.body
+	w.markup(`<nav class="contents" aria-label="On this page">`)
+	for _, section := range sections {
+		if section.Length != doc.Folded {
+			w.link("#"+section.ID, section.Title)
+		}
+	}
+	w.markup("</nav>")
+}
+
+func (p *htmlPage) writeSection(section *doc.Section, half bool) error {
+	w := &p.body
+	w.markup("<section").attribute("id", section.ID)
+	if half {
+		w.markup(` class="half"`)
+	}
+	w.markup(">")
+	p.writeTitleBar(section)
+	if section.Note != "" {
+		w.markup(`<p class="note">`).text(section.Note).markup("</p>")
+	}
+	switch {
+	case section.Table != nil:
+		p.writeTable(section)
+	case section.Grid != nil:
+		p.writeGrid(section.Grid)
+	case section.Chart != nil:
+		if err := p.writeChart(section); err != nil {
+			return fmt.Errorf("chart %s: %w", section.ID, err)
+		}
+	}
+	// site.js copies this when the reader asks for markdown.
+	w.element("template", p.Site.markdownToCopy(p.Page, section))
+	w.markup("</section>\n")
+	return nil
+}
+
+func (p *htmlPage) writeTitleBar(section *doc.Section) {
+	w := &p.body
+	w.markup(`<div class="bar">`)
+	w.markup("<h2>").link("#"+section.ID, section.Title).markup("</h2>")
+	w.markup(`<div class="bar">`)
+	if section.IsExcerpt() {
+		w.link(p.Link(section.More), "See all")
+	} else if section.Table != nil && p.isMain() {
+		w.markup("<a download").attribute("href", csvPath(section)).markup(">CSV</a>")
+	}
+	w.markup(`<button type="button" class="copy">Copy as markdown</button>`)
+	w.markup("</div></div>")
+}
+
+// writeChart leaves the drawing to charts.js, except in a pinned report, which holds the image itself.
+func (p *htmlPage) writeChart(section *doc.Section) error {
+	w := &p.body
+	if p.Site.isPinned() {
+		image := chart.SVG(section.Chart, section.Title)
+		w.markup(`<div class="figure">`).markup(string(image)).markup("</div>")
+		return nil
+	}
+	spec, err := chart.JSON(section.Chart)
+	if err != nil {
+		return err
+	}
+	p.HasCharts = true
+	w.markup(`<div class="chart" role="img"`).attribute("aria-label", section.Title).markup(">")
+	w.markup(`<script type="application/json">`).markup(string(spec)).markup("</script>")
+	w.markup("</div>")
+	if p.isMain() {
+		w.markup(`<noscript><img class="figure"`)
+		w.attribute("src", chartPath(section)).attribute("alt", section.Title)
+		w.markup("></noscript>")
+	}
+	return nil
+}

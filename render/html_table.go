@@ -1,0 +1,174 @@
+package render
+
+import (
+	"fmt"
+	"strconv"
+
+	"almanac/internal/collect"
+	"almanac/render/doc"
+)
+
+// A cell may wrap if its text or its second line has more bytes than this.
+const (
+	longestUnwrappedText   = 22
+	longestUnwrappedDetail = 44
+)
+
+// rowsShownAtFirst is how many rows show until the reader asks for more. Without a script, all do.
+func rowsShownAtFirst(section *doc.Section) int {
+	switch section.Length {
+	case doc.Whole:
+		return len(section.Table.Rows)
+	case doc.Folded:
+		return 5
+	default:
+		return 15
+	}
+}
+
+// startScrollBox opens an element in which a wide table scrolls sideways, also by keyboard.
+func (p *htmlPage) startScrollBox(label string) {
+	p.body.markup(`<div class="scroll" tabindex="0" role="group"`).attribute("aria-label", label).markup(">")
+}
+
+func (p *htmlPage) writeTable(section *doc.Section) {
+	w := &p.body
+	table := section.Table
+	shown := rowsShownAtFirst(section)
+	numeric := make([]bool, len(table.Headers))
+	for column := range numeric {
+		numeric[column] = table.Numeric(column)
+	}
+
+	p.startScrollBox(section.Title)
+	w.markup("<table").attribute("data-shown", strconv.Itoa(shown)).markup("><thead><tr>")
+	for column, header := range table.Headers {
+		p.writeHeader(header, numeric[column])
+	}
+	w.markup("</tr></thead><tbody>\n")
+	for i, row := range table.Rows {
+		w.markup("<tr")
+		if row.ID != "" {
+			w.attribute("id", row.ID)
+		}
+		if i >= shown {
+			w.markup(` class="later"`)
+		}
+		w.markup(">")
+		for column := range row.Cells {
+			p.writeCell(&row.Cells[column], numeric[column])
+		}
+		w.markup("</tr>\n")
+	}
+	w.markup("</tbody></table></div>")
+}
+
+func (p *htmlPage) writeHeader(header doc.Header, numeric bool) {
+	w := &p.body
+	w.markup(`<th scope="col"`)
+	if numeric {
+		w.markup(` class="n"`)
+	}
+	w.markup(">").text(header.Heading).markup("</th>")
+}
+
+func (p *htmlPage) writeCell(cell *doc.Cell, inNumericColumn bool) {
+	w := &p.body
+	w.markup("<td")
+	if inNumericColumn {
+		w.markup(` class="n"`)
+	} else if len(cell.Text) > longestUnwrappedText || len(cell.Detail) > longestUnwrappedDetail {
+		w.markup(` class="long"`)
+	}
+	if cell.Numeric {
+		// site.js sorts by this, or by the text where that is the same.
+		value := strconv.FormatFloat(cell.Value, 'g', 7, 64)
+		if value != cell.Text {
+			w.attribute("data-v", value)
+		}
+	}
+	w.markup(">")
+	p.writeCellText(cell)
+	p.writeRuns(cell.RunIDs)
+	if cell.Detail != "" {
+		w.element("small", cell.Detail)
+	}
+	w.markup("</td>")
+}
+
+func (p *htmlPage) writeCellText(cell *doc.Cell) {
+	w := &p.body
+	if cell.Link != "" {
+		w.markup("<a").attribute("href", p.Link(cell.Link)).markup(">")
+	}
+	if cell.Tone != doc.NoTone {
+		w.markup("<span").attribute("class", string(cell.Tone)).markup(">")
+	}
+	if cell.Code {
+		w.element("code", cell.Text)
+	} else {
+		w.text(cell.Text)
+	}
+	if cell.Tone != doc.NoTone {
+		w.markup("</span>")
+	}
+	if cell.Link != "" {
+		w.markup("</a>")
+	}
+}
+
+// writeRuns links to the newest few runs, and counts the others.
+func (p *htmlPage) writeRuns(ids []int64) {
+	w := &p.body
+	for i, id := range collect.Last(ids, shownRuns) {
+		if i > 0 {
+			w.markup(" ")
+		}
+		endTag := p.startRunLink(id)
+		w.markup(">").text(strconv.FormatInt(id, 10)).markup(endTag)
+	}
+	if earlier := len(ids) - shownRuns; earlier > 0 {
+		w.element("small", fmt.Sprintf("and %d earlier", earlier))
+	}
+}
+
+// startRunLink begins a link to a run, or a span if the run has no address. It leaves the start tag open.
+func (p *htmlPage) startRunLink(id int64) (endTag string) {
+	address := p.Site.runURL(id)
+	if address == "" {
+		p.body.markup("<span")
+		return "</span>"
+	}
+	p.body.markup("<a").attribute("href", address)
+	return "</a>"
+}
+
+func (p *htmlPage) writeGrid(grid *doc.Grid) {
+	w := &p.body
+	p.startScrollBox("Runs by lane")
+	w.markup(`<table class="grid">`)
+	for _, row := range grid.Rows {
+		w.markup(`<tr><th scope="row">`).element("code", row.Lane).markup("</th><td>")
+		for i, outcome := range row.Outcomes {
+			p.writeOutcome(outcome, grid.RunIDs[i])
+		}
+		w.markup("</td></tr>")
+	}
+	w.markup("</table></div>")
+}
+
+// writeOutcome draws one square of a grid. Only a miss links to its run: the others are many, and are kept short.
+func (p *htmlPage) writeOutcome(outcome doc.Outcome, runID int64) {
+	w := &p.body
+	switch outcome {
+	case doc.NotRun:
+		w.markup("<b></b>")
+	case doc.Passed:
+		w.element("i", outcome.Sign())
+	case doc.PassedOnRetry, doc.Failed:
+		endTag := p.startRunLink(runID)
+		w.attribute("class", string(outcome))
+		w.attribute("title", fmt.Sprintf("Run %d %s", runID, outcome.Meaning()))
+		w.markup(">").text(outcome.Sign()).markup(endTag)
+	}
+}

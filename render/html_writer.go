@@ -1,0 +1,44 @@
+package render
+
+import (
+	"html"
+	"html/template"
+	"strings"
+)
+
+// htmlWriter builds HTML. It escapes text and the values of attributes. The names of tags and attributes
+// are constants of the caller.
+type htmlWriter struct {
+	out strings.Builder
+}
+
+// markup writes HTML as it is. Text from the record must never reach it.
+func (w *htmlWriter) markup(markup string) *htmlWriter {
+	w.out.WriteString(markup)
+	return w
+}
+
+func (w *htmlWriter) text(text string) *htmlWriter {
+	return w.markup(html.EscapeString(text))
+}
+
+// attribute adds to a start tag that is still open.
+func (w *htmlWriter) attribute(name, value string) *htmlWriter {
+	return w.markup(" ").markup(name).markup(`="`).text(value).markup(`"`)
+}
+
+// element writes a whole element that holds only text.
+func (w *htmlWriter) element(tag, text string) *htmlWriter {
+	w.markup("<").markup(tag).markup(">")
+	w.text(text)
+	return w.markup("</").markup(tag).markup(">")
+}
+
+func (w *htmlWriter) link(address, text string) *htmlWriter {
+	return w.markup("<a").attribute("href", address).markup(">").text(text).markup("</a>")
+}
+
+func (w *htmlWriter) len() int { return w.out.Len() }
+
+// html is what has been written, for a template to take as it is.
+func (w *htmlWriter) html() template.HTML { return template.HTML(w.out.String()) }

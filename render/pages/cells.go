@@ -1,0 +1,126 @@
+package pages
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"almanac/analyze/stats"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
+	"almanac/internal/words"
+	"almanac/render/doc"
+)
+
+// Text from CI is cut to this many bytes where it only points to a place that has it whole.
+const (
+	longestName    = 500
+	longestMessage = 1000
+)
+
+// Span writes a window, by its dates if it is whole days.
+func Span(s utc.Span) string {
+	wholeDays := s.Since == s.Since.Midnight() && s.Until == utc.WholeDay(s.Until).Until
+	if wholeDays {
+		return s.Since.Date() + " to " + s.Until.Date()
+	}
+	return doc.When(s.Since).Text + " to " + doc.When(s.Until).Text + " UTC"
+}
+
+// github is the address of a path under the repository's, or "" if that is unknown.
+func (l layout) github(format string, args ...any) string {
+	if l.RepoURL == "" {
+		return ""
+	}
+	return l.RepoURL + fmt.Sprintf(format, args...)
+}
+
+// commit links to a commit, unless its SHA is not hexadecimal and so has no place in an address.
+func (l layout) commit(sha string) doc.Cell {
+	cell := doc.Name(words.Short(sha))
+	if strings.Trim(sha, "0123456789abcdef") != "" {
+		return cell
+	}
+	return cell.To(l.github("/commit/%s", sha))
+}
+
+// issue links to an issue or to a pull request, to which GitHub redirects. It is blank for 0.
+func (l layout) issue(number int) doc.Cell {
+	if number == 0 {
+		return doc.Blank()
+	}
+	return doc.Text("#" + strconv.Itoa(number)).To(l.github("/issues/%d", number))
+}
+
+// branch leaves out the long name of a merge queue's branch, which tells a reader nothing.
+func branch(name string) doc.Cell {
+	if strings.HasPrefix(name, "gh-readonly-queue/") {
+		return doc.Text("merge queue")
+	}
+	return doc.Name(name)
+}
+
+// minutes shows seconds as whole minutes.
+func minutes(seconds float64) doc.Cell {
+	return doc.Number(new(seconds/60), formatWhole)
+}
+
+// estimate is a value, with its interval and its n on a second line.
+func estimate(e stats.Estimate, format doc.Format) doc.Cell {
+	detail := "n=" + words.Int(e.N)
+	if e.Low != nil {
+		detail = format(*e.Low) + " to " + format(*e.High) + ", " + detail
+	}
+	return doc.Number(e.Value, format).With(detail)
+}
+
+// rate is the estimate of a fraction.
+func rate(e stats.Estimate) doc.Cell { return estimate(e, words.Percent) }
+
+// countOfProblems is a count that has a tone unless it is 0.
+func countOfProblems(n int, tone doc.Tone) doc.Cell {
+	if n == 0 {
+		return doc.Int(n)
+	}
+	return doc.Int(n).Toned(tone)
+}
+
+// formatWhole rounds a number that is not negative.
+func formatWhole(value float64) string { return words.Int(int(value + 0.5)) }
+
+// formatLevel writes a share of a cluster's capacity.
+func formatLevel(value float64) string { return strconv.FormatFloat(value, 'f', 3, 64) }
+
+func formatBytes(value float64) string { return humanize.IBytes(uint64(value)) }
+
+// orZero is what a pointer points to, or the zero value for nil.
+func orZero[T any](pointer *T) T {
+	if pointer == nil {
+		var zero T
+		return zero
+	}
+	return *pointer
+}
+
+// newestFirst reverses a copy of a list that the record has oldest first.
+func newestFirst[T any](items []T) []T {
+	reversed := slices.Clone(items)
+	slices.Reverse(reversed)
+	return reversed
+}
+
+// named is a value with its name, as the row of a table.
+type named[T any] struct {
+	name  string
+	value T
+}
+
+// byName lists a map in the order of its keys.
+func byName[T any](values map[string]T) []named[T] {
+	return collect.Map(collect.SortedKeys(values), func(name string) named[T] {
+		return named[T]{name: name, value: values[name]}
+	})
+}

@@ -1,0 +1,64 @@
+package pages
+
+import (
+	"math"
+	"strconv"
+
+	"almanac/internal/utc"
+	"almanac/render/doc"
+)
+
+// mostSeries is how many series a chart can show and still be read.
+const mostSeries = 8
+
+// dailyBars describes a chart with a stack of bars for each day. Day is what the record holds of one.
+type dailyBars[Day any] struct {
+	unit   doc.Unit
+	date   func(Day) utc.Time
+	layers []layer[Day] // from the bottom up
+}
+
+// layer is one series of a dailyBars.
+type layer[Day any] struct {
+	name  string
+	tone  doc.Tone
+	value func(Day) float64
+}
+
+// chart leaves out the layers that are zero on every day.
+func (b dailyBars[Day]) chart(days []Day) *doc.Chart {
+	chart := &doc.Chart{Kind: doc.Bars, Unit: b.unit}
+	for _, layer := range b.layers {
+		series := doc.Series{Name: layer.name, Tone: layer.tone}
+		sum := 0.0
+		for _, day := range days {
+			value := toSixDigits(layer.value(day))
+			series.Add(float64(b.date(day)), value)
+			sum += value
+		}
+		if sum > 0 {
+			chart.Series = append(chart.Series, series)
+		}
+	}
+	return chart
+}
+
+// toSixDigits rounds a chart's value. More digits would only add bytes to the page.
+func toSixDigits(value float64) float64 {
+	rounded, _ := strconv.ParseFloat(doc.SixDigits(value), 64) // it reads all that FormatFloat writes
+	return rounded
+}
+
+// toDecimals rounds a chart's value to some decimal places.
+func toDecimals(value float64, places int) float64 {
+	scale := math.Pow10(places)
+	return math.Round(value*scale) / scale
+}
+
+// share is part / whole, or 0 on a day with nothing to count.
+func share(part, whole int) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}

@@ -1,0 +1,145 @@
+package pages
+
+import (
+	"almanac/analyze/coverage"
+	"almanac/data"
+	"almanac/internal/utc"
+	"almanac/internal/words"
+	"almanac/render/doc"
+)
+
+func (l layout) coveragePage() doc.Page {
+	page := doc.Page{
+		Path:  CoveragePath,
+		Title: "Coverage",
+		Lead:  "The whole window is harvested.",
+		Tone:  doc.Good,
+		Tiles: coverageTiles(&l.Coverage),
+		Sections: []doc.Section{
+			l.gapsSection(),
+			l.artifactProblemsSection(),
+			l.withoutReportsSection(),
+			l.passedOverSection(),
+		},
+	}
+	if !l.Coverage.Complete {
+		page.Lead = "The window is not wholly harvested: " + words.List(l.Coverage.Missing(), 4) + "."
+		page.Tone = doc.Warn
+	}
+	return page
+}
+
+func coverageTiles(c *coverage.Coverage) []doc.Tile {
+	return []doc.Tile{
+		{
+			Label:  "Artifacts read",
+			Value:  words.Int(c.ArtifactsRead),
+			Detail: words.Int(c.ArtifactsPending) + " still to download",
+		},
+		countOfProblems(c.ArtifactsExpired, doc.Warn).Tile("Expired before they were read"),
+		countOfProblems(c.ArtifactsUnreadable, doc.Warn).Tile("Unreadable"),
+		countOfProblems(c.RunsWithoutReports, doc.Warn).Tile("Runs without their reports"),
+		{
+			Label:  "Runs still to fetch",
+			Value:  words.Int(c.RunsPending),
+			Detail: words.Int(c.RunsGone) + " deleted before they were fetched",
+		},
+	}
+}
+
+func (l layout) gapsSection() doc.Section {
+	columns := doc.Columns[utc.Span]{
+		{
+			Heading:    "From",
+			Definition: "The start of a time whose runs have not been listed, in UTC.",
+			Cell:       func(gap utc.Span) doc.Cell { return doc.When(gap.Since) },
+		},
+		{
+			Heading:    "To",
+			Definition: "The end of that time, in UTC.",
+			Cell:       func(gap utc.Span) doc.Cell { return doc.When(gap.Until) },
+		},
+		{
+			Heading:    "Length",
+			Definition: "How long that time is.",
+			Cell:       spanLength,
+		},
+	}
+	return doc.Section{ID: "gaps", Title: "Times that are not harvested", Table: columns.Table(l.Coverage.Gaps)}
+}
+
+func spanLength(span utc.Span) doc.Cell {
+	length := span.Until - span.Since + utc.Second // a span holds its last second
+	return doc.Seconds(new(length.Seconds()))
+}
+
+func (l layout) artifactProblemsSection() doc.Section {
+	columns := doc.Columns[coverage.Problem]{
+		runColumn(func(p coverage.Problem) int64 { return p.RunID }),
+		createdColumn(func(p coverage.Problem) utc.Time { return p.At }),
+		{
+			Heading:    "Artifact",
+			Definition: "The name under which the run uploaded it.",
+			Cell:       func(p coverage.Problem) doc.Cell { return doc.Name(p.Name) },
+		},
+		{
+			Heading:    "State",
+			Definition: "What became of the artifact. One that is listed as read gave some rows, but not all.",
+			Cell:       artifactState,
+		},
+		{
+			Heading:    "Reason",
+			Definition: "Why rows are missing.",
+			Cell:       func(p coverage.Problem) doc.Cell { return doc.Text(p.Reason) },
+		},
+	}
+	return doc.Section{
+		ID:    "artifact-problems",
+		Title: "Artifacts that gave no rows, or not all",
+		Table: columns.Table(l.Coverage.Problems),
+	}
+}
+
+func artifactState(p coverage.Problem) doc.Cell {
+	if p.State == data.Read {
+		return doc.Status(p.State, doc.Muted)
+	}
+	return doc.Status(p.State, doc.Warn)
+}
+
+func (l layout) withoutReportsSection() doc.Section {
+	return doc.Section{
+		ID:    "without-reports",
+		Title: "Runs without their reports",
+		Note:  "They ran a job that usually uploads one. GitHub does not list an artifact once it has expired.",
+		Half:  true,
+		Table: runsTable(l.Coverage.RunIDsWithoutReports),
+	}
+}
+
+func (l layout) passedOverSection() doc.Section {
+	columns := doc.Columns[coverage.PassedOver]{
+		{
+			Heading:    "Name",
+			Definition: "A name of artifacts that the harvest does not download.",
+			Cell:       func(p coverage.PassedOver) doc.Cell { return doc.Name(p.Name) },
+		},
+		{
+			Heading:    "Artifacts",
+			Definition: "How many artifacts of the window have that name.",
+			Cell:       func(p coverage.PassedOver) doc.Cell { return doc.Int(p.Count) },
+		},
+		{
+			Heading:    "Size",
+			Definition: "Their size together.",
+			Cell:       func(p coverage.PassedOver) doc.Cell { return doc.Number(new(float64(p.Bytes)), formatBytes) },
+		},
+	}
+	return doc.Section{
+		ID:    "passed-over",
+		Title: "Artifacts passed over",
+		Note:  "To read one, add its name to harvest.artifacts. The next harvest fetches all that GitHub still has.",
+		Half:  true,
+		Table: columns.Table(l.Coverage.PassedOver),
+	}
+}

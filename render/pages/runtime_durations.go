@@ -1,0 +1,113 @@
+package pages
+
+import (
+	"fmt"
+	"math"
+
+	"almanac/analyze/stats"
+	"almanac/analyze/timing"
+	"almanac/internal/words"
+	"almanac/render/doc"
+)
+
+func (l layout) workflowsSection() doc.Section {
+	columns := durationColumns(doc.Column[*timing.Timed]{
+		Heading:    "Name",
+		Definition: workflowMeaning,
+		Cell:       func(t *timing.Timed) doc.Cell { return doc.Name(t.Workflow) },
+	})
+	return doc.Section{
+		ID:    "workflows",
+		Title: "Workflows",
+		Note: "Successful attempts that ran every job, from start to last job. " +
+			"The trend sets the later half of them against the earlier.",
+		Table: columns.AnchoredTable(l.Runtime.Workflows, timedAnchor("workflow")),
+	}
+}
+
+func (l layout) jobsSection() doc.Section {
+	columns := durationColumns(doc.Column[*timing.Timed]{
+		Heading:    "Name",
+		Definition: "The job, and under it its workflow.",
+		Cell:       func(t *timing.Timed) doc.Cell { return doc.Name(t.Job).With(t.Workflow) },
+	})
+	columns = append(columns, doc.Column[*timing.Timed]{
+		Heading:    "Finished last",
+		Definition: "In how many successful attempts this job was the last to end.",
+		Cell: func(t *timing.Timed) doc.Cell {
+			return doc.Int(t.FinishedLast).With("of " + words.Int(t.Attempts))
+		},
+	})
+	return doc.Section{
+		ID:    "jobs",
+		Title: "Jobs",
+		Note:  "Successful jobs. The job that finishes last is the one that people wait for.",
+		Table: columns.AnchoredTable(l.Runtime.Jobs, timedAnchor("job")),
+	}
+}
+
+func (l layout) stepsSection() doc.Section {
+	columns := durationColumns(doc.Column[*timing.Timed]{
+		Heading:    "Name",
+		Definition: "The step, and under it its workflow and its job.",
+		Cell:       func(t *timing.Timed) doc.Cell { return doc.Name(t.Step).With(t.Workflow + " / " + t.Job) },
+	})
+	return doc.Section{
+		ID:    "steps",
+		Title: "Slow steps",
+		Table: columns.AnchoredTable(l.Runtime.Steps, timedAnchor("step")),
+	}
+}
+
+// timedAnchor makes the anchors of one of the three tables.
+func timedAnchor(prefix string) func(*timing.Timed) string {
+	return func(t *timing.Timed) string { return prefix + "-" + doc.Slug(t.Workflow, t.Job, t.Step) }
+}
+
+// durationColumns are those that workflows, jobs and steps share, after a column of names.
+func durationColumns(name doc.Column[*timing.Timed]) doc.Columns[*timing.Timed] {
+	durations := func(t *timing.Timed) stats.Spread { return t.Spread }
+	return doc.Columns[*timing.Timed]{
+		name,
+		{
+			Heading:    "n",
+			Definition: "How many successes were timed.",
+			Cell:       func(t *timing.Timed) doc.Cell { return doc.Int(t.N) },
+		},
+		p50Column(durations),
+		p90Column(durations),
+		{
+			Heading:    "Trend",
+			Definition: "By how much the median of the later half of them differs from that of the earlier half.",
+			Cell:       func(t *timing.Timed) doc.Cell { return doc.Number(t.Trend, formatTrend) },
+		},
+		{
+			Heading:    "Change of level",
+			Definition: "The median before and after a lasting change, and the first run at the new level.",
+			Cell:       func(t *timing.Timed) doc.Cell { return shift(t.Shift) },
+		},
+		{
+			Heading:    "Slowest run",
+			Definition: "The run in which it took longest.",
+			Cell:       func(t *timing.Timed) doc.Cell { return doc.Runs(t.SlowestRun) },
+		},
+	}
+}
+
+// formatTrend writes a fraction as a whole percentage, with its sign.
+func formatTrend(fraction float64) string {
+	return fmt.Sprintf("%+d%%", int(math.Round(100*fraction)))
+}
+
+func shift(s *timing.Shift) doc.Cell {
+	if s == nil {
+		return doc.Blank()
+	}
+	tone := doc.Good
+	if s.After > s.Before {
+		tone = doc.Warn
+	}
+	levels := words.Duration(s.Before) + " to " + words.Duration(s.After)
+	start := fmt.Sprintf("from %s on %s, run %d", words.Short(s.SHA), s.At.Date(), s.RunID)
+	return doc.Status(levels, tone).With(start)
+}
