@@ -6,60 +6,89 @@ import (
 	"slices"
 
 	"almanac/data"
+	"almanac/internal/collect"
 )
 
-// Run is a workflow run, as far as skipping goes.
+// Run is what the decision to skip needs to know of a workflow run.
 type Run struct {
-	ID                               int64
-	Attempt                          int
-	Workflow, Event                  string
-	Repo, HeadRepo, Branch, SHA, URL string
-	Status, Conclusion               string
-	Pulls                            []int
+	ID         int64
+	Attempt    int
+	Workflow   string
+	Event      string
+	Repo       string
+	HeadRepo   string // differs from Repo for a fork
+	Branch     string
+	SHA        string
+	URL        string
+	Status     string
+	Conclusion string
+	Pulls      []int // the numbers of the pull requests that GitHub links to the run
 }
 
-// Pull is a pull request, as far as skipping goes.
+// Pull is what the decision to skip needs to know of a pull request.
 type Pull struct {
-	Number    int
-	Base, SHA string
+	Number int
+	Base   string // the branch that it is to be merged into
+	SHA    string // of its head
 }
 
-// Ready is the run that asks whether it may skip.
+// Ready is the run that asks whether it may skip its tests.
 type Ready struct {
-	Run    Run
-	Pull   Pull
+	Run  Run
+	Pull Pull
+	// Action is that of the pull_request event, such as "ready_for_review".
 	Action string
 	// Full is set if the pull request asks for everything to be tested.
 	Full bool
 }
 
-// GreenEvidence is looked up only as far as the decision gets.
+// GreenEvidence looks up facts for JudgeGreen, which asks only for those that it needs.
 type GreenEvidence interface {
+	// MergeParents lists the parents of the merge commit that the run has checked out.
 	MergeParents() ([]string, error)
+	// Runs lists other runs that may have tested the same head.
 	Runs() ([]Run, error)
 	// Artifacts names those of a run that have not expired.
 	Artifacts(run int64) ([]string, error)
+	// PullsOfBranch lists every pull request, open or closed, that was made from the run's branch.
 	PullsOfBranch() ([]Pull, error)
 }
 
-// Green is the decision. Marker names the artifact that the run is to upload, if any.
+// Green is the decision whether to skip.
 type Green struct {
-	Skip           bool
-	Reason, Marker string
-	Matched        Run
+	Skip   bool
+	Reason string
+	// Marker names the artifact that the run is to upload, if any.
+	Marker string
+	// Matched is the earlier run that stands in for this one, if Skip is set.
+	Matched Run
 }
 
+// The reasons for a decision. Only MatchedGreenRun skips.
+const (
+	NotAPullRequest   = "not-a-pull-request"
+	MergeRefUnbound   = "merge-ref-unbound"
+	NotReadyForReview = "not-ready-for-review"
+	ReRun             = "re-run-never-suppressed"
+	FullRequested     = "full-requested"
+	NoGreenRun        = "no-green-run-for-key"
+	HeadNotUnique     = "head-not-unique-to-pr"
+	MatchedGreenRun   = "matched-green-run"
+)
+
+// maxCandidates is how many earlier runs have their artifacts listed, at one request each.
 const maxCandidates = 10
 
-// KeyMarker names the artifact of a run that tested a pull request on a base.
+// SkipMarker is the format of the name of the artifact that a run uploads when it skips.
+// It takes the id and the attempt of the matched run.
+const SkipMarker = "ci-green-match-run-%d-attempt-%d"
+
+// KeyMarker names the artifact by which a run records that it tested a pull request on a base commit.
 func KeyMarker(pull int, base string) string {
 	return fmt.Sprintf("ci-tested-key-pr%d-base-%s", pull, base)
 }
 
-// SkipMarker is the format of the name of the artifact of a run that skipped: the matched run and attempt.
-const SkipMarker = "ci-green-match-run-%d-attempt-%d"
-
-// TestedBase is the base that a merge commit binds a head to, or "".
+// TestedBase is the base commit into which a merge commit merged head. It is empty if the parents are of anything else.
 func TestedBase(parents []string, head string) string {
 	if len(parents) != 2 || parents[1] != head {
 		return ""
@@ -67,56 +96,80 @@ func TestedBase(parents []string, head string) string {
 	return parents[0]
 }
 
-// JudgeGreen decides whether an earlier run has tested the same merge. With an error, the decision is to run.
+// JudgeGreen lets a run skip its tests if a pull request has just left draft, and a green run has already tested the
+// same head on the same base. If a lookup fails, the error comes with a decision to run the tests.
 func JudgeGreen(ready Ready, evidence GreenEvidence) (Green, error) {
 	if ready.Run.Event != "pull_request" {
-		return Green{Reason: "not-a-pull-request"}, nil
+		return Green{Reason: NotAPullRequest}, nil
 	}
 	parents, err := evidence.MergeParents()
 	base := TestedBase(parents, ready.Pull.SHA)
 	if err != nil || base == "" {
-		return Green{Reason: "merge-ref-unbound"}, err
+		return Green{Reason: MergeRefUnbound}, err
 	}
 	key := KeyMarker(ready.Pull.Number, base)
 	switch {
 	case ready.Action != "ready_for_review":
-		return Green{Reason: "not-ready-for-review", Marker: key}, nil
+		return Green{Reason: NotReadyForReview, Marker: key}, nil
 	case ready.Run.Attempt != 1:
-		return Green{Reason: "re-run-never-suppressed", Marker: key}, nil
+		return Green{Reason: ReRun, Marker: key}, nil
 	case ready.Full:
-		return Green{Reason: "full-requested", Marker: key}, nil
+		return Green{Reason: FullRequested, Marker: key}, nil
 	}
 	matched, err := findGreen(&ready, key, evidence)
 	if err != nil || matched == nil {
-		return Green{Reason: "no-green-run-for-key", Marker: key}, err
+		return Green{Reason: NoGreenRun, Marker: key}, err
 	}
-	// A pull request controls its own artifact names, so the branch must have had no other.
+	// A pull request can give its artifacts any name. Another one from the same branch could have forged the key.
 	pulls, err := evidence.PullsOfBranch()
 	if err != nil || len(pulls) != 1 || pulls[0] != ready.Pull {
-		return Green{Reason: "head-not-unique-to-pr", Marker: key}, err
+		return Green{Reason: HeadNotUnique, Marker: key}, err
 	}
-	return Green{true, "matched-green-run", fmt.Sprintf(SkipMarker, matched.ID, matched.Attempt), *matched}, nil
+	return Green{
+		Skip:    true,
+		Reason:  MatchedGreenRun,
+		Marker:  fmt.Sprintf(SkipMarker, matched.ID, matched.Attempt),
+		Matched: *matched,
+	}, nil
 }
 
-// StandsIn reports whether other is a green run of the same workflow on the same head as own.
-func StandsIn(other, own *Run) bool {
-	same := func(a, b string) bool { return a != "" && a == b }
-	return other.ID != own.ID && other.Status == data.Completed && other.Conclusion == data.Success && other.Event == "pull_request" &&
-		same(other.Workflow, own.Workflow) && same(other.Repo, own.Repo) && same(other.SHA, own.SHA) &&
-		same(other.Branch, own.Branch) && same(other.HeadRepo, own.HeadRepo)
-}
-
+// findGreen returns the newest run that stands in for ready's and has uploaded the key, or nil.
 func findGreen(ready *Ready, key string, evidence GreenEvidence) (*Run, error) {
 	runs, err := evidence.Runs()
 	if err != nil {
 		return nil, err
 	}
-	runs = slices.DeleteFunc(runs, func(r Run) bool { return !StandsIn(&r, &ready.Run) || !slices.Contains(r.Pulls, ready.Pull.Number) })
-	slices.SortFunc(runs, func(a, b Run) int { return cmp.Compare(b.ID, a.ID) })
-	for i := range runs[:min(len(runs), maxCandidates)] {
-		if names, err := evidence.Artifacts(runs[i].ID); err != nil || slices.Contains(names, key) {
-			return &runs[i], err
+	candidates := collect.Filter(runs, func(run Run) bool {
+		return StandsIn(&run, &ready.Run) && slices.Contains(run.Pulls, ready.Pull.Number)
+	})
+	slices.SortFunc(candidates, func(a, b Run) int { return cmp.Compare(b.ID, a.ID) })
+	for _, run := range collect.First(candidates, maxCandidates) {
+		artifacts, err := evidence.Artifacts(run.ID)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(artifacts, key) {
+			return &run, nil
 		}
 	}
 	return nil, nil
+}
+
+// StandsIn reports whether other is a green pull request run of the same workflow on the same head as own.
+func StandsIn(other, own *Run) bool {
+	if other.ID == own.ID || other.Event != "pull_request" {
+		return false
+	}
+	if other.Status != data.Completed || other.Conclusion != data.Success {
+		return false
+	}
+	return knownAndEqual(other.Workflow, own.Workflow) &&
+		knownAndEqual(other.Repo, own.Repo) &&
+		knownAndEqual(other.HeadRepo, own.HeadRepo) &&
+		knownAndEqual(other.Branch, own.Branch) &&
+		knownAndEqual(other.SHA, own.SHA)
+}
+
+func knownAndEqual(a, b string) bool {
+	return a != "" && a == b
 }

@@ -1,11 +1,8 @@
-// Package route decides which jobs a change needs. Every doubt means all of them.
+// Package route decides which jobs a change needs. Whenever there is doubt, it needs all of them.
 package route
 
 import (
-	"fmt"
 	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"almanac/internal/collect"
 	"almanac/internal/config"
@@ -17,107 +14,105 @@ type Change struct {
 	Labels []string
 	// Paths has both names of a rename, and deleted paths.
 	Paths []string
-	// Unreadable, NoDiff and Truncated say what went wrong in finding out, if anything.
-	Unreadable, NoDiff, Truncated bool
+	// Unreadable is set if the event could not be read.
+	Unreadable bool
+	// NoDiff is set if the changed paths could not be listed.
+	NoDiff bool
+	// Truncated is set if Paths is only a part of them.
+	Truncated bool
 }
 
 // Route is the decision.
 type Route struct {
 	Mode   string   `json:"mode"`
 	Reason string   `json:"reason"`
-	Groups []string `json:"groups"`
-	Jobs   []string `json:"jobs"`
+	Groups []string `json:"groups"` // sorted
+	Jobs   []string `json:"jobs"`   // sorted
 	Forced []string `json:"forced"` // the paths that forced a full run
 }
 
 // The modes.
 const (
-	Full   = "full"
-	Scoped = "scoped"
+	Full   = "full"   // every job runs
+	Scoped = "scoped" // only the jobs of the changed groups run, and those that have no groups
 )
 
-// alwaysFull are the files that decide how everything is built and tested.
-var alwaysFull = []string{
-	".github/**", "**/" + config.FileName,
-	"**/go.{mod,sum,work}", "**/Cargo.{toml,lock}", "**/rust-toolchain*", "**/package.json", "**/*.lock", "**/*-lock.{json,yaml}",
-	"**/pyproject.toml", "**/setup.{py,cfg}", "**/requirements*.txt", "**/{pytest,tox}.ini", "**/Pipfile", "**/Gemfile", "**/composer.json",
-	"**/pom.xml", "**/*.gradle", "**/*.gradle.kts", "**/*.csproj", "**/Directory.*.props", "**/{MODULE.bazel,WORKSPACE}", ".tool-versions",
-}
+// The reasons for a route. All but Matched give a full run.
+const (
+	Unreadable       = "error"
+	MergeGroup       = "merge-group"
+	UnsupportedEvent = "unsupported-event"
+	Labelled         = "label"
+	DiffUnavailable  = "diff-unavailable"
+	DiffTruncated    = "diff-truncated"
+	DiffEmpty        = "diff-empty"
+	FullPath         = "full-path"
+	Unmatched        = "unmatched"
+	Matched          = "matched"
+)
 
-func matchesAny(globs []string, path string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
-}
-
-// Decide routes a change. configFile is the routing configuration's own path.
-func Decide(change Change, c *config.Route, configFile string) Route {
-	full := func(reason string, forced ...string) Route {
-		return Route{Full, reason, collect.SortedKeys(c.Groups), collect.SortedKeys(c.Jobs), forced}
+// Decide routes a change. configFile is the path of the routing configuration itself.
+func Decide(change Change, routing *config.Route, configFile string) Route {
+	if reason, found := reasonToIgnorePaths(change, routing); found {
+		return everything(routing, reason, nil)
 	}
+	paths := collect.Distinct(change.Paths)
+	forcing := collect.Filter(paths, func(path string) bool { return path == configFile || forcesFull(path, routing) })
+	if len(forcing) > 0 {
+		return everything(routing, FullPath, forcing)
+	}
+	unmatched := collect.Filter(paths, func(path string) bool { return lacksGroup(path, routing) })
+	if len(unmatched) > 0 {
+		return everything(routing, Unmatched, unmatched)
+	}
+	groups := groupsOf(paths, routing)
+	return Route{Mode: Scoped, Reason: Matched, Groups: groups, Jobs: jobsOf(groups, routing)}
+}
+
+// reasonToIgnorePaths finds what makes a run full whichever paths have changed.
+func reasonToIgnorePaths(change Change, routing *config.Route) (reason string, found bool) {
 	switch {
 	case change.Unreadable:
-		return full("error")
+		return Unreadable, true
 	case change.Event == "merge_group":
-		return full("merge-group")
+		return MergeGroup, true
 	case change.Event != "pull_request" && change.Event != "push":
-		return full("unsupported-event")
-	case slices.Contains(change.Labels, c.FullLabel):
-		return full("label")
+		return UnsupportedEvent, true
+	case slices.Contains(change.Labels, routing.FullLabel):
+		return Labelled, true
 	case change.NoDiff:
-		return full("diff-unavailable")
+		return DiffUnavailable, true
 	case change.Truncated:
-		return full("diff-truncated")
+		return DiffTruncated, true
 	case len(change.Paths) == 0:
-		return full("diff-empty")
+		return DiffEmpty, true
 	}
-	var forcing, unmatched []string
-	matched := map[string]bool{}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(change.Paths))) {
-		if path == configFile || matchesAny(alwaysFull, path) || matchesAny(c.Full, path) {
-			forcing = append(forcing, path)
-		} else if !routeOne(path, c, matched) {
-			unmatched = append(unmatched, path)
-		}
+	return "", false
+}
+
+func everything(routing *config.Route, reason string, forced []string) Route {
+	return Route{
+		Mode:   Full,
+		Reason: reason,
+		Groups: collect.SortedKeys(routing.Groups),
+		Jobs:   collect.SortedKeys(routing.Jobs),
+		Forced: forced,
 	}
-	if len(forcing) > 0 {
-		return full("full-path", forcing...)
-	}
-	if len(unmatched) > 0 {
-		return full("unmatched", unmatched...)
-	}
-	jobs := slices.DeleteFunc(collect.SortedKeys(c.Jobs), func(job string) bool {
-		return len(c.Jobs[job]) > 0 && !slices.ContainsFunc(c.Jobs[job], func(group string) bool { return matched[group] })
+}
+
+// groupsOf lists the groups that hold any of the paths.
+func groupsOf(paths []string, routing *config.Route) []string {
+	return collect.Filter(collect.SortedKeys(routing.Groups), func(group string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return matchesAny(routing.Groups[group], path) })
 	})
-	return Route{Mode: Scoped, Reason: "matched", Groups: collect.SortedKeys(matched), Jobs: jobs}
 }
 
-// routeOne adds the path's groups to matched, and reports whether the path is accounted for.
-func routeOne(path string, c *config.Route, matched map[string]bool) bool {
-	routed := false
-	for group, globs := range c.Groups {
-		if matchesAny(globs, path) {
-			matched[group], routed = true, routed || !slices.Contains(c.Additive, group)
-		}
+// jobsOf lists the jobs that any of the groups needs, and those that have no groups and so always run.
+func jobsOf(groups []string, routing *config.Route) []string {
+	hasChanged := func(group string) bool { return slices.Contains(groups, group) }
+	isNeedless := func(job string) bool {
+		own := routing.Jobs[job]
+		return len(own) > 0 && !slices.ContainsFunc(own, hasChanged)
 	}
-	return routed || !matchesAny(c.MustMatch, path)
-}
-
-// Lint lists the globs that match no tracked file, and the tracked files that are neither routed nor listed with a reason.
-func Lint(tracked []string, c *config.Route) []string {
-	var faults []string
-	globs := slices.Concat(c.Full, collect.SortedKeys(c.Unrouted))
-	for _, group := range collect.SortedKeys(c.Groups) {
-		globs = append(globs, c.Groups[group]...)
-	}
-	for _, glob := range globs {
-		if !slices.ContainsFunc(tracked, func(path string) bool { return doublestar.MatchUnvalidated(glob, path) }) {
-			faults = append(faults, fmt.Sprintf("the glob %s matches no tracked file", glob))
-		}
-	}
-	accounted := slices.Concat(alwaysFull, c.Full, slices.DeleteFunc(collect.SortedKeys(c.Unrouted), func(glob string) bool { return c.Unrouted[glob] == "" }))
-	for _, path := range tracked {
-		if !routeOne(path, c, map[string]bool{}) && !matchesAny(accounted, path) {
-			faults = append(faults, path+" is in no group; route it, or list it in route.unrouted with a reason")
-		}
-	}
-	return faults
+	return slices.DeleteFunc(collect.SortedKeys(routing.Jobs), isNeedless)
 }

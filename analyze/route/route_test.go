@@ -1,82 +1,113 @@
 package route
 
 import (
-	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"almanac/internal/config"
 )
 
 func routing() *config.Route {
 	c := &config.Default().Route
-	c.Groups = map[string][]string{"api": {"src/api/**", "tests/api/**"}, "db": {"src/db/**"}, "sql": {"**/*.sql"}, "docs": {"docs/**"}}
-	c.Additive, c.Full = []string{"sql"}, []string{"tools/gen.sh"}
+	c.Groups = map[string][]string{
+		"api":  {"src/api/**", "tests/api/**"},
+		"db":   {"src/db/**"},
+		"sql":  {"**/*.sql"},
+		"docs": {"docs/**"},
+	}
+	c.Additive = []string{"sql"}
+	c.Full = []string{"tools/gen.sh"}
 	c.Jobs = map[string][]string{"lint": {}, "unit": {"api", "db"}, "schema": {"sql"}}
 	return c
 }
 
-func TestDecide(t *testing.T) {
+func TestDoubtRunsEverything(t *testing.T) {
 	docs := []string{"docs/a.md"}
-	for _, c := range []struct {
+	pull := func(paths ...string) Change { return Change{Event: "pull_request", Paths: paths} }
+	cases := []struct {
 		change Change
-		want   string
+		want   Route // its reason, and what forced it
 	}{
-		{Change{Event: "push", Paths: docs, Unreadable: true}, "error"},
-		{Change{Event: "merge_group", Paths: docs}, "merge-group"},
-		{Change{Event: "schedule", Paths: docs}, "unsupported-event"},
-		{Change{Event: "workflow_dispatch"}, "unsupported-event"},
-		{Change{Event: "something_new"}, "unsupported-event"},
-		{Change{Event: "pull_request", Paths: docs, Labels: []string{"ci-full"}}, "label"},
-		{Change{Event: "push", NoDiff: true}, "diff-unavailable"},
-		{Change{Event: "pull_request", Paths: docs, Truncated: true}, "diff-truncated"},
-		{Change{Event: "pull_request"}, "diff-empty"},
-	} {
-		if got := Decide(c.change, routing(), ""); got.Mode != Full || got.Reason != c.want || len(got.Jobs) != 3 {
-			t.Errorf("%+v: got %+v, want everything, for the reason %s", c.change, got, c.want)
+		{change: Change{Event: "push", Paths: docs, Unreadable: true}, want: Route{Reason: "error"}},
+		{change: Change{Event: "merge_group", Paths: docs}, want: Route{Reason: "merge-group"}},
+		{change: Change{Event: "schedule", Paths: docs}, want: Route{Reason: "unsupported-event"}},
+		{change: Change{Event: "workflow_dispatch"}, want: Route{Reason: "unsupported-event"}},
+		{change: Change{Event: "something_new"}, want: Route{Reason: "unsupported-event"}},
+		{change: Change{Event: "pull_request", Paths: docs, Labels: []string{"ci-full"}}, want: Route{Reason: "label"}},
+		{change: Change{Event: "push", NoDiff: true}, want: Route{Reason: "diff-unavailable"}},
+		{change: Change{Event: "pull_request", Paths: docs, Truncated: true}, want: Route{Reason: "diff-truncated"}},
+		{change: pull(), want: Route{Reason: "diff-empty"}},
+		{change: pull("go.sum", "docs/a.md"), want: Route{Reason: "full-path", Forced: []string{"go.sum"}}},
+		{
+			change: pull(".github/x.yml", "docs/x.yml", "src/new/x.go"),
+			want:   Route{Reason: "full-path", Forced: []string{".github/x.yml"}},
+		},
+		{
+			change: pull("src/api/package.json"),
+			want:   Route{Reason: "full-path", Forced: []string{"src/api/package.json"}},
+		},
+		{change: pull("tools/gen.sh"), want: Route{Reason: "full-path", Forced: []string{"tools/gen.sh"}}},
+		{change: pull("docs/routing.toml"), want: Route{Reason: "full-path", Forced: []string{"docs/routing.toml"}}},
+		{
+			change: pull("src/api/a.go", "src/new/x.go"),
+			want:   Route{Reason: "unmatched", Forced: []string{"src/new/x.go"}},
+		},
+		{change: pull("src/new/q.sql"), want: Route{Reason: "unmatched", Forced: []string{"src/new/q.sql"}}},
+		{change: pull("b.md", "a.md", "b.md"), want: Route{Reason: "unmatched", Forced: []string{"a.md", "b.md"}}},
+	}
+	for _, c := range cases {
+		c.want.Mode = Full
+		c.want.Groups = []string{"api", "db", "docs", "sql"}
+		c.want.Jobs = []string{"lint", "schema", "unit"}
+		if diff := cmp.Diff(c.want, Decide(c.change, routing(), "docs/routing.toml")); diff != "" {
+			t.Errorf("%+v (-want +got):\n%s", c.change, diff)
 		}
 	}
-	// A rename gives both names, and a deletion its old one.
-	for paths, want := range map[string]string{
-		".github/workflows/ci.yml":  "full full-path [.github/workflows/ci.yml]",
-		"go.sum docs/a.md":          "full full-path [go.sum]",
-		".github/x.yml docs/x.yml":  "full full-path [.github/x.yml]",
-		"src/api/package.json":      "full full-path [src/api/package.json]",
-		"tools/gen.sh":              "full full-path [tools/gen.sh]",
-		"docs/routing.toml":         "full full-path [docs/routing.toml]",
-		"src/new/x.go":              "full unmatched [src/new/x.go]",
-		"src/api/a.go src/new/x.go": "full unmatched [src/new/x.go]",
-		"src/new/q.sql":             "full unmatched [src/new/q.sql]",
-		"README.md":                 "full unmatched [README.md]",
-		"src/new/x.go src/api/x.go": "full unmatched [src/new/x.go]",
-		"src/api/a.go":              "scoped matched [api] [lint unit]",
-		"tests/api/a_test.go":       "scoped matched [api] [lint unit]",
-		"docs/a.md":                 "scoped matched [docs] [lint]",
-		"src/db/q.sql":              "scoped matched [db sql] [lint schema unit]",
-		"src/db/b.go":               "scoped matched [db] [lint unit]",
-		"src/db/b.go docs/b.txt":    "scoped matched [db docs] [lint unit]",
-	} {
-		r := Decide(Change{Event: "pull_request", Paths: strings.Fields(paths)}, routing(), "docs/routing.toml")
-		got := fmt.Sprint(r.Mode, " ", r.Reason, " ", r.Groups, " ", r.Jobs)
-		if r.Mode == Full {
-			got = fmt.Sprint(r.Mode, " ", r.Reason, " ", r.Forced)
-		}
-		if got != want {
-			t.Errorf("%s: got %s, want %s", paths, got, want)
+}
+
+func TestPathsSelectTheJobsOfTheirGroups(t *testing.T) {
+	cases := []struct {
+		paths  string
+		groups string
+		jobs   string
+	}{
+		{paths: "src/api/a.go", groups: "api", jobs: "lint unit"},
+		{paths: "tests/api/a_test.go", groups: "api", jobs: "lint unit"},
+		{paths: "docs/a.md", groups: "docs", jobs: "lint"},
+		{paths: "src/db/q.sql", groups: "db sql", jobs: "lint schema unit"},
+		{paths: "src/db/b.go", groups: "db", jobs: "lint unit"},
+		{paths: "src/db/b.go docs/b.txt", groups: "db docs", jobs: "lint unit"},
+	}
+	for _, c := range cases {
+		want := Route{Mode: Scoped, Reason: "matched", Groups: strings.Fields(c.groups), Jobs: strings.Fields(c.jobs)}
+		got := Decide(Change{Event: "pull_request", Paths: strings.Fields(c.paths)}, routing(), "")
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", c.paths, diff)
 		}
 	}
+}
+
+func TestAPathThatNeedNotMatchSelectsNoGroup(t *testing.T) {
 	narrow := routing()
 	narrow.MustMatch = []string{"src/**"}
-	if r := Decide(Change{Event: "push", Paths: []string{"README.md"}}, narrow, ""); r.Mode != Scoped || len(r.Groups) != 0 {
-		t.Errorf("a path that need not match gave %+v", r)
+	got := Decide(Change{Event: "push", Paths: []string{"README.md"}}, narrow, "")
+	if diff := cmp.Diff(Route{Mode: Scoped, Reason: "matched", Jobs: []string{"lint"}}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
 func TestLint(t *testing.T) {
 	c := routing()
-	c.Unrouted = map[string]string{"LICENSE": "it never changes"}
-	got := Lint(strings.Fields("src/api/a.go src/db/q.sql docs/a.md tools/gen.sh go.mod LICENSE src/new/x.go"), c)
-	if len(got) != 2 || !strings.Contains(got[0], "tests/api/** matches no") || !strings.HasPrefix(got[1], "src/new/x.go is in no group") {
-		t.Errorf("got %q", got)
+	c.Unrouted = map[string]string{"LICENSE": "it never changes", "NOTICE": ""}
+	tracked := strings.Fields("src/api/a.go src/db/q.sql docs/a.md tools/gen.sh go.mod LICENSE NOTICE src/new/x.go")
+	want := []string{
+		"the glob tests/api/** matches no tracked file",
+		"NOTICE is in no group; route it, or list it in route.unrouted with a reason",
+		"src/new/x.go is in no group; route it, or list it in route.unrouted with a reason",
+	}
+	if diff := cmp.Diff(want, Lint(tracked, c)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
