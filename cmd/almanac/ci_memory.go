@@ -61,13 +61,14 @@ func memoryStopCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "stop",
 		Short: "Stop sampling, print the peak, and write it for the harvest",
-		Long: "Stop sampling and print the peak. Upload the file that it writes in an artifact whose name starts with\n" +
-			config.MeasurementsArtifact + ". It always exits 0.",
+		Long: "Stop sampling and print the peak. Upload the file that it writes " +
+			"in an artifact whose name starts with\n" + config.MeasurementsArtifact + ". It always exits 0.",
 		Example:     "  almanac ci memory stop --workers 4",
 		Args:        noArguments,
 		Annotations: onlyWarns(ci.MemoryTitle),
 		RunE: func(*cobra.Command, []string) error {
-			configErr := ws.Configure() // with a broken configuration, the peak is still reported by the default limits
+			// With a broken configuration, the peak is still reported, by the default limits.
+			configErr := ws.Configure()
 			step.Limits = &ws.Config.Memory
 			step.Step = ws.Step()
 			step.Job = cmp.Or(step.Job, os.Getenv("GITHUB_JOB"))

@@ -88,8 +88,9 @@ func probeCommand(ws *workspace.Workspace) *cobra.Command {
 			return probe.Run(c.Context())
 		},
 	}
-	c.Flags().Float64Var(&limit, "max-seconds", 0, "stop after this many `SECONDS`")
-	c.Flags().Float64Var(&interval, "interval", shakenfist.DefaultProbeInterval.Seconds(), "the `SECONDS` between polls")
+	f := c.Flags()
+	f.Float64Var(&limit, "max-seconds", 0, "stop after this many `SECONDS`")
+	f.Float64Var(&interval, "interval", shakenfist.DefaultProbeInterval.Seconds(), "the `SECONDS` between polls")
 	return c
 }
 

@@ -65,11 +65,19 @@ func (t *Tests) Run(ctx context.Context) error {
 		return err
 	}
 	if len(cases) == 0 && len(misses) == 0 {
-		return fmt.Errorf("there are no test results in %s; check the path with `almanac inspect`", words.List(t.Files, 3))
+		return fmt.Errorf(
+			"there are no test results in %s; check the path with `almanac inspect`",
+			words.List(t.Files, 3),
+		)
 	}
 	inBreach, err := readBreaches(ctx, t.History)
 	if err != nil {
-		t.Step.Annotate(actions.Warning, testsTitle, "History is missing, so only expired allowlist entries block: %v", err)
+		t.Step.Annotate(
+			actions.Warning,
+			testsTitle,
+			"History is missing, so only expired allowlist entries block: %v",
+			err,
+		)
 	}
 	misses = append(misses, t.missesAmong(cases, inBreach)...)
 	return t.report(len(cases), misses)
@@ -91,7 +99,8 @@ func (t *Tests) readReports() ([]testreport.Case, []miss, error) {
 	}
 	for _, report := range reports {
 		for _, problem := range report.Problems {
-			misses = append(misses, miss{kind: failed, text: problem.File + " failed outside any test: " + problem.Message})
+			text := problem.File + " failed outside any test: " + problem.Message
+			misses = append(misses, miss{kind: failed, text: text})
 		}
 	}
 	return artifact.Cases(reports), misses, nil
@@ -103,7 +112,8 @@ func (t *Tests) missesAmong(cases []testreport.Case, inBreach map[testid.ID]bool
 	for _, c := range cases {
 		if c.Outcome == data.TestFailed {
 			misses = append(misses, miss{kind: failed, test: c.ID, text: "failed. " + c.Message})
-		} else if c.Outcome == data.TestFlaky {
+		}
+		if c.Outcome == data.TestFlaky {
 			misses = append(misses, t.flakyPass(c.ID, allowlist, inBreach[c.ID]))
 		}
 	}
@@ -145,7 +155,11 @@ func (t *Tests) report(tests int, misses []miss) error {
 		return err
 	}
 	if failures > 0 || blocking > 0 {
-		return fault.Violationf("%s and %s", words.Count(failures, "failure"), words.Count(blocking, "blocking flaky pass"))
+		return fault.Violationf(
+			"%s and %s",
+			words.Count(failures, "failure"),
+			words.Count(blocking, "blocking flaky pass"),
+		)
 	}
 	return nil
 }

@@ -35,7 +35,11 @@ func timingsOfSuite(own analyze.Timings, suite string) (map[string]float64, erro
 	names := collect.SortedKeys(own.Suites)
 	if suite != "" {
 		if own.Suites[suite] == nil {
-			return nil, fmt.Errorf("it has no suite of that name, only %s%s", words.List(names, 5), suggest.Hint(suite, names))
+			return nil, fmt.Errorf(
+				"it has no suite of that name, only %s%s",
+				words.List(names, 5),
+				suggest.Hint(suite, names),
+			)
 		}
 		return own.Suites[suite], nil
 	}

@@ -45,8 +45,13 @@ func (u *Unique) Run() error {
 	var faults []string
 	for _, overlap := range result.Overlaps {
 		if overlap.Tests > 0 {
-			faults = append(faults, fmt.Sprintf("%s and %s both select %s: %s",
-				overlap.Jobs[0], overlap.Jobs[1], words.Count(overlap.Tests, "test"), strings.Join(overlap.Examples, ", ")))
+			faults = append(faults, fmt.Sprintf(
+				"%s and %s both select %s: %s",
+				overlap.Jobs[0],
+				overlap.Jobs[1],
+				words.Count(overlap.Tests, "test"),
+				strings.Join(overlap.Examples, ", "),
+			))
 		}
 	}
 	for _, why := range result.Vacuous {

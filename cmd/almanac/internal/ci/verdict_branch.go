@@ -55,7 +55,11 @@ func (b defaultBranch) plan(ctx context.Context, evidence *comment.Evidence, tex
 	found := open.OfDefaultBranch()
 	switch {
 	case len(found) > 1:
-		return nil, fmt.Errorf("incidents #%d and #%d are both open; close all but one", found[0].Number, found[1].Number)
+		return nil, fmt.Errorf(
+			"incidents #%d and #%d are both open; close all but one",
+			found[0].Number,
+			found[1].Number,
+		)
 	case len(found) == 1:
 		return b.planUpdate(ctx, found[0], evidence, text)
 	case evidence.State == verdict.Red:

@@ -62,7 +62,10 @@ func (p pullRequest) requiredOn(ctx context.Context, pull *gh.Pull) ([]string, e
 			continue
 		}
 		if !slices.Contains(p.Config.Required, workflow) {
-			return nil, fmt.Errorf("%s runs on pull requests; add it to verdicts.required, or to verdicts.advisory", workflow)
+			return nil, fmt.Errorf(
+				"%s runs on pull requests; add it to verdicts.required, or to verdicts.advisory",
+				workflow,
+			)
 		}
 		if trigger.HasPaths() {
 			paths, err := changedPaths()

@@ -113,7 +113,12 @@ func harvestSample(ctx context.Context, ws *workspace.Workspace, store *data.Wri
 }
 
 // judgeNight reports as a night at that time would have, and keeps its snapshot.
-func judgeNight(ctx context.Context, ws *workspace.Workspace, store *data.Writer, at utc.Time) (*analyze.Record, error) {
+func judgeNight(
+	ctx context.Context,
+	ws *workspace.Workspace,
+	store *data.Writer,
+	at utc.Time,
+) (*analyze.Record, error) {
 	record, err := report.Judge(ctx, ws, store.Store, report.Question{Now: at})
 	if err != nil {
 		return nil, err

@@ -72,7 +72,11 @@ func Path(path string, cfg *config.Config) ([]Reading, error) {
 		readings = append(readings, readMeasurement(path, measurement))
 	}
 	if unreadable := unreadableFiles(contents); len(unreadable) > 0 {
-		return readings, fmt.Errorf("%s cannot be read: %s", words.Count(len(unreadable), "file"), words.List(unreadable, 3))
+		return readings, fmt.Errorf(
+			"%s cannot be read: %s",
+			words.Count(len(unreadable), "file"),
+			words.List(unreadable, 3),
+		)
 	}
 	return readings, nil
 }

@@ -128,7 +128,8 @@ func likelyTypos(selection *config.Harvest, seen harvest.Summary) []string {
 	var notes []string
 	for _, name := range selection.Workflows {
 		if len(seen.Workflows) > 0 && !slices.Contains(seen.Workflows, name) {
-			notes = append(notes, "harvest.workflows names "+name+", which has no run"+suggest.Hint(name, seen.Workflows))
+			hint := suggest.Hint(name, seen.Workflows)
+			notes = append(notes, "harvest.workflows names "+name+", which has no run"+hint)
 		}
 	}
 	globs := selection.Artifacts

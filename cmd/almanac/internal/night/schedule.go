@@ -58,7 +58,11 @@ func parseTimetable(cfg *config.Config) (timetable, error) {
 	// The parser can panic on a malformed zone prefix. After this one, it does not look for another.
 	schedule, err := cron.ParseStandard("CRON_TZ=" + zone.String() + " " + cfg.Schedule)
 	if err != nil {
-		return timetable{}, fault.Usagef(`schedule %q is not a cron expression like "17 3 * * *": %w`, cfg.Schedule, err)
+		return timetable{}, fault.Usagef(
+			`schedule %q is not a cron expression like "17 3 * * *": %w`,
+			cfg.Schedule,
+			err,
+		)
 	}
 	times := timetable{cron: schedule, zone: zone}
 	if times.after(time.Now()).IsZero() {

@@ -69,9 +69,11 @@ func (p *planner) planFollowUp(ctx context.Context, nightly *verdict.Backstop, i
 	event := comment.EscalationEvent(nightly)
 	reportsEvent := func(post gh.Post) bool { return post.Ours && strings.Contains(post.Body, event) }
 	if !reportsEvent(issue.Post) && !slices.ContainsFunc(comments, reportsEvent) {
+		summary := fmt.Sprintf("comment on #%d about the nightly %s: %s",
+			issue.Number, nightly.Workflow, nightly.Reason)
 		p.plan.add(change{
 			action:   addComment,
-			summary:  fmt.Sprintf("comment on #%d about the nightly %s: %s", issue.Number, nightly.Workflow, nightly.Reason),
+			summary:  summary,
 			number:   issue.Number,
 			body:     comment.Escalation(nightly, p.links),
 			optional: true,

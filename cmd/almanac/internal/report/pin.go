@@ -71,7 +71,9 @@ func checkPinnable(record *analyze.Record) error {
 			gaps(record))
 	}
 	if record.Comparison.Asked && !record.Comparison.Complete {
-		return errors.New("cannot pin a baseline that is not fully harvested; run `almanac harvest`, or narrow --baseline")
+		return errors.New(
+			"cannot pin a baseline that is not fully harvested; run `almanac harvest`, or narrow --baseline",
+		)
 	}
 	return nil
 }

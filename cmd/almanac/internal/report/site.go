@@ -62,7 +62,11 @@ func WriteSite(ws *workspace.Workspace, store *data.Store, record *analyze.Recor
 	health := pages.DescribeHealth(&record.Headline).Sentence
 	ws.Logf("%s", health)
 	if record.Trial != nil {
-		ws.Logf("--set changes %s, listed in %s.", words.Count(len(record.Trial.Differences), "verdict"), pages.AlertsPath)
+		ws.Logf(
+			"--set changes %s, listed in %s.",
+			words.Count(len(record.Trial.Differences), "verdict"),
+			pages.AlertsPath,
+		)
 	}
 	ws.Printf("The site is at %s", filepath.Join(ws.Flags.Out, pages.OverviewPath))
 	return nil

@@ -118,7 +118,10 @@ func commonPrefix(a, b string) string {
 // lookInside downloads the sample. One that holds nothing to read leaves the family judged by its name.
 func (f *artifactFamily) lookInside(ctx context.Context, client *gh.Client) error {
 	if f.sample.Size > maxSampleSize {
-		f.finding = fmt.Sprintf("too large to sample (%s), so judged by its name", humanize.IBytes(uint64(f.sample.Size)))
+		f.finding = fmt.Sprintf(
+			"too large to sample (%s), so judged by its name",
+			humanize.IBytes(uint64(f.sample.Size)),
+		)
 		return nil
 	}
 	content, err := client.Download(ctx, f.sample.ID, f.sample.Digest, artifact.MaxSize)

@@ -89,8 +89,11 @@ func makePlan(s *survey, options Options) (*plan, error) {
 		p.files[file] = content.Bytes()
 	}
 	if options.Action == LocalAction {
-		p.nextSteps = append(p.nextSteps, "Put almanac's source at "+LocalAction+", for example with `git submodule add`. "+
-			"Or edit the workflows to use your copy of it on GitHub, as OWNER/REPO@REF.")
+		p.nextSteps = append(
+			p.nextSteps,
+			"Put almanac's source at "+LocalAction+", for example with `git submodule add`. "+
+				"Or edit the workflows to use your copy of it on GitHub, as OWNER/REPO@REF.",
+		)
 	}
 	p.nextSteps = append(p.nextSteps, "Commit the new files, and start the almanac workflow once from the Actions tab.")
 	return p, nil

@@ -64,7 +64,11 @@ func (h *Headroom) Run() (err error) {
 		h.warn(InstrumentTitle, "The outputs were not written: %v", err)
 	}
 	if verdict.Gates {
-		return fault.Violationf("the cluster is oversubscribed: its p90 is %.3f, above %g", *verdict.P90, verdict.BandUpper)
+		return fault.Violationf(
+			"the cluster is oversubscribed: its p90 is %.3f, above %g",
+			*verdict.P90,
+			verdict.BandUpper,
+		)
 	}
 	return nil
 }
@@ -130,8 +134,13 @@ func (h *Headroom) warnAbout(summary *headroom.Summary) {
 	case verdict.Band == nil:
 		h.warn(InstrumentTitle, "The series has no sample with a cluster CPU fraction, so there is no verdict")
 	case !verdict.Is(headroom.WithinBand):
-		h.warn("CI headroom: cluster "+*verdict.Band,
-			"The cluster-wide p90 is %.3f, outside the band of %g to %g", *verdict.P90, verdict.BandLower, verdict.BandUpper)
+		h.warn(
+			"CI headroom: cluster "+*verdict.Band,
+			"The cluster-wide p90 is %.3f, outside the band of %g to %g",
+			*verdict.P90,
+			verdict.BandLower,
+			verdict.BandUpper,
+		)
 	}
 	if summary.Census.Detail != nil {
 		h.warn(InstrumentTitle, "The census is %s: %s", summary.Census.State, *summary.Census.Detail)

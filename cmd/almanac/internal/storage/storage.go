@@ -31,7 +31,8 @@ func Verify(ws *workspace.Workspace) error {
 	return nil
 }
 
-// Merge adds the stores in dirs to the workspace's. That one is passed over if it is among them, as a glob may match it.
+// Merge adds the stores in dirs to the workspace's.
+// That one is passed over if it is among them, as a glob may match it.
 func Merge(ctx context.Context, ws *workspace.Workspace, dirs []string) error {
 	store, err := ws.OpenWriter(ctx, "store merge")
 	if err != nil {
