@@ -69,6 +69,9 @@ func (p *htmlPage) writeHeader(header doc.Header, numeric bool) {
 	if numeric {
 		w.markup(` class="n"`)
 	}
+	if header.Definition != "" {
+		w.attribute("title", header.Definition)
+	}
 	w.markup(">").text(header.Heading).markup("</th>")
 }
 
