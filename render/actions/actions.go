@@ -59,7 +59,8 @@ func (s Step) println(line string) {
 // Inert keeps every line of text from being a workflow command, in either of its two forms:
 // "##[" anywhere in a line, and "::" at its start.
 func Inert(text string) string {
-	text = strings.NewReplacer("##[", "## [", "\r", "").Replace(text)
+	text = strings.ReplaceAll(text, "\r", "") // first, since this can bring a command's signs together
+	text = strings.ReplaceAll(text, "##[", "## [")
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if strings.HasPrefix(strings.TrimSpace(line), "::") {
