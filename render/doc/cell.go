@@ -124,17 +124,17 @@ func (c Cell) Toned(tone Tone) Cell {
 	return c
 }
 
-// AtMost marks the cell's number as an upper bound.
-func (c Cell) AtMost() Cell {
-	c.Bound = AtMost
-	c.Text = "≤ " + c.Text
-	return c
-}
+// AtMost marks the cell's number, if it has one, as an upper bound.
+func (c Cell) AtMost() Cell { return c.bounded(AtMost, "≤ ") }
 
-// AtLeast marks the cell's number as a lower bound.
-func (c Cell) AtLeast() Cell {
-	c.Bound = AtLeast
-	c.Text = "≥ " + c.Text
+// AtLeast marks the cell's number, if it has one, as a lower bound.
+func (c Cell) AtLeast() Cell { return c.bounded(AtLeast, "≥ ") }
+
+func (c Cell) bounded(bound Bound, sign string) Cell {
+	if c.Numeric {
+		c.Bound = bound
+		c.Text = sign + c.Text
+	}
 	return c
 }
 

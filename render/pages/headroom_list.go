@@ -133,7 +133,7 @@ func capacityDrops(j *headroom.JobRun) doc.Cell {
 func guardDenials(j *headroom.JobRun) doc.Cell {
 	summary := summaryOf(j)
 	denials := doc.MaybeInt(summary.Guard.Denials)
-	if orZero(summary.Census.Truncated) && summary.Guard.Denials != nil {
+	if orZero(summary.Census.Truncated) {
 		return denials.AtLeast()
 	}
 	return denials
