@@ -110,6 +110,11 @@ var (
 		owner: func(j *Job) (int64, int64) { return j.RunID, 0 },
 		key:   func(j *Job) rowKey { return rowKey{j.RunID, j.ID} },
 		better: func(old, latest Job) Job {
+			// A re-run lists the earlier attempts' jobs again, which must not undo what is known of their annotations.
+			order := []AnnotationState{AnnotationsNotAsked, AnnotationsPending, AnnotationsUnavailable, AnnotationsRead}
+			if slices.Index(order, old.Annotations) > slices.Index(order, latest.Annotations) {
+				latest.Annotations = old.Annotations
+			}
 			return pick(old.Status == Completed && latest.Status != Completed, old, latest)
 		},
 	}

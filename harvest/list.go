@@ -1,159 +1,118 @@
 package harvest
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
-	"slices"
 
-	"almanac/data"
+	"golang.org/x/sync/errgroup"
+
 	"almanac/internal/gh"
 	"almanac/internal/utc"
 )
 
-// listRuns lists the creation times that are new or may have changed, newest first.
-// It returns those that it got through, also with an error.
-func (h *harvester) listRuns(ctx context.Context) (listed utc.Spans, err error) {
-	for _, span := range slices.Backward(h.state.Settled.With(h.state.Resume...).Gaps(h.Window)) {
-		left := span
-		// Only the unfiltered listing is never stale, but it starts at the newest run.
-		if h.reachesPresent(span) {
-			if err = h.walkRuns(ctx, &left); gh.Status(err) == http.StatusUnprocessableEntity { // too deep for it
-				err = nil
-			}
-		}
-		if err == nil {
-			err = h.searchRuns(ctx, &left)
-		}
-		if listed = listed.With(utc.Span{Since: max(left.Until+utc.Second, span.Since), Until: span.Until}); err != nil {
-			return listed, err
-		}
+const (
+	// resumeWithin is how long the listings of a harvest that ran out of budget serve those that follow it.
+	resumeWithin = utc.Hour
+	// nearPresent is how far back a listing that starts at the newest entry gets in a few pages.
+	nearPresent = 7 * utc.Day
+)
+
+// list brings the index up to date with GitHub's listings. What it saw before an error stays in the index.
+func (h *harvester) list(ctx context.Context) error {
+	if h.Run != 0 {
+		return h.listOneRun(ctx)
 	}
-	return listed, nil
+	return h.listWindow(ctx)
 }
 
-// takeRuns takes in a page, and narrows left to the times that may have more runs.
-func (h *harvester) takeRuns(page *gh.Page, left *utc.Span) {
-	for i := range page.Runs {
-		if r := &page.Runs[i]; left.Holds(r.Created) {
-			h.index.see(r)
-		}
+func (h *harvester) listWindow(ctx context.Context) error {
+	if h.Now-h.state.ResumeFrom > resumeWithin {
+		h.state.Resume = nil
+		h.state.ResumeFrom = h.Now
 	}
-	if page.Last || len(page.Runs) == 0 {
-		left.Until = left.Since - utc.Second
-	} else {
-		left.Until = min(left.Until, page.Runs[len(page.Runs)-1].Created)
+	if err := h.index.load(h.state.Finished.Gaps(h.Window)); err != nil {
+		return err
 	}
-}
 
-func (h *harvester) walkRuns(ctx context.Context, left *utc.Span) error {
-	return h.client.Walk(ctx, gh.AllRuns, nil, func(page *gh.Page) bool {
-		h.takeRuns(page, left)
-		return !left.Empty()
+	// Three requests that do not depend on the runs go while those are listed. None of them touches the index.
+	var (
+		meanwhile      errgroup.Group
+		repo           *gh.Repository
+		repoErr        error
+		firstArtifacts *gh.Page
+		pulls          pullListing
+	)
+	meanwhile.Go(func() error {
+		repo, repoErr = h.describeRepo(ctx)
+		return nil // this error outranks the others, which a wrong name or address causes too
 	})
-}
-
-// searchRuns moves the end of the range down after each page, which gets past both the cap and drift.
-func (h *harvester) searchRuns(ctx context.Context, left *utc.Span) error {
-	for number := 1; !left.Empty(); {
-		asked := *left
-		page, err := h.client.Page(ctx, gh.RunsWhere(url.Values{"created": {asked.Since.String() + ".." + asked.Until.String()}}), number)
-		if err != nil {
-			return err
+	meanwhile.Go(func() (err error) {
+		if h.reachesPresent(h.Window) {
+			firstArtifacts, err = h.client.Page(ctx, gh.AllArtifacts, 1)
 		}
-		page.Last = page.Last && number*gh.PageSize < gh.SearchCap || len(page.Runs) < gh.PageSize
-		if h.takeRuns(page, left); left.Until < asked.Until {
-			number = 1
-		} else if number++; number*gh.PageSize > gh.SearchCap {
-			return fmt.Errorf("more than %d runs were created at %s, and GitHub will not list them all", gh.SearchCap, asked.Until)
-		}
-	}
-	return nil
-}
-
-// noteListed records coverage. What GitHub may have deleted already does not count as covered.
-func (h *harvester) noteListed(listed utc.Spans, repo *gh.Repository) {
-	kept := utc.Span{Since: h.Now - utc.Time(h.Config.Harvest.RetentionDays)*utc.Day, Until: h.Now}
-	for _, r := range h.index.runs {
-		if r.seen {
-			kept.Since = min(kept.Since, r.Created)
-		}
-	}
-	if repo.Created >= kept.Since {
-		kept.Since = utc.Always.Since
-	}
-	for _, span := range listed {
-		h.state.Listed = h.state.Listed.With(span.Clip(kept))
-		h.state.Settled = h.state.Settled.With(span.Clip(utc.Span{Since: span.Since, Until: h.Now - rerunHorizon}))
-	}
-	h.state.Resume = h.state.Resume.With(listed...)
-}
-
-// refreshUnfinished asks by id for the unfinished runs that no listing showed.
-func (h *harvester) refreshUnfinished(ctx context.Context) error {
-	for _, r := range h.selected() {
-		if r.seen || r.Gone || r.latest().Done() {
-			continue
-		}
-		if latest, err := h.client.Run(ctx, r.ID, 0); gh.IsGone(err) {
-			h.index.markGone(r)
-		} else if err != nil {
-			return err
-		} else {
-			h.index.see(latest)
-		}
-	}
-	return nil
-}
-
-// pullSweep lists pull requests by their last update, back to what is known already.
-type pullSweep struct {
-	pulls   []data.Pull
-	covered utc.Span
-	// shortOf says why it stopped early, if it did.
-	shortOf string
-}
-
-func (s *pullSweep) run(ctx context.Context, h *harvester) error {
-	s.covered = utc.Span{Since: h.Now + utc.Second, Until: h.Now}
-	// A pull request of the window was last updated after the window began.
-	wanted := utc.Span{Since: max(h.Window.Since, h.Now-utc.Time(h.Config.Harvest.RetentionDays)*utc.Day), Until: h.Now}
-	from := h.Now
-	if gaps := h.state.PullsListed.Gaps(wanted); len(gaps) > 0 {
-		from = gaps[0].Since
-	}
-	// Runs expire and pull requests do not, so these may not use up a small budget, or end the harvest.
-	pagesLeft := max(h.client.RequestsLeft()/4, 1)
-	err := h.client.Pulls(ctx, url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}, func(pulls []gh.Pull) bool {
-		for i := range pulls {
-			if pulls[i].Updated >= from-listingLag {
-				s.pulls = append(s.pulls, pullRow(&pulls[i]))
-			}
-			s.covered.Since = max(from, min(s.covered.Since, pulls[i].Updated+utc.Second))
-		}
-		more := len(pulls) == gh.PageSize && pulls[len(pulls)-1].Updated >= from-listingLag
-		if pagesLeft--; more && pagesLeft == 0 {
-			s.shortOf = "older pull requests are not listed, as they get a quarter of --max-requests; give a larger one once"
-		}
-		return more && pagesLeft > 0
+		return err
 	})
-	if gh.Status(err) == http.StatusForbidden {
-		s.shortOf, err = "the token cannot list pull requests, so their figures are missing; give it pull-requests: read", nil
+	meanwhile.Go(func() (err error) {
+		pulls, err = h.listPulls(ctx)
+		return err
+	})
+	listed, runsErr := h.listRuns(ctx)
+	err := cmp.Or(runsErr, meanwhile.Wait())
+	if repoErr != nil {
+		return repoErr
 	}
-	if err == nil && s.shortOf == "" {
-		s.covered.Since = from
+	h.noteRunsListed(listed, repo)
+	h.keepPulls(pulls)
+	if err != nil {
+		return err
 	}
-	return err
+
+	h.state.Harvested = max(h.state.Harvested, h.Window.Until)
+	if err := h.refreshUnfinished(ctx); err != nil {
+		return err
+	}
+	return h.listArtifacts(ctx, firstArtifacts)
 }
 
-func (s *pullSweep) keep(h *harvester) {
-	for _, p := range s.pulls {
-		rows := h.index.changes.On(p.Created)
-		rows.Pulls = append(rows.Pulls, p)
+// listOneRun lists the run that the options name, and narrows the window to it.
+func (h *harvester) listOneRun(ctx context.Context) error {
+	if _, err := h.describeRepo(ctx); err != nil {
+		return err
 	}
-	h.state.PullsListed = h.state.PullsListed.With(s.covered)
-	if s.shortOf != "" {
-		h.summary.Notes = append(h.summary.Notes, s.shortOf)
+	listed, err := h.client.Run(ctx, h.Run, 0)
+	if gh.IsGone(err) {
+		const advice = "check the id, which is the number in the run's address"
+		return fmt.Errorf("%s has no run %d; %s", h.client.Repo(), h.Run, advice)
 	}
+	if err != nil {
+		return err
+	}
+	h.Window = utc.Span{Since: listed.Created, Until: listed.Created}
+	if err := h.index.load(utc.Spans{h.Window}); err != nil {
+		return err
+	}
+	r := h.index.seeRun(listed)
+	if r == nil {
+		return fmt.Errorf("run %d was removed with `store forget`, and is not harvested again", h.Run)
+	}
+	return h.listArtifactsOfEach(ctx, []*run{r})
 }
+
+// describeRepo fetches the repository, and notes in the state what reports need of it.
+func (h *harvester) describeRepo(ctx context.Context) (*gh.Repository, error) {
+	repo, err := h.client.Repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if repo.DefaultBranch == "" {
+		return nil, errors.New("the reply does not describe a GitHub repository; check --api-url")
+	}
+	h.state.URL = repo.HTMLURL
+	h.state.DefaultBranch = repo.DefaultBranch
+	return repo, nil
+}
+
+// reachesPresent reports whether a listing that starts at the newest entry soon gets to a span.
+func (h *harvester) reachesPresent(span utc.Span) bool { return h.Now-span.Until < nearPresent }

@@ -135,6 +135,9 @@ type Job struct {
 	Steps      []Step   `json:"steps"`
 }
 
+// HadRunner reports whether a runner took the job. A start time does not show that: a job that only waited has one.
+func (j *Job) HadRunner() bool { return j.Runner != "" || len(j.Steps) > 0 }
+
 // IsCheckRun reports whether the entry is a check run that a reporting action made.
 func (j *Job) IsCheckRun() bool {
 	return len(j.Steps) == 0 && len(j.Labels) == 0 && j.Runner == "" && j.Status == "completed" &&
@@ -299,9 +302,14 @@ func (c *Client) Artifacts(ctx context.Context, run int64) ([]Artifact, error) {
 
 // Pulls visits the pages of the pull requests that match a query, until visit returns false.
 func (c *Client) Pulls(ctx context.Context, query url.Values, visit func([]Pull) bool) error {
+	return walkArrays(ctx, c, Listing{Path: "/pulls", Query: query}, visit)
+}
+
+// walkArrays visits the pages of a listing that answers with bare arrays, until visit returns false.
+func walkArrays[T any](ctx context.Context, c *Client, l Listing, visit func([]T) bool) error {
 	for number := 1; ; number++ {
-		pulls, resp, err := get[[]Pull](ctx, c, Listing{Path: "/pulls", Query: query}.address(number))
-		if err != nil || !visit(pulls) || resp.NextPage == 0 {
+		entries, resp, err := get[[]T](ctx, c, l.address(number))
+		if err != nil || !visit(entries) || resp.NextPage == 0 {
 			return err
 		}
 	}

@@ -18,6 +18,15 @@ import (
 // ErrBudget means that going on would pass the limit of requests or time, or eat into the reserve.
 var ErrBudget = errors.New("stopped at the budget")
 
+// BudgetError is an ErrBudget that says which budget was met.
+type BudgetError struct {
+	Detail string // it follows the text of ErrBudget, and starts with its own separator
+}
+
+func (e *BudgetError) Error() string { return ErrBudget.Error() + e.Detail }
+
+func (e *BudgetError) Unwrap() error { return ErrBudget }
+
 const (
 	maxTries       = 7
 	maxLimitWaits  = 12
@@ -77,7 +86,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, err
 		case errors.Is(err, errLimited): // nothing was done, so even a write can go again
 			if waits++; waits == maxLimitWaits {
-				return nil, fmt.Errorf("%w: GitHub keeps answering with a rate limit", ErrBudget)
+				return nil, &BudgetError{Detail: ": GitHub keeps answering with a rate limit"}
 			}
 		case err == nil && resp.StatusCode < 500:
 			return resp, nil
@@ -185,7 +194,7 @@ func (t *transport) take() (wait time.Duration, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.budget.MaxRequests > 0 && t.sent >= t.budget.MaxRequests {
-		return 0, fmt.Errorf("%w of %d requests", ErrBudget, t.budget.MaxRequests)
+		return 0, &BudgetError{Detail: fmt.Sprintf(" of %d requests", t.budget.MaxRequests)}
 	}
 	until, why := t.pausedUntil, "GitHub's rate limit lasts"
 	if q := &t.quota; q.limit > 0 && q.remaining <= int(t.budget.Reserve*float64(q.limit)) && q.reset.After(until) {
@@ -197,7 +206,7 @@ func (t *transport) take() (wait time.Duration, err error) {
 		return 0, nil
 	}
 	if deadline := t.budget.Deadline; deadline.IsZero() && wait > usualWait || !deadline.IsZero() && until.After(deadline) {
-		return 0, fmt.Errorf("%w: %s until %s", ErrBudget, why, until.UTC().Format(time.RFC3339))
+		return 0, &BudgetError{Detail: fmt.Sprintf(": %s until %s", why, until.UTC().Format(time.RFC3339))}
 	}
 	return wait, nil
 }

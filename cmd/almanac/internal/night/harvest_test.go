@@ -267,9 +267,9 @@ func TestABadArtifactIsARowWithItsReason(x *testing.T) {
 	}
 }
 
-func TestASmallBudgetGetsThereOldestFirst(x *testing.T) {
+func TestASmallBudgetGetsThereNewestFirst(x *testing.T) {
 	runs := greenRuns(900, 2*time.Hour)
-	runs[890].Artifacts[0].Expires = start.Add(77 * day)
+	runs[300].Artifacts[0].Expires = start.Add(77 * day)
 	t := newTrial(x, start.Add(76*day), runs...)
 	t.budget.MaxRequests = 9
 	for tries := 1; ; tries++ {
@@ -284,8 +284,8 @@ func TestASmallBudgetGetsThereOldestFirst(x *testing.T) {
 		if !summary.Unlisted && t.budget.MaxRequests == 9 {
 			t.budget.MaxRequests = 200
 		} else if t.budget.MaxRequests == 200 {
-			if t.budget.MaxRequests = 2000; t.Downloads[runs[890].Artifacts[0].ID] != 1 || t.Downloads[runs[20].Artifacts[0].ID] != 1 || t.Downloads[runs[400].Artifacts[0].ID] != 0 || summary.DownloadsLeft != 900-len(t.Downloads) {
-				t.Errorf("want what expires first, then the oldest; got %d downloads and %+v", len(t.Downloads), summary)
+			if t.budget.MaxRequests = 2000; t.Downloads[runs[300].Artifacts[0].ID] != 1 || t.Downloads[runs[880].Artifacts[0].ID] != 1 || t.Downloads[runs[400].Artifacts[0].ID] != 0 || summary.DownloadsLeft != 900-len(t.Downloads) {
+				t.Errorf("want what expires first, then the newest; got %d downloads and %+v", len(t.Downloads), summary)
 			}
 		}
 	}

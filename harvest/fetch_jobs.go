@@ -1,0 +1,79 @@
+package harvest
+
+import (
+	"context"
+
+	"almanac/data"
+	"almanac/internal/gh"
+)
+
+// fetchJobs fetches what a run lacks of its attempts, its jobs and their annotations.
+// It sends on the rows that it got even if it then fails, as their requests are paid for.
+func (f *fetcher) fetchJobs(ctx context.Context, t *task) error {
+	got := &data.Rows{}
+	var err error
+	if t.run.lacksJobs() {
+		err = f.listAttemptsAndJobs(ctx, t.run, got)
+	}
+	if err == nil {
+		err = f.annotations.readRun(ctx, t.run, got)
+	}
+	if got.Len() == 0 && err != nil {
+		return err
+	}
+	addRows := func(rows *data.Rows) {
+		rows.Runs = append(rows.Runs, got.Runs...)
+		rows.Attempts = append(rows.Attempts, got.Attempts...)
+		rows.Jobs = append(rows.Jobs, got.Jobs...)
+		rows.Steps = append(rows.Steps, got.Steps...)
+		rows.Annotations = append(rows.Annotations, got.Annotations...)
+	}
+	f.outcomes <- outcome{task: t, addRows: addRows, partial: err != nil}
+	return err
+}
+
+func (f *fetcher) listAttemptsAndJobs(ctx context.Context, r *run, rows *data.Rows) error {
+	if err := f.fetchEarlierAttempts(ctx, r, rows); err != nil {
+		return err
+	}
+	jobs, err := f.client.Jobs(ctx, r.ID, "all")
+	if gh.IsGone(err) {
+		r.Gone = true
+		rows.Runs = append(rows.Runs, r.Run)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for i := range r.attempts {
+		a := &r.attempts[i]
+		// Just after a re-run is asked for, the listing can be empty. A success always has a job.
+		listedTooSoon := len(jobs) == 0 && a.Conclusion == data.Success && f.Now-a.Updated < listingLag
+		a.JobsListed = a.Done() && !listedTooSoon
+	}
+	rows.Attempts = append(rows.Attempts, r.attempts...)
+	addJobs(rows, r, jobs)
+	return nil
+}
+
+// fetchEarlierAttempts asks for each attempt before the latest whose end is not known. A listing shows only the latest.
+func (f *fetcher) fetchEarlierAttempts(ctx context.Context, r *run, rows *data.Rows) error {
+	for number := int32(1); number < r.latest().Number; number++ {
+		if known := r.attempt(number); known != nil && known.Done() {
+			continue
+		}
+		earlier, err := f.client.Run(ctx, r.ID, number)
+		if err != nil && !gh.IsGone(err) {
+			return err
+		}
+		row := data.Attempt{RunID: r.ID}
+		if err == nil {
+			row = attemptRow(earlier)
+		}
+		row.Number = number
+		row.Status = data.Completed // there is a later one, so it is over
+		r.setAttempt(row)
+		rows.Attempts = append(rows.Attempts, row)
+	}
+	return nil
+}
