@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,44 +17,35 @@ import (
 // rowGroupRows bounds the writer's memory. Each row group repeats its dictionaries, so it is large.
 const rowGroupRows = 2_000_000
 
-var codec = &zstd.Codec{Level: zstd.SpeedDefault}
+var writerOptions = []parquet.WriterOption{
+	parquet.Compression(&zstd.Codec{Level: zstd.SpeedDefault}),
+	parquet.MaxRowsPerRowGroup(rowGroupRows),
+	parquet.WriteBufferSize(0), // the file is built in memory
+	// The least and greatest value of a page of long texts take room and time, and no query gains by them.
+	parquet.SkipPageBounds("test"),
+	parquet.SkipPageBounds("file"),
+	parquet.SkipPageBounds("message"),
+	parquet.SkipPageBounds("summary"),
+}
 
-func encodeRows[T any](produce func(write func([]T) error) error) ([]byte, error) {
+// encodeRows makes one Parquet file of all the chunks.
+func encodeRows[T any](chunks iter.Seq[[]T]) ([]byte, error) {
 	var file bytes.Buffer
-	w := parquet.NewGenericWriter[T](&file, parquet.Compression(codec), parquet.MaxRowsPerRowGroup(rowGroupRows),
-		parquet.WriteBufferSize(0), parquet.SkipPageBounds("test"), parquet.SkipPageBounds("file"),
-		parquet.SkipPageBounds("message"), parquet.SkipPageBounds("summary"))
-	err := produce(func(rows []T) error {
-		_, err := w.Write(rows)
-		return err
-	})
-	if err = errors.Join(err, w.Close()); err != nil {
+	w := parquet.NewGenericWriter[T](&file, writerOptions...)
+	for rows := range chunks {
+		if _, err := w.Write(rows); err != nil {
+			return nil, errors.Join(err, w.Close())
+		}
+	}
+	if err := w.Close(); err != nil {
 		return nil, err
 	}
 	return file.Bytes(), nil
 }
 
 func openParquet(file []byte) (*parquet.File, error) {
-	return parquet.OpenFile(bytes.NewReader(file), int64(len(file)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-}
-
-func eachPage(chunk parquet.ColumnChunk, visit func(parquet.Page) error) error {
-	pages := chunk.Pages()
-	defer func() { _ = pages.Close() }() // the file is in memory
-	for {
-		page, err := pages.ReadPage()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		err = visit(page)
-		parquet.Release(page)
-		if err != nil {
-			return err
-		}
-	}
+	size := int64(len(file))
+	return parquet.OpenFile(bytes.NewReader(file), size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 }
 
 // decodeRows appends a file's rows. It fills one field at a time straight from the column's pages,
@@ -64,24 +55,34 @@ func decodeRows[T any](file []byte, into *[]T) error {
 	if err != nil {
 		return err
 	}
-	rowType := reflect.TypeFor[T]()
 	for _, group := range f.RowGroups() {
-		start, n := len(*into), int(group.NumRows())
-		*into = slices.Grow(*into, n)[:start+n]
-		rows := (*into)[start:]
-		clear(rows)
-		for field := range rowType.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("parquet"), ",")
-			leaf, found := f.Schema().Lookup(name)
+		rows := appendZeroRows(into, int(group.NumRows()))
+		for field := range reflect.TypeFor[T]().Fields() {
+			name := columnName(field)
+			column, found := f.Schema().Lookup(name)
 			if !found {
 				continue
 			}
-			if err := decodeField(group.ColumnChunks()[leaf.ColumnIndex], rows, field); err != nil {
+			if err := decodeField(group.ColumnChunks()[column.ColumnIndex], rows, field); err != nil {
 				return fmt.Errorf("column %s: %w", name, err)
 			}
 		}
 	}
 	return nil
+}
+
+// appendZeroRows makes a slice longer by n, and returns the new part.
+func appendZeroRows[T any](rows *[]T, n int) []T {
+	start := len(*rows)
+	*rows = slices.Grow(*rows, n)[:start+n]
+	added := (*rows)[start:]
+	clear(added) // the memory may have held rows that were released
+	return added
+}
+
+func columnName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("parquet"), ",")
+	return name
 }
 
 func decodeField[T any](chunk parquet.ColumnChunk, rows []T, field reflect.StructField) error {
@@ -100,35 +101,44 @@ func decodeField[T any](chunk parquet.ColumnChunk, rows []T, field reflect.Struc
 		return fill(chunk, rows, field, bools)
 	case reflect.String:
 		return fill(chunk, rows, field, texts)
+	default:
+		return fmt.Errorf("a row cannot hold a %s", field.Type)
 	}
-	return fmt.Errorf("a row cannot hold a %s", field.Type)
 }
 
-// fill sets one field of every row. V has the memory layout of the field, or of what it points to.
-func fill[T, V any](chunk parquet.ColumnChunk, rows []T, field reflect.StructField, plain valuesOf[V]) error {
+// fill sets one field of every row from a column. A null leaves the field as it is.
+//
+// It writes through an unsafe pointer, because reflection is too slow for millions of values. So V must have the
+// memory layout of the field, or of what the field points to.
+func fill[T, V any](chunk parquet.ColumnChunk, rows []T, field reflect.StructField, read valueReader[V]) error {
+	isPointer := field.Type.Kind() == reflect.Pointer
 	var dictionary []V
-	pointer := field.Type.Kind() == reflect.Pointer
 	return eachPage(chunk, func(page parquet.Page) error {
+		// A page holds either values, or indexes into the dictionary. Either way it holds nothing for a null.
 		var values []V
 		var indexes []int32
 		if page.Dictionary() == nil {
-			values = plain(page, true)
+			values = read(page, copied)
 		} else {
 			if dictionary == nil {
-				dictionary = plain(page.Dictionary().Page(), false)
+				dictionary = read(page.Dictionary().Page(), borrowed)
 			}
-			values, indexes = dictionary, int32s(page, false)
+			values = dictionary
+			indexes = int32s(page, borrowed)
 		}
-		levels, next := page.DefinitionLevels(), 0
+		present := page.DefinitionLevels() // 0 for each null; empty if the column has none
+		next := 0
 		for i := range rows[:page.NumRows()] {
-			if len(levels) > 0 && levels[i] == 0 {
+			if len(present) > 0 && present[i] == 0 {
 				continue
 			}
 			at := next
-			if next++; indexes != nil {
-				at = int(indexes[at])
+			if indexes != nil {
+				at = int(indexes[next])
 			}
-			if slot := unsafe.Add(unsafe.Pointer(&rows[i]), field.Offset); pointer {
+			next++
+			slot := unsafe.Add(unsafe.Pointer(&rows[i]), field.Offset)
+			if isPointer {
 				*(**V)(slot) = &values[at]
 			} else {
 				*(*V)(slot) = values[at]
@@ -137,51 +147,4 @@ func fill[T, V any](chunk parquet.ColumnChunk, rows []T, field reflect.StructFie
 		rows = rows[page.NumRows():]
 		return nil
 	})
-}
-
-// valuesOf gives the values of a page that are not null. Those of a data page must be copied if they
-// are to outlast it, since its memory is reused. Those of a dictionary need not be.
-type valuesOf[V any] func(page parquet.Page, copied bool) []V
-
-func copyIf[V any](copied bool, values []V) []V {
-	if copied {
-		return slices.Clone(values)
-	}
-	return values
-}
-
-func int32s(page parquet.Page, copied bool) []int32 {
-	values := page.Data()
-	return copyIf(copied, values.Int32())
-}
-
-func int64s(page parquet.Page, copied bool) []int64 {
-	values := page.Data()
-	return copyIf(copied, values.Int64())
-}
-
-func float64s(page parquet.Page, copied bool) []float64 {
-	values := page.Data()
-	return copyIf(copied, values.Double())
-}
-
-func bools(page parquet.Page, _ bool) []bool {
-	values := page.Data()
-	bits, all := values.Boolean(), make([]bool, page.NumValues()-page.NumNulls())
-	for i := range all {
-		all[i] = bits[i/8]>>(i%8)&1 == 1
-	}
-	return all
-}
-
-// texts returns strings that share one allocation.
-func texts(page parquet.Page, copied bool) []string {
-	values := page.Data()
-	raw, offsets := values.ByteArray()
-	raw = copyIf(copied, raw)
-	joined, all := unsafe.String(unsafe.SliceData(raw), len(raw)), make([]string, max(len(offsets)-1, 0))
-	for i := range all {
-		all[i] = joined[offsets[i]:offsets[i+1]]
-	}
-	return all
 }

@@ -36,24 +36,26 @@ type State struct {
 	Name          string   `json:"name"`
 	URL           string   `json:"url,omitzero"`
 	DefaultBranch string   `json:"default_branch,omitzero"`
-	Synthetic     bool     `json:"synthetic,omitzero"`
+	Synthetic     bool     `json:"synthetic,omitzero"` // set if the history is made up, as the demo's is
 	Harvested     utc.Time `json:"harvested_at,omitzero"`
 	// FormerBranches lists the earlier default branches, oldest first.
 	FormerBranches []FormerBranch `json:"former_branches,omitempty"`
 
 	// Listed holds the creation times for which every run is known.
 	Listed utc.Spans `json:"listed,omitempty"`
-	// Settled is the part that was listed when its runs were too old to be re-run.
+	// Settled is the part of Listed whose runs were too old to be re-run when they were listed. It is not listed again.
 	Settled utc.Spans `json:"settled,omitempty"`
-	// Resume is the part that harvests which ran out of budget have listed since ResumeFrom.
+	// Resume is what has been listed since ResumeFrom by harvests that ran out of budget. The next one starts after it.
 	Resume     utc.Spans `json:"resume,omitempty"`
 	ResumeFrom utc.Time  `json:"resume_from,omitzero"`
-	// Finished is the settled part with nothing left to fetch under the selection FinishedFor.
+	// Finished is the part of Settled that has nothing left to fetch. That is so only for as long as the configuration
+	// selects the same runs and artifacts, which FinishedFor describes.
 	Finished    utc.Spans `json:"finished,omitempty"`
 	FinishedFor string    `json:"finished_for,omitzero"`
 	// PullsListed holds the update times for which every pull request is known.
 	PullsListed utc.Spans `json:"pulls_listed,omitempty"`
 
+	// ForgottenRuns and ForgottenArtifacts hold the ids that were removed for good, in ascending order.
 	ForgottenRuns      []int64 `json:"forgotten_runs,omitempty"`
 	ForgottenArtifacts []int64 `json:"forgotten_artifacts,omitempty"`
 	// Issues holds the number of each test's flake issue.
@@ -74,21 +76,30 @@ func sortedUnion(a, b []int64) []int64 {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// united is the state of a store that holds the rows behind both s and other.
-func (s State) united(other State) State {
-	if other.Harvested > s.Harvested || s.Name == "" {
-		s, other = other, s
+// united is the state of a store that holds the rows of two others.
+// Where they disagree, the one that was harvested later is right, and ours if neither was.
+func united(ours, theirs State) State {
+	state, older := ours, theirs
+	if theirs.Harvested > ours.Harvested || ours.Name == "" {
+		state, older = theirs, ours
 	}
-	s.ID = cmp.Or(s.ID, other.ID)
-	s.Visibility = cmp.Or(s.Visibility, other.Visibility)
-	s.URL, s.DefaultBranch = cmp.Or(s.URL, other.URL), cmp.Or(s.DefaultBranch, other.DefaultBranch)
-	s.Listed, s.Settled = s.Listed.With(other.Listed...), s.Settled.With(other.Settled...)
-	s.PullsListed = s.PullsListed.With(other.PullsListed...)
-	s.ForgottenRuns = sortedUnion(s.ForgottenRuns, other.ForgottenRuns)
-	s.ForgottenArtifacts = sortedUnion(s.ForgottenArtifacts, other.ForgottenArtifacts)
+	state.ID = cmp.Or(state.ID, older.ID)
+	state.Visibility = cmp.Or(state.Visibility, older.Visibility)
+	state.URL = cmp.Or(state.URL, older.URL)
+	state.DefaultBranch = cmp.Or(state.DefaultBranch, older.DefaultBranch)
+	if len(state.FormerBranches) == 0 {
+		state.FormerBranches = older.FormerBranches
+	}
+
+	state.Listed = state.Listed.With(older.Listed...)
+	state.Settled = state.Settled.With(older.Settled...)
+	state.PullsListed = state.PullsListed.With(older.PullsListed...)
+	state.ForgottenRuns = sortedUnion(state.ForgottenRuns, older.ForgottenRuns)
+	state.ForgottenArtifacts = sortedUnion(state.ForgottenArtifacts, older.ForgottenArtifacts)
+
 	issues := map[testid.ID]int{}
-	maps.Copy(issues, other.Issues)
-	maps.Copy(issues, s.Issues)
-	s.Issues = issues
-	return s
+	maps.Copy(issues, older.Issues)
+	maps.Copy(issues, state.Issues)
+	state.Issues = issues
+	return state
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -70,7 +69,14 @@ func runsIn(t *testing.T, dir string) []int64 {
 		rows, err := repo.Load(day, allTables...)
 		must(t, err)
 		if n := len(rows.Runs); len(rows.Artifacts) != n || len(rows.Samples) != n || rows.Results.Len() != 3*n {
-			t.Errorf("%s has %d runs, but %d artifacts, %d samples and %d results", day.Date(), n, len(rows.Artifacts), len(rows.Samples), rows.Results.Len())
+			t.Errorf(
+				"%s has %d runs, but %d artifacts, %d samples and %d results",
+				day.Date(),
+				n,
+				len(rows.Artifacts),
+				len(rows.Samples),
+				rows.Results.Len(),
+			)
 		}
 		for _, r := range rows.Runs {
 			runs = append(runs, r.ID)
@@ -91,27 +97,56 @@ func TestEveryKindOfValueComesBack(t *testing.T) {
 	maybe := func() *float64 { return []*float64{nil, new(0.0), new(rng.NormFloat64())}[rng.IntN(3)] }
 	want := &Rows{}
 	for i := range 70_000 { // several pages
-		want.SampleNodes = append(want.SampleNodes, SampleNode{ArtifactID: 1, Line: int32(i), Node: fmt.Sprint("nœud ", i%9), Reported: rng.IntN(2) == 0,
-			Hypervisor: []*bool{nil, new(false), new(true)}[rng.IntN(3)], CPULimit: maybe(), RAMMax: maybe()})
+		want.SampleNodes = append(
+			want.SampleNodes,
+			SampleNode{ArtifactID: 1, Line: int32(i), Node: fmt.Sprint("nœud ", i%9), Reported: rng.IntN(2) == 0,
+				Hypervisor: []*bool{nil, new(false), new(true)}[rng.IntN(3)], CPULimit: maybe(), RAMMax: maybe()},
+		)
 		want.Jobs = append(want.Jobs, Job{RunID: 1, ID: int64(i), Started: utc.Time(rng.IntN(2)) * firstDay})
 	}
-	want.Imported = []Imported{{RunID: 1, ArtifactID: 2, RunCreated: firstDay, Summary: `{"a":1}`}, {RunID: 1, ArtifactID: 3, Version: 4}}
+	want.Imported = []Imported{
+		{RunID: 1, ArtifactID: 2, RunCreated: firstDay, Summary: `{"a":1}`},
+		{RunID: 1, ArtifactID: 3, Version: 4},
+	}
 	w := openWriter(t, t.TempDir())
-	must(t, w.Commit(testRepo, Batch{firstDay: {SampleNodes: slices.Clone(want.SampleNodes), Jobs: slices.Clone(want.Jobs), Imported: slices.Clone(want.Imported)}}, nil))
+	must(
+		t,
+		w.Commit(
+			testRepo,
+			Batch{
+				firstDay: {
+					SampleNodes: slices.Clone(want.SampleNodes),
+					Jobs:        slices.Clone(want.Jobs),
+					Imported:    slices.Clone(want.Imported),
+				},
+			},
+			nil,
+		),
+	)
 	got, err := w.Repo("acme/WIDGETS").Load(firstDay, allTables...)
 	must(t, err)
-	if !slices.Equal(got.Jobs, want.Jobs) || !slices.Equal(got.Imported, want.Imported) || !reflect.DeepEqual(got.SampleNodes, want.SampleNodes) {
+	if !slices.Equal(got.Jobs, want.Jobs) || !slices.Equal(got.Imported, want.Imported) ||
+		!reflect.DeepEqual(got.SampleNodes, want.SampleNodes) {
 		t.Error("the rows changed on their way through Parquet")
 	}
 }
 
 func TestRepeatsOfATestKeepTheirOrder(t *testing.T) {
 	w, batch := openWriter(t, t.TempDir()), Batch{}
-	want := []Result{{1, 7, "a", "a.py", TestFailed, 2, NoDuration}, {1, 7, "a", "a.py", TestPassed, 0, 5}, {1, 9, "a", "", TestSkipped, 0, 0}, {1, 7, "b", "", TestFlaky, 1, 9}}
+	want := []Result{
+		{1, 7, "a", "a.py", TestFailed, 2, NoDuration},
+		{1, 7, "a", "a.py", TestPassed, 0, 5},
+		{1, 9, "a", "", TestSkipped, 0, 0},
+		{1, 7, "b", "", TestFlaky, 1, 9},
+	}
 	batch.On(firstDay).Results.Add([]Result{want[2], want[3], want[0], want[1]})
 	must(t, w.Commit(testRepo, batch, nil))
 	var got []Result
-	must(t, w.Repo(testRepo).ScanResults(ResultQuery{Days: utc.Spans{utc.Always}, Detail: true}, func(results []Result) { got = append(got, results...) }))
+	must(
+		t,
+		w.Repo(testRepo).
+			ScanResults(ResultQuery{Days: utc.Spans{utc.Always}, Detail: true}, func(results []Result) { got = append(got, results...) }),
+	)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -133,8 +168,13 @@ func TestALargeFileIsNotRewritten(t *testing.T) {
 	first := partPath(resultTable{}, testRepo, firstDay+utc.Day, 0)
 	before := w.manifest.Files[first]
 	must(t, w.Commit(testRepo, batchOf(3), nil))
-	if second := w.manifest.Files[partPath(resultTable{}, testRepo, firstDay+utc.Day, 1)]; w.manifest.Files[first] != before || second.Rows != 3 {
-		t.Errorf("want the first part as it was and 3 rows in a second; got %+v and %+v", w.manifest.Files[first], second)
+	if second := w.manifest.Files[partPath(resultTable{}, testRepo, firstDay+utc.Day, 1)]; w.manifest.Files[first] != before ||
+		second.Rows != 3 {
+		t.Errorf(
+			"want the first part as it was and 3 rows in a second; got %+v and %+v",
+			w.manifest.Files[first],
+			second,
+		)
 	}
 }
 
@@ -169,10 +209,10 @@ func TestACrashJustAfterTheManifestIsACommit(t *testing.T) {
 	dir := t.TempDir()
 	w := openWriter(t, dir)
 	must(t, w.Commit(testRepo, batchOf(2), nil))
-	tx := &transaction{w: w, next: manifest{Format, w.manifest.Repos, maps.Clone(w.manifest.Files)}}
+	tx := w.begin()
 	must(t, tx.add(w.Repo(testRepo), batchOf(3, 4)))
 	must(t, tx.saves.Wait())
-	must(t, tx.replaceManifest())
+	must(t, tx.commit())
 	w.Close()
 	wantRuns(t, dir, 2, 3, 4)
 	openWriter(t, dir)
@@ -230,7 +270,7 @@ func TestDamageIsNamed(t *testing.T) {
 		"stray":        {strings.Replace(part, "part-0", "copy", 1), func([]byte) []byte { return []byte("x") }, "copy.parquet is not part of the store"},
 		"no manifest":  {ManifestName, nil, "manifest.json is damaged: it is missing"},
 		"cut manifest": {ManifestName, func(old []byte) []byte { return old[:40] }, "manifest.json is damaged"},
-		"newer format": {ManifestName, func([]byte) []byte { return []byte(`{"format":2,"files":[]}`) }, "format 2 and this almanac reads up to 1"},
+		"newer format": {ManifestName, func([]byte) []byte { return []byte(`{"format":3,"files":[]}`) }, "format 3 and this almanac reads up to 2"},
 		"outside path": {ManifestName, func([]byte) []byte { return []byte(`{"format":1,"repos":{},"files":{"../x.parquet":{}}}`) }, "no file of a store"},
 	} {
 		dir := t.TempDir()
@@ -255,8 +295,22 @@ func TestDamageIsNamed(t *testing.T) {
 func TestMergeUnitesAndForgettingLasts(t *testing.T) {
 	dir := t.TempDir()
 	ours, theirs := openWriter(t, dir), openWriter(t, t.TempDir())
-	must(t, ours.Commit(testRepo, batchOf(1, 2, 4), func(s *State) { s.Listed = utc.Spans{{Since: utc.Second, Until: 5 * utc.Second}} }))
-	must(t, theirs.Commit(testRepo, batchOf(2, 3, 4, 6, 8), func(s *State) { s.Listed = utc.Spans{{Since: 6 * utc.Second, Until: 9 * utc.Second}} }))
+	must(
+		t,
+		ours.Commit(
+			testRepo,
+			batchOf(1, 2, 4),
+			func(s *State) { s.Listed = utc.Spans{{Since: utc.Second, Until: 5 * utc.Second}} },
+		),
+	)
+	must(
+		t,
+		theirs.Commit(
+			testRepo,
+			batchOf(2, 3, 4, 6, 8),
+			func(s *State) { s.Listed = utc.Spans{{Since: 6 * utc.Second, Until: 9 * utc.Second}} },
+		),
+	)
 	removed, err := ours.Forget(testRepo, []int64{4, 8}, nil)
 	if must(t, err); removed != 6 {
 		t.Errorf("removed %d rows, want the 6 of run 4", removed)

@@ -1,8 +1,13 @@
 package data
 
+// This file holds all that the store knows of Shaken Fist's capacity probe. Other projects have none of these rows.
+//
+// A job uploads a bundle with up to three files: a series of samples of the cluster's resources, a census of the
+// scheduler's log records, and the times for which tests waited for capacity. See docs/headroom.md.
+
 import "almanac/internal/utc"
 
-// FileState says whether a member of a bundle could be used.
+// FileState says whether one of a bundle's files could be used.
 type FileState string
 
 // The states of a series, a census or a waits file.
@@ -15,7 +20,7 @@ const (
 	FileRead        FileState = "read"
 )
 
-// Bundle says which members a headroom bundle had.
+// Bundle says which files a bundle had, and whether they could be read.
 type Bundle struct {
 	RunID          int64     `parquet:"run_id"`
 	ArtifactID     int64     `parquet:"artifact_id"`
@@ -88,7 +93,7 @@ type Event struct {
 	Unenforced bool     `parquet:"unenforced"`
 }
 
-// Drop is a node that a stage event dropped.
+// Drop is a node that a stage of the scheduler ruled out.
 type Drop struct {
 	ArtifactID int64  `parquet:"artifact_id,dict"`
 	Event      int32  `parquet:"event"`
@@ -97,7 +102,7 @@ type Drop struct {
 	HasReason  bool   `parquet:"has_reason"`
 }
 
-// Dimension is one entry in the list of a guard event.
+// Dimension is one resource that the capacity guard weighed in a denial or a claim.
 type Dimension struct {
 	ArtifactID     int64    `parquet:"artifact_id,dict"`
 	Event          int32    `parquet:"event"`
@@ -118,6 +123,21 @@ type Wait struct {
 	Mode       string   `parquet:"mode,dict"`
 	Binding    string   `parquet:"binding_dimension,dict"`
 	Seconds    *float64 `parquet:"seconds_waited"`
+}
+
+// Imported is a summary record that came without its samples.
+type Imported struct {
+	RunID         int64    `parquet:"run_id"`
+	ArtifactID    int64    `parquet:"artifact_id"`
+	ArtifactName  string   `parquet:"artifact_name,dict"`
+	RunCreated    utc.Time `parquet:"run_created_at,timestamp(millisecond)"`
+	Job           string   `parquet:"job,dict"`
+	JobConclusion string   `parquet:"job_conclusion,dict"`
+	Topology      string   `parquet:"topology,dict"`
+	SeriesPresent bool     `parquet:"series_present"`
+	AbsentReason  string   `parquet:"absent_reason,dict"`
+	Version       int32    `parquet:"record_version,optional"`
+	Summary       string   `parquet:"summary"` // JSON; empty if there was none
 }
 
 // Traces is the rows of one bundle, each kind in file order.
@@ -144,13 +164,79 @@ func (r *Rows) AddTraces(t *Traces) {
 
 // Traces splits the rows by bundle, sharing their memory.
 func (r *Rows) Traces() []*Traces {
-	samples, nodes := sampleTable.byArtifact(r), sampleNodeTable.byArtifact(r)
-	events, drops, dimensions := eventTable.byArtifact(r), dropTable.byArtifact(r), dimensionTable.byArtifact(r)
+	samples := sampleTable.byArtifact(r)
+	nodes := sampleNodeTable.byArtifact(r)
+	events := eventTable.byArtifact(r)
+	drops := dropTable.byArtifact(r)
+	dimensions := dimensionTable.byArtifact(r)
 	waits := waitTable.byArtifact(r)
 	all := make([]*Traces, len(r.Bundles))
-	for i, b := range r.Bundles {
-		id := b.ArtifactID
-		all[i] = &Traces{b, samples[id], nodes[id], events[id], drops[id], dimensions[id], waits[id]}
+	for i, bundle := range r.Bundles {
+		id := bundle.ArtifactID
+		all[i] = &Traces{
+			Bundle:     bundle,
+			Samples:    samples[id],
+			Nodes:      nodes[id],
+			Events:     events[id],
+			Drops:      drops[id],
+			Dimensions: dimensions[id],
+			Waits:      waits[id],
+		}
 	}
 	return all
 }
+
+// ImportedTable holds the summary records. Of two for one bundle, that of the later version stays.
+var ImportedTable Table = &table[Imported]{
+	name:  "imported",
+	field: func(r *Rows) *[]Imported { return &r.Imported },
+	owner: func(i *Imported) owner { return owner{run: i.RunID, artifact: i.ArtifactID} },
+	key:   func(i *Imported) rowKey { return rowKey{parent: i.RunID, child: i.ArtifactID} },
+	merge: func(stored, latest Imported) Imported {
+		if stored.Version > latest.Version {
+			return stored
+		}
+		return latest
+	},
+}
+
+// TraceTables are the tables behind Rows.Traces.
+var TraceTables = []Table{bundleTable, sampleTable, sampleNodeTable, eventTable, dropTable, dimensionTable, waitTable}
+
+var (
+	bundleTable = &table[Bundle]{
+		name:  "bundles",
+		field: func(r *Rows) *[]Bundle { return &r.Bundles },
+		owner: func(b *Bundle) owner { return owner{artifact: b.ArtifactID} },
+	}
+	sampleTable = &table[Sample]{
+		name:  "samples",
+		field: func(r *Rows) *[]Sample { return &r.Samples },
+		owner: func(s *Sample) owner { return owner{artifact: s.ArtifactID} },
+	}
+	sampleNodeTable = &table[SampleNode]{
+		name:  "sample_nodes",
+		field: func(r *Rows) *[]SampleNode { return &r.SampleNodes },
+		owner: func(s *SampleNode) owner { return owner{artifact: s.ArtifactID} },
+	}
+	eventTable = &table[Event]{
+		name:  "events",
+		field: func(r *Rows) *[]Event { return &r.Events },
+		owner: func(e *Event) owner { return owner{artifact: e.ArtifactID} },
+	}
+	dropTable = &table[Drop]{
+		name:  "drops",
+		field: func(r *Rows) *[]Drop { return &r.Drops },
+		owner: func(d *Drop) owner { return owner{artifact: d.ArtifactID} },
+	}
+	dimensionTable = &table[Dimension]{
+		name:  "dimensions",
+		field: func(r *Rows) *[]Dimension { return &r.Dimensions },
+		owner: func(d *Dimension) owner { return owner{artifact: d.ArtifactID} },
+	}
+	waitTable = &table[Wait]{
+		name:  "waits",
+		field: func(r *Rows) *[]Wait { return &r.Waits },
+		owner: func(w *Wait) owner { return owner{artifact: w.ArtifactID} },
+	}
+)
