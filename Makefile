@@ -10,7 +10,12 @@ PREFIX ?= $(HOME)/.local
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZTIME ?= 20s
 
-.PHONY: build install demo test test-tools lint fuzz bench dist
+# The packages that start goroutines, or whose tests drive those that do.
+CONCURRENT = ./internal/parallel ./internal/gh/... ./data/... ./harvest ./cmd/almanac/internal/night
+# The packages that are in the binary, between commas.
+SHIPPED = $(shell go list -deps ./cmd/almanac | grep '^almanac/' | paste -sd , -)
+
+.PHONY: build install demo test test-race test-tools cover lint tidy fuzz bench dist
 
 build:
 	$(BUILD) -o bin/ ./cmd/almanac
@@ -26,13 +31,33 @@ demo: build
 test:
 	go test ./...
 
+# Needs a C compiler.
+test-race:
+	CGO_ENABLED=1 go test -race $(CONCURRENT)
+
 # Needs chromium, duckdb, actionlint and python3 on the PATH.
+# These tests build almanac themselves, so Go's cache of results would not notice a change to it.
 test-tools:
-	go test -tags tools -run '^TestTool' ./cmd/almanac
+	go -C tools test -count=1 ./...
+
+# Counts what any test runs, in its own process or in one that it starts.
+cover:
+	mkdir -p bin
+	go test -coverpkg=$(SHIPPED) -coverprofile=bin/cover.out ./... >bin/cover.log || { cat bin/cover.log; exit 1; }
+	go tool cover -html=bin/cover.out -o bin/cover.html
+	@awk -f tools/cover.awk bin/cover.out
+	@echo 'Each line is in bin/cover.html.'
 
 lint:
 	golangci-lint run
-	go vet -tags tools ./...
+	go vet ./...
+	cd tools && golangci-lint run
+	go -C tools vet ./...
+
+# tools/ requires almanac, so a change to almanac's requirements changes both modules.
+tidy:
+	go mod tidy
+	go -C tools mod tidy
 
 fuzz:
 	@for name in $$(go test -list '^Fuzz' ./harvest/artifact | grep '^Fuzz'); do \
@@ -41,7 +66,7 @@ fuzz:
 
 # Needs python3 and duckdb on the PATH. ONLY names some of the benchmarks.
 bench: build
-	go run ./cmd/almanac/internal/bench bin/almanac $(ONLY)
+	go -C tools run ./bench ../bin/almanac $(ONLY)
 
 # Needs tar and zip.
 dist:

@@ -1,8 +1,9 @@
 package main
 
 import (
+	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/console"
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/demo/sample"
@@ -20,24 +22,14 @@ import (
 
 // manual has each page's text, by its path from the top folder.
 func manual(t *testing.T) map[string]string {
+	t.Helper()
+	paths, err := fs.Glob(os.DirFS(cmdtest.Project(".")), "docs/*.md")
+	cmdtest.Must(t, err)
 	pages := map[string]string{}
-	paths, _ := filepath.Glob(filepath.Join(root, "docs/*.md"))
-	for _, path := range append(paths, filepath.Join(root, "README.md")) {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		pages[filepath.ToSlash(path[len(root)+1:])] = string(text)
+	for _, name := range append(paths, "README.md") {
+		pages[name] = cmdtest.ReadProject(t, name)
 	}
 	return pages
-}
-
-// examples returns a page's code blocks in one language.
-func examples(page, language string) (blocks []string) {
-	for _, m := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
-		blocks = append(blocks, m[1])
-	}
-	return blocks
 }
 
 func TestTheManualsExamplesRun(t *testing.T) {
@@ -45,57 +37,71 @@ func TestTheManualsExamplesRun(t *testing.T) {
 	// The examples name no time, so they run at the real one.
 	now := time.Now().Truncate(time.Second)
 	w := sample.World(now)
-	w.Repo, w.Runs = "acme/widgets", w.Runs[len(w.Runs)-60:]
+	w.Repo = "acme/widgets"
+	w.Runs = w.Runs[len(w.Runs)-60:]
 	hub := fakehub.Start(w, now)
 	t.Cleanup(hub.Close)
+
 	for name, page := range manual(t) {
+		commands := cmdtest.Examples(page, "sh")
+		configurations := cmdtest.Examples(page, "toml")
+		if len(commands) == 0 && len(configurations) == 0 {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			commands, configurations := examples(page, "sh"), examples(page, "toml")
-			if len(commands)+len(configurations) == 0 {
-				return
-			}
-			m, remote := newMachine(t, hub, ""), t.TempDir()
-			m.exec(0, "git", "init", "-q", "--bare", remote)
-			m.exec(0, "git", "init", "-q")
-			m.exec(0, "git", "remote", "add", "origin", remote)
-			m.exec(0, "almanac", "run", "--remote", "origin")
-			m.write("junit.xml", `<testsuite><testcase name="a"/></testsuite>`)
+			m := cmdtest.NewMachine(t, hub)
+			m.Run("git", "init", "--quiet")
+			m.Run("git", "remote", "add", "origin", cmdtest.NewRemote(t).Dir)
+			m.Run("almanac", "run", "--remote", "origin")
+			m.Write("junit.xml", `<testsuite><testcase name="a"/></testsuite>`)
 			for _, block := range commands {
-				m.exec(0, "sh", "-ec", block)
+				m.Run("sh", "-ec", block)
 			}
 			for _, block := range configurations {
-				m.write("example.toml", block)
-				m.exec(0, "almanac", "report", "--config", "example.toml", "--format", "json")
+				m.Write("example.toml", block)
+				m.Run("almanac", "report", "--config", "example.toml", "--format", "json")
 			}
 		})
 	}
 }
 
+// localLink is a markdown link to a file, and perhaps to a heading in it.
+var localLink = regexp.MustCompile(`\]\(([^):#]+)(?:#([^)]+))?\)`)
+
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages := manual(t)
 	for name, page := range pages {
-		for _, m := range regexp.MustCompile(`\]\(([^):#]+)(?:#([^)]+))?\)`).FindAllStringSubmatch(page, -1) {
-			target := filepath.ToSlash(filepath.Join(filepath.Dir(name), m[1]))
-			heading := "# " + strings.ReplaceAll(m[2], "-", " ") + "\n"
-			if _, err := os.Stat(filepath.Join(root, target)); err != nil || m[2] != "" && !strings.Contains(strings.ToLower(pages[target]), heading) {
-				t.Errorf("%s links to %s", name, m[0])
+		for _, match := range localLink.FindAllStringSubmatch(page, -1) {
+			target := path.Join(path.Dir(name), match[1])
+			if _, err := os.Stat(cmdtest.Project(target)); err != nil {
+				t.Errorf("%s links to %s, which does not exist", name, target)
+			}
+			heading := strings.ReplaceAll(match[2], "-", " ")
+			if heading != "" && !strings.Contains(strings.ToLower(pages[target]), "# "+heading+"\n") {
+				t.Errorf("%s links to the heading %q, which %s lacks", name, heading, target)
 			}
 		}
 	}
 }
 
-func TestTheManualHasEveryKeyAndConstant(t *testing.T) {
-	page, keys := manual(t)["docs/configuration.md"], config.Keys()
+func TestTheManualHasEveryKey(t *testing.T) {
+	page := cmdtest.ReadProject(t, "docs/configuration.md")
+	keys := config.Keys()
 	for _, key := range keys {
 		isTable := slices.ContainsFunc(keys, func(other string) bool { return strings.HasPrefix(other, key+".") })
 		if !isTable && !strings.Contains(page, "`"+key+"`") {
 			t.Errorf("docs/configuration.md lacks %s", key)
 		}
 	}
-	for _, c := range config.Default().List() {
-		if row := "| `" + c.Key + "` | "; strings.Contains(page, row+"`") && !strings.Contains(page, row+"`"+c.Value+"`") {
-			t.Errorf("docs/configuration.md has another default for %s than %s", c.Key, c.Value)
+}
+
+func TestTheManualHasTheRealDefaults(t *testing.T) {
+	page := cmdtest.ReadProject(t, "docs/configuration.md")
+	for _, constant := range config.Default().List() {
+		upToDefault := "| `" + constant.Key + "` | `"
+		if strings.Contains(page, upToDefault) && !strings.Contains(page, upToDefault+constant.Value+"`") {
+			t.Errorf("docs/configuration.md has another default for %s than %s", constant.Key, constant.Value)
 		}
 	}
 }
@@ -103,8 +109,11 @@ func TestTheManualHasEveryKeyAndConstant(t *testing.T) {
 func TestEveryCommandHasAnExample(t *testing.T) {
 	var visit func(*cobra.Command)
 	visit = func(c *cobra.Command) {
-		if !c.Hidden && !strings.Contains(c.Example, c.CommandPath()) && !strings.HasPrefix(c.CommandPath(), "almanac completion ") {
+		if !c.Hidden && !strings.Contains(c.Example, c.CommandPath()) {
 			t.Errorf("%s has no example", c.CommandPath())
+		}
+		if c.Name() == "completion" { // cobra writes the help for each shell
+			return
 		}
 		for _, sub := range c.Commands() {
 			visit(sub)

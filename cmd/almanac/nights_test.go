@@ -1,7 +1,10 @@
 package main
 
+// These tests need almanac as a process of its own: they kill it, signal it, or run two at once.
+
 import (
 	"bufio"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -12,157 +15,173 @@ import (
 	"testing"
 	"time"
 
+	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/workspace"
 )
 
-// cleanFigures is what one undisturbed harvest of the hub gives.
-func cleanFigures(t *testing.T, hub *fakehub.Server) string {
-	m := newMachine(t, hub, "")
-	m.almanac(0, "harvest")
-	return figures(m.record())
+// undisturbedFigures is what one whole harvest of the hub gives.
+func undisturbedFigures(t *testing.T, hub *fakehub.Server) cmdtest.Figures {
+	t.Helper()
+	m := cmdtest.NewMachine(t, hub)
+	m.Almanac("harvest")
+	return m.Figures()
 }
 
-// killAt sends SIGKILL to a command when it makes its nth request.
-func (m *machine) killAt(hub *fakehub.Server, n int64, args ...string) {
-	m.Helper()
-	cmd, started := m.command("almanac", args...), make(chan struct{})
+// killAt runs almanac, and kills it when it makes the request with that number.
+func killAt(t *testing.T, m *cmdtest.Machine, hub *fakehub.Server, request int64, args ...string) {
+	t.Helper()
+	cmd := m.Command("almanac", args...)
+	started := make(chan struct{})
 	var requests atomic.Int64
 	hub.Do(func() {
 		hub.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-			if <-started; requests.Add(1) == n {
+			<-started
+			if requests.Add(1) == request {
 				_ = cmd.Process.Kill()
 			}
 			serve(w, r)
 		}
 	})
-	m.must(cmd.Start())
+	defer cmdtest.Recover(hub)
+	cmdtest.Must(t, cmd.Start())
 	close(started)
-	if err := cmd.Wait(); cmd.ProcessState.Exited() {
-		m.Fatalf("it ended by itself after %d requests, with %v", requests.Load(), err)
+	err := cmd.Wait()
+	if cmd.ProcessState.Exited() {
+		t.Fatalf("it ended by itself after %d requests, with %v", requests.Load(), err)
 	}
-	hub.Do(func() { hub.Intercept = nil })
 }
+
+// hostedNight is one night on a runner that starts with nothing.
+type hostedNight struct {
+	runner *cmdtest.Machine
+	args   []string
+}
+
+func (n hostedNight) exits(code int) { n.runner.Exits(code, "almanac", n.args...) }
 
 func TestNightsOnRunnersThatKeepNothing(t *testing.T) {
 	t.Parallel()
-	hub, origin := serve(t, recentDays(7)), newMachine(t, nil, "")
-	origin.exec(0, "git", "init", "--quiet", "--bare")
-	night := func(daysAgo time.Duration, more ...string) (*machine, []string) {
-		now := end.Add(-daysAgo * day)
+	hub := cmdtest.Serve(t, cmdtest.RecentDays(7))
+	origin := cmdtest.NewRemote(t)
+	night := func(daysAgo time.Duration, flags ...string) hostedNight {
+		now := cmdtest.Now.Add(-daysAgo * cmdtest.Day)
 		hub.Do(func() { hub.Now = now })
-		return newMachine(t, hub, "[publish]\nenabled = true\n"), append([]string{"run", "--remote", origin.dir, "--now", now.Format(time.RFC3339)}, more...)
+		runner := cmdtest.NewMachine(t, hub)
+		runner.Configure("[publish]\nenabled = true\n")
+		args := []string{"run", "--remote", origin.Dir, "--now", cmdtest.Stamp(now)}
+		return hostedNight{runner: runner, args: append(args, flags...)}
 	}
-	m, args := night(5)
-	m.exec(0, "almanac", args...)
-	m, args = night(4, "--pin", "first", "--since", "2d")
-	m.exec(0, "almanac", args...)
-	pinned := origin.exec(0, "git", "rev-parse", "gh-pages:reports/first")
-	m, args = night(3)
-	m.killAt(hub, 30, args...)
-	m, args = night(2, "--max-requests", "25")
-	m.exec(exitBudget, "almanac", args...)
+
+	night(5).exits(exitDone)
+	night(4, "--pin", "first", "--since", "2d").exits(exitDone)
+	firstPin := origin.Run("git", "rev-parse", "gh-pages:reports/first")
+	killed := night(3)
+	killAt(t, killed.runner, hub, 30, killed.args...)
+	night(2, "--max-requests", "25").exits(exitBudget)
 
 	var overlapping sync.WaitGroup
-	for _, pin := range []string{"left", "right"} {
-		m, args := night(1, "--pin", pin)
+	for _, n := range []hostedNight{night(1, "--pin", "left"), night(1, "--pin", "right")} {
 		overlapping.Go(func() {
-			if out, err := m.command("almanac", args...).CombinedOutput(); err != nil {
+			if out, err := n.runner.Command("almanac", n.args...).CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, out)
 			}
 		})
 	}
 	overlapping.Wait()
-	contains(t, origin.exec(0, "git", "ls-tree", "-r", "--name-only", "gh-pages"), "reports/left/index.html", "reports/right/index.html")
+	cmdtest.Contains(t, origin.Run("git", "ls-tree", "-r", "--name-only", "gh-pages"),
+		"reports/left/index.html", "reports/right/index.html")
 
-	m, args = night(0)
 	hub.Do(func() { clear(hub.Downloads) })
-	m.exec(0, "almanac", args...)
-	lastNight := len(hub.Downloads)
-	record := m.parseRecord(origin.exec(0, "git", "show", "gh-pages:report.json"))
-	if got, want := figures(record), cleanFigures(t, hub); got != want || lastNight > record.Coverage.ArtifactsRead/3 {
-		t.Errorf("published %s, want %s; the last night downloaded %d", got, want, lastNight)
+	night(0).exits(exitDone)
+	var downloads int
+	hub.Do(func() { downloads = len(hub.Downloads) })
+
+	published := cmdtest.ParseFigures(t, origin.Run("git", "show", "gh-pages:report.json"))
+	cmdtest.Equal(t, "the published figures", published, undisturbedFigures(t, hub))
+	if downloads > published.Coverage.ArtifactsRead/3 {
+		t.Errorf("the last night downloaded %d of all %d artifacts", downloads, published.Coverage.ArtifactsRead)
 	}
-	contains(t, origin.exec(0, "git", "show", "gh-pages:archive/index.html"), "reports/first/", "reports/left/", "reports/right/", "2026-11-10.html", "2026-11-13.html", "2026-11-15.html")
-	if now := origin.exec(0, "git", "rev-parse", "gh-pages:reports/first"); now != pinned {
-		t.Error("the first pin changed")
-	}
-	if refs := origin.exec(0, "git", "for-each-ref", "--format=%(refname)"); refs != "refs/almanac/store\nrefs/heads/gh-pages\n" {
-		t.Errorf("the remote has %s", refs)
-	}
+	cmdtest.Contains(t, origin.Run("git", "show", "gh-pages:archive/index.html"),
+		"reports/first/", "reports/left/", "reports/right/", "2026-11-10.html", "2026-11-13.html", "2026-11-15.html")
+	cmdtest.Equal(t, "the first pin", origin.Run("git", "rev-parse", "gh-pages:reports/first"), firstPin)
+	refs := strings.Fields(origin.Run("git", "for-each-ref", "--format=%(refname)"))
+	cmdtest.Equal(t, "the remote's refs", refs, []string{"refs/almanac/store", "refs/heads/gh-pages"})
 }
 
 func TestKillsLoseNothingAndDoubleNothing(t *testing.T) {
 	t.Parallel()
-	hub := serve(t, recentDays(12))
-	m := newMachine(t, hub, "")
+	hub := cmdtest.Serve(t, cmdtest.RecentDays(12))
+	m := cmdtest.NewMachine(t, hub)
 	for _, request := range []int64{2, 7, 60, 400} {
-		m.killAt(hub, request, "harvest", "--now", end.Format(time.RFC3339))
+		killAt(t, m, hub, request, "harvest", "--now", cmdtest.Stamp(cmdtest.Now))
 	}
-	m.almanac(0, "harvest")
-	m.almanac(0, "store verify")
-	if got, want := figures(m.record()), cleanFigures(t, hub); got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
+	m.Almanac("harvest")
+	m.Almanac("store verify")
+	cmdtest.Equal(t, "the figures", m.Figures(), undisturbedFigures(t, hub))
 }
 
 func TestABackfillSpreadOverAMatrix(t *testing.T) {
 	t.Parallel()
-	hub := serve(t, recentDays(6))
-	m := newMachine(t, hub, "")
-	m.almanac(0, "harvest --store a --until 90h")
-	m.almanac(0, "harvest --store b --since 100h --until 2d")
-	m.almanac(0, "harvest --store c --since 2d")
-	m.almanac(0, "store merge a b c a")
-	if got, want := figures(m.record()), cleanFigures(t, hub); got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
+	hub := cmdtest.Serve(t, cmdtest.RecentDays(6))
+	m := cmdtest.NewMachine(t, hub)
+	m.Almanac("harvest --store a --until 90h")
+	m.Almanac("harvest --store b --since 100h --until 2d")
+	m.Almanac("harvest --store c --since 2d")
+	m.Almanac("store merge a b c a")
+	cmdtest.Equal(t, "the figures", m.Figures(), undisturbedFigures(t, hub))
 }
 
 func TestAPageThatLeavesTheWindowStillAnswers(t *testing.T) {
 	t.Parallel()
-	m := newMachine(t, serve(t, recentDays(3)), "")
-	m.almanac(0, "run")
-	pages, _ := filepath.Glob(filepath.Join(m.dir, workspace.DefaultOut, "tests", "*.html"))
+	m := cmdtest.NewMachine(t, cmdtest.Serve(t, cmdtest.RecentDays(3)))
+	m.Almanac("run")
+	pages, err := filepath.Glob(m.Path(workspace.DefaultOut + "/tests/*.html"))
 	if len(pages) == 0 {
-		t.Fatal("no test has a page")
+		t.Fatalf("no test has a page: %v", err)
 	}
-	contains(t, m.read(workspace.DefaultOut+"/feed.xml"), "<entry>", "archive/2026-11-15.html")
-	m.must(os.RemoveAll(filepath.Join(m.dir, workspace.DefaultOut)))
-	m.almanac(0, "report --now 2027-03-01")
-	contains(t, m.read(filepath.Join(workspace.DefaultOut, "tests", filepath.Base(pages[0]))), "Not in today's report", "archive/2026-11-15.html")
+	cmdtest.Contains(t, m.Read(workspace.DefaultOut+"/feed.xml"), "<entry>", "archive/2026-11-15.html")
+
+	cmdtest.Must(t, os.RemoveAll(m.Path(workspace.DefaultOut)))
+	m.Almanac("report --now 2027-03-01")
+	page := m.Read(workspace.DefaultOut + "/tests/" + filepath.Base(pages[0]))
+	cmdtest.Contains(t, page, "Not in today's report", "archive/2026-11-15.html")
 }
 
 func TestScheduleCatchesUpSurvivesAndStops(t *testing.T) {
 	t.Parallel()
-	hub := serve(t, recentDays(1))
-	var refused atomic.Bool
-	refused.Store(true)
-	hub.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if refused.Load() {
-			r.Header.Del("Authorization")
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		serve(w, r)
-	}
-	cmd := newMachine(t, hub, "schedule = '@every 1s'\ntimezone = 'Asia/Kolkata'\n").command("almanac", "schedule")
-	log, err := cmd.StderrPipe()
-	if err != nil || cmd.Start() != nil {
-		t.Fatal("it did not start")
-	}
-	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
-	wants := []string{"A run was missed", "The run did not finish: GitHub refused the token", "+05:30", "Harvested", "The next run is at", "Stopped."}
-	for lines := bufio.NewScanner(log); lines.Scan() && len(wants) > 0; {
-		if strings.Contains(lines.Text(), wants[0]) {
-			if wants = wants[1:]; len(wants) == 4 {
-				refused.Store(false)
-			} else if len(wants) == 1 {
-				_ = cmd.Process.Signal(syscall.SIGTERM)
+	hub := cmdtest.Serve(t, cmdtest.RecentDays(1))
+	cmdtest.Refuse(hub, http.MethodGet, "", http.StatusUnauthorized)
+	m := cmdtest.NewMachine(t, hub)
+	m.Configure("schedule = '@every 1s'\ntimezone = 'Asia/Kolkata'\n")
+
+	cmd := m.Command("almanac", "schedule")
+	stderr, err := cmd.StderrPipe()
+	cmdtest.Must(t, err)
+	cmdtest.Must(t, cmd.Start())
+	kill := func() { _ = cmd.Process.Kill() }
+	defer kill()
+	defer time.AfterFunc(time.Minute, kill).Stop()
+
+	lines := bufio.NewScanner(stderr)
+	var log strings.Builder
+	waitFor := func(text string) {
+		t.Helper()
+		for lines.Scan() {
+			fmt.Fprintln(&log, lines.Text())
+			if strings.Contains(lines.Text(), text) {
+				return
 			}
 		}
+		t.Fatalf("it never said %q in:\n%s", text, &log)
 	}
-	if err := cmd.Wait(); err != nil || len(wants) > 0 {
-		t.Errorf("it ended with %v, and never said %q", err, wants)
-	}
+	waitFor("A run was missed")
+	waitFor("The run did not finish: GitHub refused the token")
+	cmdtest.Recover(hub)
+	waitFor("+05:30")
+	waitFor("Harvested")
+	waitFor("The next run is at")
+	cmdtest.Must(t, cmd.Process.Signal(syscall.SIGTERM))
+	waitFor("Stopped.")
+	cmdtest.Must(t, cmd.Wait())
 }

@@ -9,125 +9,168 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/demo"
-	"almanac/cmd/almanac/internal/demo/fakehub"
-	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/cmd/almanac/internal/workspace"
-	"almanac/data"
 )
 
 func TestTheDemosMarkdown(t *testing.T) {
 	t.Parallel()
-	m, golden := newMachine(t, nil, ""), filepath.Join(root, "testdata/demo-report.md")
-	m.almanac(0, "demo")
-	got := m.read(demo.Dir + "/site/report.md")
+	const golden = "testdata/demo-report.md"
+	m := cmdtest.NewMachine(t, nil)
+	m.Almanac("demo")
+	got := m.Read(demo.Dir + "/site/report.md")
 	if *update {
-		m.must(os.WriteFile(golden, []byte(got), 0o644))
+		cmdtest.Must(t, os.WriteFile(cmdtest.Project(golden), []byte(got), 0o644))
 	}
-	want, err := os.ReadFile(golden)
-	if m.must(err); got != string(want) {
-		t.Errorf("run the tests with -update if this is meant:\n%s", cmp.Diff(string(want), got))
-	}
-	checkSite(t, filepath.Join(m.dir, demo.Dir, "site"))
+	cmdtest.Equal(t, "the report, which -update accepts", got, cmdtest.ReadProject(t, golden))
+	checkSite(t, m.Path(demo.Dir+"/site"))
 }
 
-// The store in testdata was written by the first release. Never write it again: every later one must open it as it is.
+// The first release wrote the store in testdata. Never write it again: every later release must open it as it is.
 func TestAStoreOfFormat1Opens(t *testing.T) {
 	t.Parallel()
-	m := newMachine(t, nil, "")
-	m.must(os.CopyFS(filepath.Join(m.dir, workspace.DefaultStore), os.DirFS(filepath.Join(root, "testdata/store-v1"))))
-	contains(t, m.almanac(0, "store verify"), "2,672 rows in 18 files")
-	contains(t, figures(m.record()), "{21 19 1 1 0 0 0} {10 0 0 0 0} 642 1 1 25951 5 63 true")
-	m.almanac(0, "report")
-	contains(t, m.read(workspace.DefaultOut+"/archive/index.html")+m.read(workspace.DefaultOut+"/reports/kept/index.html"), "2026-11-15.html", "Pinned as kept")
-}
-
-var awkward = []string{
-	`<img src=x onerror=alert(1)> & </script></template>`, `a" onmouseover="alert(1)`, "=HYPERLINK(1)", "__f__alert(1)__f__",
-	"a | b ` [x](https://evil.example)", "../../../evil", "line\n::error::evil", "gh" + "p_" + strings.Repeat("Zq7Wm2", 6),
-}
-
-// awkwardWorld has each awkward text as a test, a message, a job, a branch, a title and a workflow.
-func awkwardWorld() *fakehub.World {
-	w := newWorld()
-	for i, text := range awkward {
-		pull := addPull(w, "absent", "absent")
-		r := addRun(w, pull.Number, sha(i), strings.ReplaceAll(text, "/", ""), "success", sample.Test{ID: "::" + text, Outcome: data.TestFlaky, Message: text})
-		pull.Title, r.Branch, r.Attempts[0].Jobs[0].Name = text, text, text
-	}
-	return w
+	m := cmdtest.NewMachine(t, nil)
+	m.CopyFirstStore()
+	cmdtest.Contains(t, m.Almanac("store verify"), "2,672 rows in 18 files")
+	cmdtest.Equal(t, "the figures", m.Figures(), cmdtest.Figures{
+		Repo:     "synthetic/shop",
+		Runs:     cmdtest.RunFigures{Total: 21, Green: 19, Yellow: 1, Red: 1},
+		Heads:    cmdtest.HeadFigures{Green: 10},
+		Tests:    cmdtest.TestFigures{Executions: 642, Passed: 640, Flaky: 1, Failed: 1},
+		Runtime:  cmdtest.RuntimeFigures{JobSeconds: 25951},
+		Coverage: cmdtest.CoverageFigures{ArtifactsRead: 63, Complete: true},
+		JobRuns:  5,
+	})
+	m.Almanac("report")
+	cmdtest.Contains(t, m.Read(workspace.DefaultOut+"/archive/index.html"), "2026-11-15.html")
+	cmdtest.Contains(t, m.Read(workspace.DefaultOut+"/reports/kept/index.html"), "Pinned as kept")
 }
 
 func TestTextFromCIStaysText(t *testing.T) {
 	t.Parallel()
-	m := newMachine(t, serve(t, awkwardWorld()), "[flakes]\ntarget = 1")
-	m.almanac(0, "run --pin cited")
-	checkSite(t, filepath.Join(m.dir, workspace.DefaultOut))
-	contains(t, m.read(workspace.DefaultOut+"/flakes.html"), "&lt;img src=x onerror=alert(1)&gt; &amp; &lt;/script&gt;", "__f__alert(1)__f__")
-	contains(t, m.read(workspace.DefaultOut+"/tables/tests.csv"), "\n'=HYPERLINK(1),")
-	contains(t, m.read(workspace.DefaultOut+"/report.md"), `a \| b \`+"`"+` \[x\](https\://evil.example)`)
+	m := cmdtest.NewMachine(t, cmdtest.Serve(t, cmdtest.AwkwardWorld()))
+	m.Configure("[flakes]\ntarget = 1")
+	m.Almanac("run --pin cited")
+	checkSite(t, m.Path(workspace.DefaultOut))
+	cmdtest.Contains(t, m.Read(workspace.DefaultOut+"/flakes.html"),
+		"&lt;img src=x onerror=alert(1)&gt; &amp; &lt;/script&gt;", "__f__alert(1)__f__")
+	cmdtest.Contains(t, m.Read(workspace.DefaultOut+"/tables/tests.csv"), "\n'=HYPERLINK(1),")
+	cmdtest.Contains(t, m.Read(workspace.DefaultOut+"/report.md"), `a \| b \`+"`"+` \[x\](https\://evil.example)`)
 }
 
-var (
-	links = regexp.MustCompile(`<[^>]* (?:href|src)="([^"]*)"`)
-	alive = regexp.MustCompile(`<img src=x|" onmouseover="|Zq7Wm2`)
-)
+const maxOverviewSize = 200_000
+
+// siteFiles has the content of each file of a site, by its path there.
+type siteFiles map[string]string
 
 // checkSite wants every link to lead somewhere, every file to be well formed, and no awkward text to have come alive.
 func checkSite(t *testing.T, dir string) {
 	t.Helper()
-	files := map[string]string{}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			content, err := os.ReadFile(filepath.Join(dir, name))
-			files[name] = string(content)
-			return err
-		}
-		return err
-	})
-	if err != nil || len(files["index.html"]) > 200_000 || files["index.html"] == "" {
-		t.Fatalf("%v; the overview has %d bytes", err, len(files["index.html"]))
+	files := readSite(t, os.DirFS(dir))
+	if size := len(files["index.html"]); size == 0 || size > maxOverviewSize {
+		t.Fatalf("the overview has %d bytes", size)
 	}
 	for name, content := range files {
-		if found := alive.FindString(content); found == "Zq7Wm2" || found != "" && (path.Ext(name) == ".html" || path.Ext(name) == ".svg") {
-			t.Errorf("%s has %s", name, found)
+		for _, text := range forbiddenIn(name) {
+			if strings.Contains(content, text) {
+				t.Errorf("%s has %s", name, text)
+			}
 		}
-		if err := wellFormed(name, content); err != nil {
+		if err := checkForm(name, content); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
-		for _, m := range links.FindAllStringSubmatch(content, -1) {
-			link, _ := url.Parse(m[1])
-			if path.Ext(name) != ".html" || link.Host == "github.example" {
-				continue
-			}
-			target, found := content, true
-			if link.Path != "" {
-				target, found = files[path.Join(path.Dir(name), link.Path)]
-			}
-			if !found || link.Host != "" || link.Fragment != "" && !strings.Contains(target, ` id="`+link.Fragment+`"`) {
-				t.Errorf("%s links to %s, which is not in the site", name, m[1])
-			}
+		for _, link := range files.brokenLinks(name) {
+			t.Errorf("%s links to %s, which is not in the site", name, link)
 		}
 	}
 }
 
-func wellFormed(name, content string) (err error) {
+func readSite(t *testing.T, site fs.FS) siteFiles {
+	t.Helper()
+	files := siteFiles{}
+	err := fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(site, name)
+		files[name] = string(content)
+		return err
+	})
+	cmdtest.Must(t, err)
+	return files
+}
+
+// forbiddenIn is the parts of the awkward texts that a file must not have as they are.
+func forbiddenIn(name string) []string {
 	switch path.Ext(name) {
-	case ".csv":
-		_, err = csv.NewReader(strings.NewReader(content)).ReadAll()
-	case ".svg", ".xml":
-		for tokens := xml.NewDecoder(strings.NewReader(content)); err == nil; {
-			if _, err = tokens.Token(); errors.Is(err, io.EOF) {
-				return nil
-			}
+	case ".html", ".svg":
+		return []string{cmdtest.SecretPart, `<img src=x`, `" onmouseover="`}
+	default:
+		return []string{cmdtest.SecretPart}
+	}
+}
+
+var linkForm = regexp.MustCompile(`<[^>]* (?:href|src)="([^"]*)"`)
+
+func (files siteFiles) brokenLinks(page string) []string {
+	if path.Ext(page) != ".html" {
+		return nil
+	}
+	var broken []string
+	for _, match := range linkForm.FindAllStringSubmatch(files[page], -1) {
+		if address := match[1]; !files.leadsSomewhere(page, address) {
+			broken = append(broken, address)
 		}
 	}
-	return err
+	return broken
+}
+
+// leadsSomewhere reports whether a link on a page is to the repository on GitHub, or to a place in the site.
+func (files siteFiles) leadsSomewhere(page, address string) bool {
+	link, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	if link.Host != "" {
+		return link.Host == "github.example"
+	}
+	target := page
+	if link.Path != "" {
+		target = path.Join(path.Dir(page), link.Path)
+	}
+	content, found := files[target]
+	if !found {
+		return false
+	}
+	return link.Fragment == "" || strings.Contains(content, ` id="`+link.Fragment+`"`)
+}
+
+func checkForm(name, content string) error {
+	switch path.Ext(name) {
+	case ".csv":
+		_, err := csv.NewReader(strings.NewReader(content)).ReadAll()
+		return err
+	case ".svg", ".xml":
+		return checkXML(content)
+	default:
+		return nil
+	}
+}
+
+func checkXML(content string) error {
+	decoder := xml.NewDecoder(strings.NewReader(content))
+	for {
+		_, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
 }

@@ -1,0 +1,101 @@
+package tools
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"almanac/cmd/almanac/internal/cmdtest"
+	"almanac/cmd/almanac/internal/workspace"
+)
+
+var tableName = regexp.MustCompile(`\{(\w+)\}`)
+
+// query asks DuckDB about the machine's store, and returns the rows as CSV. {NAME} stands for a table's files.
+func query(m *cmdtest.Machine, sql string) string {
+	files := "read_parquet('" + workspace.DefaultStore + "/$1/*/*/*.parquet', hive_partitioning = true)"
+	return m.Run("duckdb", "-csv", "-noheader", "-c", tableName.ReplaceAllString(sql, files))
+}
+
+// ofFirstAttempts selects the results that were uploaded before any re-run began.
+const ofFirstAttempts = `artifact_id IN (
+	SELECT artifact_id FROM {artifacts} a WHERE NOT EXISTS (
+		FROM {attempts} b WHERE b.run_id = a.run_id AND b.attempt > 1 AND b.started_at <= a.created_at))`
+
+func TestDuckDBGetsTheReportsCounts(t *testing.T) {
+	t.Parallel()
+	m := cmdtest.NewMachine(t, cmdtest.Serve(t, cmdtest.RecentDays(9)))
+	// Windows that overlap, so that a fact stored twice would show.
+	m.Almanac("harvest --since 6d --until 2d")
+	m.Almanac("harvest")
+	m.Almanac("harvest")
+	report := m.Figures()
+
+	cmdtest.Equal(t, "the repository", query(m, "SELECT DISTINCT repo FROM {runs}"), report.Repo)
+	for _, c := range []struct {
+		name string
+		sql  string
+		want int
+	}{
+		{name: "rows of runs", sql: "SELECT count(*) FROM {runs}", want: report.Runs.Total},
+		{name: "runs", sql: "SELECT count(DISTINCT run_id) FROM {runs}", want: report.Runs.Total},
+		{
+			name: "artifacts read",
+			sql:  "SELECT count(*) FROM {artifacts} WHERE state = 'read'",
+			want: report.Coverage.ArtifactsRead,
+		},
+		{name: "bundles", sql: "SELECT count(*) FROM {bundles}", want: report.JobRuns},
+		{
+			name: "passes",
+			sql:  "SELECT count(*) FROM {results} WHERE outcome = 'passed' AND " + ofFirstAttempts,
+			want: report.Tests.Passed,
+		},
+		{
+			name: "misses",
+			sql:  "SELECT count(*) FROM {results} WHERE outcome IN ('flaky', 'failed') AND " + ofFirstAttempts,
+			want: report.Tests.Flaky + report.Tests.Failed,
+		},
+		{
+			name: "job seconds",
+			sql: `SELECT sum(epoch(completed_at - started_at))::INT FROM {jobs}
+				WHERE NOT carried_over AND conclusion <> 'skipped'`,
+			want: int(report.Runtime.JobSeconds),
+		},
+	} {
+		if c.want == 0 {
+			t.Errorf("the report has no %s, so the comparison proves nothing", c.name)
+		}
+		cmdtest.Equal(t, c.name, query(m, c.sql), strconv.Itoa(c.want))
+	}
+	for _, example := range cmdtest.Examples(cmdtest.ReadProject(t, "docs/store.md"), "sql") {
+		if m.Run("duckdb", "-csv", "-noheader", "-c", example) == "" {
+			t.Errorf("no rows from %s", example)
+		}
+	}
+}
+
+// documentedTable is a row of the manual's list of tables. Its first cell is the name, and its last the columns.
+var documentedTable = regexp.MustCompile("(?m)^\\| `(\\w+)` \\|.*\\| (`.*`) \\|$")
+
+func TestDuckDBSeesTheDocumentedSchema(t *testing.T) {
+	t.Parallel()
+	m := cmdtest.NewMachine(t, cmdtest.Serve(t, cmdtest.RecentDays(30)))
+	m.CopyFirstStore()
+	m.Almanac("harvest --since 60d")
+
+	rows := documentedTable.FindAllStringSubmatch(cmdtest.ReadProject(t, "docs/store.md"), -1)
+	for _, row := range rows {
+		table, documented := row[1], row[2]
+		columns := query(m, fmt.Sprintf(
+			"SELECT column_name FROM (DESCRIBE FROM {%s}) WHERE column_name NOT IN ('repo', 'day')", table))
+		cmdtest.Equal(t, "the columns of "+table, "`"+strings.ReplaceAll(columns, "\n", "`, `")+"`", documented)
+	}
+	stored, err := filepath.Glob(m.Path(workspace.DefaultStore + "/*/repo=*"))
+	cmdtest.Must(t, err)
+	if len(stored) != len(rows) {
+		t.Errorf("the manual has %d tables, and the store %q", len(rows), stored)
+	}
+}
