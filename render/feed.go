@@ -65,7 +65,7 @@ func (s *Site) feedEntries(night *analyze.Night, path string) []atomEntry {
 	var entries []atomEntry
 	for _, a := range night.New {
 		entries = append(entries, atomEntry{
-			ID:      s.feedID() + ":" + night.At.Date() + ":" + analyze.AlertKey(a),
+			ID:      s.feedID() + ":" + night.At.Date() + ":" + a.Key(),
 			Title:   fmt.Sprintf("%s %s: %s", a.Severity, a.Rule, a.Subject),
 			Updated: night.At.String(),
 			Link:    atomLink{Href: s.URL + path},

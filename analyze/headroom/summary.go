@@ -1,4 +1,3 @@
-// Package headroom judges the size of the clusters that CI jobs run on. docs/headroom.md has the rules.
 package headroom
 
 import (
@@ -145,12 +144,23 @@ type Stage struct {
 	Reasons       map[string]int `json:"reasons"`
 }
 
-// Guard tallies the events of the capacity guard.
+// GuardState says whether the capacity guard's events are known.
+type GuardState string
+
+// The guard's states.
+const (
+	GuardNoCensus          GuardState = "no_census"          // the bundle has no census
+	GuardCensusUnavailable GuardState = "census_unavailable" // its census could not be read
+	GuardNotCollected      GuardState = "not_collected"      // its census has none of the guard's events
+	GuardCollected         GuardState = "collected"
+)
+
+// Guard tallies the events of the capacity guard. Its counts are nil unless they were collected.
 type Guard struct {
-	State        string `json:"state"`
-	Denials      *int   `json:"denials"`
-	Claims       *int   `json:"claims"`
-	ForcedWrites *int   `json:"forced_writes"`
+	State        GuardState `json:"state"`
+	Denials      *int       `json:"denials"`
+	Claims       *int       `json:"claims"`
+	ForcedWrites *int       `json:"forced_writes"`
 	*GuardDetail
 }
 

@@ -1,272 +1,169 @@
-// Package history joins the store's rows into runs, and holds the rules about a single run.
+// Package history joins the store's rows into runs, and holds the rules about a single run, attempt or job.
+// Every other rule reads a View of it.
 package history
 
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"almanac/data"
+	"almanac/internal/config"
 	"almanac/internal/utc"
 )
 
-// Run is a workflow run with all that belongs to it.
-type Run struct {
-	data.Run
-	Attempts  []*Attempt
-	Artifacts []*Artifact
-	// PullNumber is the pull request that it tested, also in the merge queue, or 0.
-	PullNumber int
-	// OnDefault is set for a run of the default branch that is no fork's and no pull request's.
-	OnDefault bool
-	// Cohort is its event, and for a pull request its route if routes are configured.
-	Cohort string
+// History is the runs of one repository over some span.
+type History struct {
+	Source Source
+	State  data.State
+	Config *config.Config
+	Filter Filter
+	// Span is the creation times that were read.
+	Span utc.Span
+
+	// Runs has those that the configuration selects, and any others whose jobs an earlier one did.
+	Runs Runs
+	// Unselected has the rest, which count in no figure.
+	Unselected Runs
+	Pulls      map[int]*data.Pull
+
+	pullsByHead map[branchKey][]*data.Pull
+	mergedBy    map[string]int // the pull request behind a commit of the default branch, by SHA
 }
 
-// Attempt is one try of a run. Its jobs leave out check runs.
-type Attempt struct {
-	data.Attempt
-	Jobs      []*Job
-	Artifacts []*Artifact
+// Scope says what to read.
+type Scope struct {
+	Runs   utc.Span // of creation times
+	Steps  utc.Span // the part of it in which steps are wanted
+	Filter Filter
 }
 
-// Job is a job with its steps.
-type Job struct {
-	data.Job
-	Steps []Step
-}
-
-// Step is a step that succeeded or failed.
-type Step struct {
-	Name    string
-	Seconds float32 // negative if unknown
-	Failed  bool
-}
-
-// Artifact is an upload and where it belongs.
-type Artifact struct {
-	data.Artifact
-	Run     *Run
-	Attempt *Attempt
-	Lane    string // set if it has tests
-}
-
-// Colour sums up a run.
-type Colour string
-
-// The colours.
-const (
-	Running   Colour = "running"
-	Red       Colour = "red"
-	Yellow    Colour = "yellow"
-	Green     Colour = "green"
-	Cancelled Colour = "cancelled"
-	Other     Colour = "other"
-)
-
-// Ran reports whether the job did work of its own, with times to show for it.
-func (j *Job) Ran() bool {
-	return j.Status == data.Completed && j.Conclusion != data.Skipped && !j.CarriedOver && j.Started != 0 && j.Started <= j.Completed
-}
-
-// Succeeded reports whether the job ran and succeeded.
-func (j *Job) Succeeded() bool { return j.Ran() && j.Conclusion == data.Success }
-
-// Failed reports whether the job failed or timed out.
-func (j *Job) Failed() bool { return j.Conclusion == data.Failure || j.Conclusion == data.TimedOut }
-
-// RunningAt reports whether t lies within the job, allowing for GitHub's whole seconds.
-func (j *Job) RunningAt(t utc.Time) bool { return j.Started <= t && t <= j.Completed+utc.Second }
-
-// Seconds is the duration of a job that ran.
-func (j *Job) Seconds() float64 { return (j.Completed - j.Started).Seconds() }
-
-// Red reports whether the attempt failed, or was cancelled after one of its jobs had.
-func (a *Attempt) Red() bool {
-	switch a.Conclusion {
-	case data.Failure, data.TimedOut, data.StartupFailure:
-		return true
-	case data.Cancelled:
-		return slices.ContainsFunc(a.Jobs, (*Job).Failed)
+// Load reads and judges the runs of a scope.
+func Load(source Source, state data.State, cfg *config.Config, scope Scope) (*History, error) {
+	h := &History{Source: source, State: state, Config: cfg, Filter: scope.Filter, Span: scope.Runs}
+	if err := h.readPulls(); err != nil {
+		return nil, err
 	}
-	return false
-}
-
-// PassedOnRetry reports whether one of the attempt's reports shows a flaky pass.
-func (a *Attempt) PassedOnRetry() bool {
-	return slices.ContainsFunc(a.Artifacts, func(f *Artifact) bool { return f.Flaky > 0 })
-}
-
-// JobSeconds is the runner time of the attempt.
-func (a *Attempt) JobSeconds() float64 {
-	seconds := 0.0
-	for _, j := range a.Jobs {
-		if j.Ran() {
-			seconds += j.Seconds()
+	runs, err := h.read(scope.Runs, scope.Steps, func(*data.Run) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range runs {
+		if h.selects(r) {
+			h.Runs = append(h.Runs, r)
+		} else {
+			h.Unselected = append(h.Unselected, r)
 		}
 	}
-	return seconds
+	h.placeRuns(h.Runs)
+	judgeAttempts(h.Runs, cfg.Verdicts.SummaryJobs)
+	h.placeArtifacts()
+	return h, nil
 }
 
-// LastJob is the job that finished last, or nil if none ran.
-func (a *Attempt) LastJob() *Job {
-	var last *Job
-	for _, j := range a.Jobs {
-		if j.Ran() && (last == nil || j.Completed > last.Completed) {
-			last = j
+// EarlierOnDefault reads the default branch's runs of a span before the history's own, without their reports.
+// It is for following a failure that has lasted for longer than the history.
+func (h *History) EarlierOnDefault(span utc.Span) (Runs, error) {
+	runs, err := h.read(span, utc.Span{}, h.onDefault)
+	if err != nil {
+		return nil, err
+	}
+	runs = runs.Where(h.selects)
+	h.placeRuns(runs)
+	judgeAttempts(runs, h.Config.Verdicts.SummaryJobs)
+	return runs, nil
+}
+
+// JudgeAttempt applies the rules about an attempt to one that is known by itself, as to a workflow step.
+// rows holds one run with one attempt, and that attempt's jobs, steps and annotations.
+func JudgeAttempt(rows *data.Rows, summaryJobs config.Globs) *Attempt {
+	runs := join(rows, func(*data.Run) bool { return true })
+	addSteps(runs, rows.Steps, false)
+	judgeAttempts(runs, summaryJobs)
+	return runs[0].Latest()
+}
+
+func (h *History) read(span, steps utc.Span, keep func(*data.Run) bool) (Runs, error) {
+	days, err := ReadDays(h.Source, span, func(day utc.Time) (Runs, error) {
+		withSteps := !steps.Clip(utc.WholeDay(day)).Empty()
+		return readDay(h.Source, day, withSteps, func(r *data.Run) bool { return span.Holds(r.Created) && keep(r) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	runs := slices.Concat(days...)
+	slices.SortFunc(runs, func(a, b *Run) int {
+		return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
+	})
+	return runs, nil
+}
+
+func (h *History) selects(r *Run) bool {
+	jobsListed := func(a *Attempt) bool { return a.JobsListed }
+	return h.Config.SelectsRun(r.Workflow, r.Event) || slices.ContainsFunc(r.Attempts, jobsListed)
+}
+
+// onDefault reports whether a run is the default branch's, under the name that the branch had at the time.
+func (h *History) onDefault(r *data.Run) bool {
+	if r.Fork || strings.HasPrefix(r.Event, PullRequest) {
+		return false
+	}
+	return r.Branch == h.State.DefaultBranch
+}
+
+// placeRuns finds what each run belongs to.
+func (h *History) placeRuns(runs Runs) {
+	for _, r := range runs {
+		r.Admitted = h.Filter.Admits(&r.Run)
+		r.OnDefault = h.onDefault(&r.Run)
+		r.PullNumber = h.pullOf(r)
+		r.Cohort = cohortOf(r, h.Config.Flakes.FullJobs)
+		if r.Event == MergeGroup && h.mergedBy[r.SHA] == 0 {
+			h.mergedBy[r.SHA] = r.PullNumber
 		}
 	}
-	return last
+	findNextPushes(runs)
 }
 
-// End is when the attempt's last job ended. GitHub's own time is the fallback, as it can move months later.
-func (a *Attempt) End() utc.Time {
-	if last := a.LastJob(); last != nil {
-		return max(last.Completed, a.Started)
+// judgeAttempts finds the timeouts and the summary jobs, and from them each attempt's outcome.
+func judgeAttempts(runs Runs, namedSummaryJobs config.Globs) {
+	findTimeouts(runs)
+	findSummaryJobs(runs, namedSummaryJobs)
+	for _, a := range runs.Attempts() {
+		a.Outcome = a.judge()
 	}
-	return max(a.Updated, a.Started)
 }
 
-// Latest is the run's last attempt.
-func (r *Run) Latest() *Attempt { return r.Attempts[len(r.Attempts)-1] }
-
-// Decisive is the attempts from the first that was red or succeeded. It is empty if there is none.
-func (r *Run) Decisive() []*Attempt {
-	for i, a := range r.Attempts {
-		if a.Red() || a.Conclusion == data.Success {
-			return r.Attempts[i:]
+func (h *History) placeArtifacts() {
+	var selected []*Artifact
+	for _, r := range h.Runs {
+		harvested := h.Config.SelectsRun(r.Workflow, r.Event)
+		for _, a := range r.Artifacts {
+			downloaded := a.State == data.Read || a.State == data.Unreadable
+			a.Selected = downloaded || harvested && h.Config.SelectsArtifact(a.Name, a.Size)
+			if a.Selected {
+				selected = append(selected, a)
+			}
 		}
 	}
-	return nil
+	nameLanes(selected, h.Config.Flakes.LaneStrip)
+	markCopies(h.Runs)
 }
 
-// Reruns is the completed attempts after the first decisive one.
-func (r *Run) Reruns() []*Attempt {
-	decisive := r.Decisive()
-	if len(decisive) > 1 && !r.Latest().Done() {
-		decisive = decisive[:len(decisive)-1]
+// cohortOf splits pull requests into those that ran the jobs of a full route, and those that skipped them.
+func cohortOf(r *Run, fullJobs config.Globs) string {
+	if !r.IsPull() || len(fullJobs) == 0 {
+		return r.Event
 	}
-	return decisive[min(1, len(decisive)):]
-}
-
-// Judged reports whether the run has a decisive attempt.
-func (r *Run) Judged() bool { return len(r.Decisive()) > 0 }
-
-// FirstAttemptGreen reports whether the first decisive attempt succeeded with no pass on retry.
-func (r *Run) FirstAttemptGreen() bool {
-	decisive := r.Decisive()
-	return len(decisive) > 0 && decisive[0].Conclusion == data.Success && !decisive[0].PassedOnRetry()
-}
-
-// Opening is the first attempt that was not held for approval, or nil. later is those after it.
-func (r *Run) Opening() (opening *Attempt, later []*Attempt) {
-	for i, a := range r.Attempts {
-		if a.Conclusion != data.ActionRequired {
-			return a, r.Attempts[i+1:]
+	cohort := r.Event // stays so in a workflow that has no such jobs
+	for _, j := range (Runs{r}).Jobs() {
+		if !fullJobs.Match(j.Name) {
+			continue
 		}
-	}
-	return nil, nil
-}
-
-// Colour sums up the run. A pass after any retry is yellow, never green.
-func (r *Run) Colour() Colour {
-	switch latest := r.Latest(); {
-	case !latest.Done():
-		return Running
-	case latest.Red():
-		return Red
-	case latest.Conclusion == data.Cancelled:
-		return Cancelled
-	case latest.Conclusion != data.Success:
-		return Other
-	case slices.ContainsFunc(r.Attempts, func(a *Attempt) bool { return a.Red() || a.PassedOnRetry() }):
-		return Yellow
-	}
-	return Green
-}
-
-// ColourOfTests sums up one job's reports by the same rule.
-func ColourOfTests(failed, flaky int) Colour {
-	switch {
-	case failed > 0:
-		return Red
-	case flaky > 0:
-		return Yellow
-	}
-	return Green
-}
-
-// JobSeconds is the runner time of some attempts.
-func JobSeconds(attempts []*Attempt) float64 {
-	seconds := 0.0
-	for _, a := range attempts {
-		seconds += a.JobSeconds()
-	}
-	return seconds
-}
-
-// IsPull reports whether a pull request's own event started the run.
-func (r *Run) IsPull() bool { return r.Event == "pull_request" }
-
-// PerChange reports whether the run tested a change, as opposed to a schedule or a request.
-func (r *Run) PerChange() bool { return r.IsPull() || r.Event == "push" || r.Event == "merge_group" }
-
-// Tests counts the executions in the opening attempt, and those of them that passed at once.
-func (r *Run) Tests() (executions, passed int) {
-	if opening, _ := r.Opening(); opening != nil && opening.Done() {
-		for _, a := range opening.Artifacts {
-			executions, passed = executions+a.Executions(), passed+int(a.Passed)
+		if j.Conclusion != data.Skipped {
+			return r.Event + " (full)"
 		}
+		cohort = r.Event + " (fast)"
 	}
-	return executions, passed
+	return cohort
 }
-
-// UploadingJob guesses the job that made an artifact: the one that ended soonest after it. It may be nil.
-func (a *Artifact) UploadingJob() *Job {
-	var best *Job
-	for _, j := range a.Attempt.Jobs {
-		if j.Ran() && j.RunningAt(a.Created) && (best == nil || j.Completed < best.Completed) {
-			best = j
-		}
-	}
-	return best
-}
-
-// Runs is runs in order of creation, then id.
-type Runs []*Run
-
-// Within is the runs created in a span.
-func (rs Runs) Within(span utc.Span) Runs {
-	return Within(rs, span, func(r *Run) utc.Time { return r.Created })
-}
-
-// Within is the part of items, which are in order of time, that lies in a span.
-func Within[T any](items []T, span utc.Span, at func(T) utc.Time) []T {
-	from := func(t utc.Time) int {
-		i, _ := slices.BinarySearchFunc(items, t, func(item T, t utc.Time) int { return cmp.Compare(at(item), t) })
-		return i
-	}
-	start := from(span.Since)
-	return items[start:max(from(span.Until+1), start)]
-}
-
-// Where is the runs that keep accepts.
-func (rs Runs) Where(keep func(*Run) bool) Runs {
-	return slices.DeleteFunc(slices.Clone(rs), func(r *Run) bool { return !keep(r) })
-}
-
-// Calendar numbers the days from that of the first run to that of the last.
-type Calendar []utc.Time
-
-// Calendar lists the days that the runs span.
-func (rs Runs) Calendar() Calendar {
-	var days Calendar
-	if len(rs) > 0 {
-		for day := rs[0].Created.Midnight(); day <= rs[len(rs)-1].Created; day += utc.Day {
-			days = append(days, day)
-		}
-	}
-	return days
-}
-
-// Index is the number of t's day.
-func (c Calendar) Index(t utc.Time) int { return int((t - c[0]) / utc.Day) }

@@ -1,9 +1,10 @@
-// Package verdict judges runs and heads: their colours, their verdicts, and what follows from them.
+// Package verdict judges runs, heads and workflows: their colours, their verdicts, and what follows from them.
 package verdict
 
 import (
 	"slices"
 
+	"almanac/analyze/history"
 	"almanac/data"
 	"almanac/internal/utc"
 )
@@ -23,11 +24,38 @@ const (
 // State is the run that counts for one required workflow. The zero State is an absent run.
 type State struct{ Status, Conclusion string }
 
-func (s State) done() bool      { return s.Status == data.Completed }
-func (s State) cancelled() bool { return s.done() && s.Conclusion == data.Cancelled }
+// StateOf is the state of an attempt, in which a cancellation neither hides a failure nor passes for one.
+func StateOf(a *history.Attempt) State {
+	return State{Status: a.Status, Conclusion: a.TrueConclusion()}
+}
+
+// Correction says how an attempt really ended, if GitHub's conclusion misleads. It is empty otherwise.
+func Correction(a *history.Attempt) string {
+	switch {
+	case a.TrueConclusion() == a.Conclusion:
+		return ""
+	case a.Outcome == history.Stopped:
+		return "it was cancelled, and only a summary job failed"
+	case slices.ContainsFunc(a.Jobs, (*history.Job).TimedOut):
+		return "a job timed out"
+	}
+	return "a job failed before it was cancelled"
+}
+
+func (s State) unfinished() bool {
+	return s.Status != data.Completed
+}
+
+func (s State) cancelled() bool {
+	return !s.unfinished() && s.Conclusion == data.Cancelled
+}
 
 func (s State) red() bool {
-	return s.done() && slices.Contains([]string{data.Failure, data.TimedOut, data.StartupFailure, data.ActionRequired}, s.Conclusion)
+	switch s.Conclusion {
+	case data.Failure, data.TimedOut, data.StartupFailure, data.ActionRequired:
+		return !s.unfinished()
+	}
+	return false
 }
 
 // Classify gives the verdict of a head from its required runs.
@@ -35,7 +63,7 @@ func Classify(runs []State, deferred bool) Verdict {
 	switch {
 	case slices.ContainsFunc(runs, State.red):
 		return Red
-	case deferred || len(runs) == 0 || slices.ContainsFunc(runs, func(s State) bool { return !s.done() }):
+	case deferred || len(runs) == 0 || slices.ContainsFunc(runs, State.unfinished):
 		return Running
 	case slices.ContainsFunc(runs, State.cancelled):
 		return InfraError
@@ -47,6 +75,8 @@ func Classify(runs []State, deferred bool) Verdict {
 
 // Stale reports whether a head was left at running although all its runs ended, at lastEnd.
 func Stale(posted Verdict, runs []State, lastEnd, now, grace utc.Time) bool {
-	return posted == Running && len(runs) > 0 && lastEnd+grace <= now &&
-		!slices.ContainsFunc(runs, func(s State) bool { return !s.done() })
+	if posted != Running || len(runs) == 0 || slices.ContainsFunc(runs, State.unfinished) {
+		return false
+	}
+	return lastEnd+grace <= now
 }

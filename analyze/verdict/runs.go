@@ -1,11 +1,8 @@
 package verdict
 
 import (
-	"slices"
-
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
-	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
@@ -48,10 +45,14 @@ type FirstAttempts struct {
 
 func (f *FirstAttempts) add(green bool) {
 	f.Judged++
-	f.Green += stats.One(green)
+	if green {
+		f.Green++
+	}
 }
 
-func (f *FirstAttempts) estimate() { f.Rate = stats.Rate(f.Green, f.Judged) }
+func (f *FirstAttempts) estimate() {
+	f.Rate = stats.Rate(f.Green, f.Judged)
+}
 
 // Group is the runs of one event, cohort or workflow.
 type Group struct {
@@ -59,18 +60,30 @@ type Group struct {
 	FirstAttempts
 	Reruns int `json:"reruns"`
 	// Tests is the first-attempt pass rate of the executions in these runs.
-	Tests              stats.Estimate `json:"tests"`
-	executions, passed int
+	Tests stats.Estimate `json:"tests"`
+
+	passes stats.Tally
 }
 
-func (g *Group) addRun(r *history.Run) {
-	g.Colours.add(r.Colour())
-	if r.Judged() {
-		g.FirstAttempts.add(r.FirstAttemptGreen())
+// GroupRuns counts the runs under the name that each is given.
+func GroupRuns(runs history.Runs, nameOf func(*history.Run) string) map[string]*Group {
+	groups := map[string]*Group{}
+	for _, r := range runs {
+		g := collect.Entry(groups, nameOf(r))
+		g.Colours.add(r.Colour())
+		if r.Judged() {
+			g.FirstAttempts.add(r.FirstAttemptGreen())
+		}
+		g.Reruns += len(r.Reruns())
+		executions, passed := r.Tests()
+		g.passes.Trials += executions
+		g.passes.Events += passed
 	}
-	g.Reruns += len(r.Reruns())
-	executions, passed := r.Tests()
-	g.executions, g.passed = g.executions+executions, g.passed+passed
+	for _, g := range groups {
+		g.estimate()
+		g.Tests = stats.Rate(g.passes.Events, g.passes.Trials)
+	}
+	return groups
 }
 
 // DayColours is the runs of one day.
@@ -86,7 +99,7 @@ type Timeout struct {
 	Workflow string   `json:"workflow"`
 	Job      string   `json:"job"`
 	Seconds  float64  `json:"seconds"`
-	// Inferred is set if GitHub says cancelled, as it does for timeout-minutes.
+	// Inferred is set if only its times say so, as it has no annotations.
 	Inferred bool `json:"inferred"`
 }
 
@@ -97,13 +110,20 @@ type Runs struct {
 	ByEvent    map[string]*Group `json:"by_event"`
 	ByCohort   map[string]*Group `json:"by_cohort"`
 	ByWorkflow map[string]*Group `json:"by_workflow"`
+	ByJob      []*JobOutcomes    `json:"by_job"` // most failures first
 	Daily      []DayColours      `json:"daily"`
 	Timeouts   []Timeout         `json:"timeouts"`
 }
 
 // JudgeRuns counts the runs of a window.
 func JudgeRuns(runs history.Runs) Runs {
-	out := Runs{ByEvent: map[string]*Group{}, ByCohort: map[string]*Group{}, ByWorkflow: map[string]*Group{}, Timeouts: timeouts(runs)}
+	out := Runs{
+		ByEvent:    GroupRuns(runs, func(r *history.Run) string { return r.Event }),
+		ByCohort:   GroupRuns(runs, func(r *history.Run) string { return r.Cohort }),
+		ByWorkflow: GroupRuns(runs, func(r *history.Run) string { return r.Workflow }),
+		ByJob:      countJobs(runs),
+		Timeouts:   listTimeouts(runs),
+	}
 	calendar := runs.Calendar()
 	for _, day := range calendar {
 		out.Daily = append(out.Daily, DayColours{Day: day})
@@ -112,54 +132,23 @@ func JudgeRuns(runs history.Runs) Runs {
 		out.add(r.Colour())
 		out.Daily[calendar.Index(r.Created)].add(r.Colour())
 		out.Reruns += len(r.Reruns())
-		collect.Entry(out.ByEvent, r.Event).addRun(r)
-		collect.Entry(out.ByCohort, r.Cohort).addRun(r)
-		collect.Entry(out.ByWorkflow, r.Workflow).addRun(r)
-	}
-	for _, groups := range []map[string]*Group{out.ByEvent, out.ByCohort, out.ByWorkflow} {
-		for _, g := range groups {
-			g.estimate()
-			g.Tests = stats.Rate(g.passed, g.executions)
-		}
 	}
 	return out
 }
 
-// A timeout is set in whole minutes, and the runner takes a while to stop.
-const timeoutSlack = 30 * utc.Second
-
-// timeouts takes a cancelled job for timed out if it ended just after a whole number of minutes,
-// had run longer than any success of that job, and no other job's failure can have stopped it.
-func timeouts(runs history.Runs) []Timeout {
-	longest := map[[2]string]float64{}
-	for _, r := range runs {
-		for _, a := range r.Attempts {
-			for _, j := range a.Jobs {
-				if key := [2]string{r.Workflow, j.Name}; j.Succeeded() {
-					longest[key] = max(longest[key], j.Seconds())
-				}
-			}
+func listTimeouts(runs history.Runs) []Timeout {
+	var timeouts []Timeout
+	for r, j := range runs.Jobs() {
+		if j.TimedOut() {
+			timeouts = append(timeouts, Timeout{
+				RunID:    r.ID,
+				At:       r.Created,
+				Workflow: r.Workflow,
+				Job:      j.Name,
+				Seconds:  j.Seconds(),
+				Inferred: j.Timeout == history.TimeoutInferred,
+			})
 		}
 	}
-	var found []Timeout
-	for _, r := range runs {
-		for _, a := range r.Attempts {
-			for _, j := range a.Jobs {
-				if !j.Ran() || j.Conclusion != data.TimedOut && j.Conclusion != data.Cancelled {
-					continue
-				}
-				usual, known := longest[[2]string{r.Workflow, j.Name}]
-				took := j.Completed - j.Started
-				inferred := j.Conclusion == data.Cancelled && took >= utc.Minute && took%utc.Minute <= timeoutSlack &&
-					(known && j.Seconds() > usual || took >= 6*utc.Hour) &&
-					!slices.ContainsFunc(a.Jobs, func(other *history.Job) bool {
-						return other.Failed() && other.Completed <= j.Completed && j.Completed-other.Completed < 2*utc.Minute
-					})
-				if inferred || j.Conclusion == data.TimedOut {
-					found = append(found, Timeout{r.ID, r.Created, r.Workflow, j.Name, j.Seconds(), inferred})
-				}
-			}
-		}
-	}
-	return found
+	return timeouts
 }

@@ -125,7 +125,7 @@ func (c *Config) checkEntries() error {
 		listed[entry.Test] = true
 	}
 	for i, b := range c.Budgets {
-		if b.Job == "" || reflect.DeepEqual(b, Budget{Job: b.Job, Artifacts: b.Artifacts}) {
+		if b.Job == "" || reflect.DeepEqual(b, Budget{Job: b.Job, Workflow: b.Workflow, Artifacts: b.Artifacts}) {
 			return fmt.Errorf(`[[budget]] number %d needs job and a limit, such as p90 = "15m"`, i+1)
 		}
 	}

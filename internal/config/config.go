@@ -137,12 +137,14 @@ type Flakes struct {
 	RollingDays      int      `toml:"rolling_days" json:"rolling_days" min:"1" doc:"How far back a rolling set may reach"`
 	Streaks          int      `toml:"streaks" json:"streaks" min:"1" doc:"Separate streaks of failures on the default branch that show flakiness"`
 	BrokenAfter      int      `toml:"broken_after" json:"broken_after" min:"1" doc:"Failures in a row on the default branch that make a test broken"`
-	BrokenDays       int      `toml:"broken_days" json:"broken_days" doc:"How recent the last of them must be"`
+	BrokenDays       int      `toml:"broken_days" json:"broken_days" doc:"Days for which a lane that has stopped reporting still counts as in use"`
+	RemovedAfter     int      `toml:"removed_after" json:"removed_after" min:"1" doc:"Runs of the default branch without a test that make it removed"`
+	RemovedDays      int      `toml:"removed_days" json:"removed_days" doc:"Days over which those runs must lack it"`
 	FixedChance      float64  `toml:"fixed_chance" json:"fixed_chance" max:"1" doc:"A flaky test is fixed once its run of passes is less likely than this"`
 	OnsetEvidence    float64  `toml:"onset_evidence" json:"onset_evidence" doc:"Log-likelihood ratio needed to report a rise in misses"`
 	RegressionWindow Duration `toml:"regression_window" json:"regression_window" doc:"How soon after a merge a failure is put down to it"`
-	MassFailureShare float64  `toml:"mass_failure_share" json:"mass_failure_share" doc:"A report in which this share missed is one event"`
-	MassFailureTests int      `toml:"mass_failure_tests" json:"mass_failure_tests" min:"1" doc:"Misses that such a report has at least"`
+	MassFailureShare float64  `toml:"mass_failure_share" json:"mass_failure_share" doc:"A report in which this share began to miss is a mass failure, whatever is usual"`
+	MassFailureTests int      `toml:"mass_failure_tests" json:"mass_failure_tests" min:"1" doc:"Fewest tests that make a mass failure"`
 	AllowlistDays    int      `toml:"allowlist_days" json:"allowlist_days" doc:"Days until an allowlist entry expires"`
 	PRGreenTarget    float64  `toml:"pr_green_target" json:"pr_green_target" max:"1" doc:"Share of pull request heads that must be green at the first attempt"`
 	LaneStrip        []Regexp `toml:"lane_strip" json:"lane_strip" doc:"Patterns cut from artifact names to name lanes"`
@@ -164,6 +166,7 @@ type Verdicts struct {
 	Required       []string   `toml:"required" json:"required" doc:"Workflows that decide a head; all, if empty"`
 	FollowOn       string     `toml:"follow_on" json:"follow_on" doc:"A workflow_run workflow that must also pass, in ci verdict"`
 	Advisory       Globs      `toml:"advisory" json:"advisory" doc:"Jobs and workflows that never block"`
+	SummaryJobs    Globs      `toml:"summary_jobs" json:"summary_jobs" doc:"Jobs that only report on the others, besides those that are seen to"`
 	DeferralLabels []string   `toml:"deferral_labels" json:"deferral_labels" doc:"Labels that hold a pull request at running"`
 	IncidentLabels []string   `toml:"incident_labels" json:"incident_labels" doc:"Labels of an incident; the first finds it again"`
 	Backstops      []Backstop `toml:"backstop" json:"backstop" doc:"Nightly workflows that must run their tests"`
@@ -181,7 +184,9 @@ type Runtime struct {
 	MinRuns          int      `toml:"min_runs" json:"min_runs" min:"1" doc:"Attempts needed to judge a budget, a cost or the merge queue"`
 	SlowStep         Duration `toml:"slow_step" json:"slow_step" doc:"Steps with a shorter median are not listed"`
 	ShiftShare       float64  `toml:"shift_share" json:"shift_share" doc:"Smallest change of level that is reported"`
-	ShiftEvidence    float64  `toml:"shift_evidence" json:"shift_evidence" doc:"Standard deviations by which the ranks before and after must differ"`
+	ShiftEvidence    float64  `toml:"shift_evidence" json:"shift_evidence" doc:"Standard errors by which the levels before and after must differ"`
+	QueueWait        Duration `toml:"queue_wait" json:"queue_wait" doc:"Wait for a runner, as the p90 of the last 7 days, that alerts"`
+	RunnerChance     float64  `toml:"runner_chance" json:"runner_chance" max:"1" doc:"A runner is named if its failures are less likely than this to be bad luck"`
 	CostRise         float64  `toml:"cost_rise" json:"cost_rise" doc:"Rise in runner minutes for each merged pull request that alerts"`
 	QueueFailureRate float64  `toml:"queue_failure_rate" json:"queue_failure_rate" max:"1" doc:"Share of green pull requests failing in the merge queue that alerts"`
 }
@@ -189,6 +194,7 @@ type Runtime struct {
 // Budget limits the jobs that one glob matches. Those of one attempt are shards.
 type Budget struct {
 	Job               Glob     `toml:"job" json:"job"`
+	Workflow          string   `toml:"workflow" json:"workflow,omitzero"`
 	SlowestMedian     Duration `toml:"slowest_median" json:"slowest_median,omitzero"`
 	P90               Duration `toml:"p90" json:"p90,omitzero"`
 	Skew              *float64 `toml:"skew" json:"skew,omitzero" max:"1"`
@@ -242,15 +248,19 @@ func Default() *Config {
 			},
 			Flakes: Flakes{
 				Target: 0.99, Rolling: 200, RollingDays: 90, Streaks: 3, BrokenAfter: 3, BrokenDays: 7, FixedChance: 0.01,
-				OnsetEvidence: 7, RegressionWindow: Duration{48 * time.Hour}, MassFailureShare: 0.8, MassFailureTests: 20,
+				OnsetEvidence: 7, RegressionWindow: Duration{48 * time.Hour}, MassFailureShare: 0.8, MassFailureTests: 10,
+				RemovedAfter: 5, RemovedDays: 7,
 				AllowlistDays: 14, PRGreenTarget: 0.95,
 			},
 			Verdicts: Verdicts{
 				DeferralLabels: []string{"pr:deferred", "pr:skip-ci"},
 				IncidentLabels: []string{"from:ci", "type:fix", "priority:P0", "status:triage"},
 			},
-			Runtime: Runtime{MinRuns: 3, SlowStep: Duration{30 * time.Second}, ShiftShare: 0.1, ShiftEvidence: 4, CostRise: 0.2, QueueFailureRate: 0.15},
-			Unique:  Unique{Ceiling: MaxOverlaps},
+			Runtime: Runtime{
+				MinRuns: 3, SlowStep: Duration{30 * time.Second}, ShiftShare: 0.1, ShiftEvidence: 4,
+				QueueWait: Duration{30 * time.Minute}, RunnerChance: 0.01, CostRise: 0.2, QueueFailureRate: 0.15,
+			},
+			Unique: Unique{Ceiling: MaxOverlaps},
 		},
 	}
 }

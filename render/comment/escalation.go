@@ -14,7 +14,7 @@ func EscalationKey(suite string) string { return "<!-- nightly-escalation-key: "
 
 // EscalationEvent is a marker for what a post about a nightly reports, so that it is reported once.
 func EscalationEvent(b *verdict.Backstop) string {
-	return "<!-- nightly-escalation-event: " + doc.Slug(b.Status, b.Reason) + " -->"
+	return "<!-- nightly-escalation-event: " + doc.Slug(string(b.Status), b.Reason) + " -->"
 }
 
 // Escalation reports a nightly's latest night.

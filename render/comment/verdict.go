@@ -31,10 +31,12 @@ type Evidence struct {
 // Run is the run that counts for a workflow.
 type Run struct {
 	Conclusion *string `json:"conclusion"` // nil until it has ended
-	URL        string  `json:"html_url"`
-	ID         int64   `json:"id"`
-	Attempt    int32   `json:"run_attempt"`
-	Status     string  `json:"status"`
+	// Correction says how it really ended, if GitHub's conclusion misleads.
+	Correction string `json:"correction,omitempty"`
+	URL        string `json:"html_url"`
+	ID         int64  `json:"id"`
+	Attempt    int32  `json:"run_attempt"`
+	Status     string `json:"status"`
 }
 
 // Fingerprint is a marker that differs whenever the evidence does.
@@ -85,7 +87,11 @@ func describeRun(run *Run) string {
 	if run.Conclusion != nil {
 		conclusion = *run.Conclusion
 	}
-	return fmt.Sprintf("%s/%s (%s, attempt %d)", run.Status, conclusion, run.URL, run.Attempt)
+	text := fmt.Sprintf("%s/%s (%s, attempt %d)", run.Status, conclusion, run.URL, run.Attempt)
+	if run.Correction != "" {
+		text += "; " + run.Correction
+	}
+	return text
 }
 
 // trailers say who gave a verdict, and on what.

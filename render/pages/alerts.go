@@ -6,7 +6,6 @@ import (
 
 	"almanac/analyze"
 	"almanac/analyze/alert"
-	"almanac/analyze/timing"
 	"almanac/internal/clean"
 	"almanac/internal/words"
 	"almanac/render/doc"
@@ -102,7 +101,7 @@ func alertColumns(subject func(alert.Alert) doc.Cell) doc.Columns[alert.Alert] {
 		{
 			Heading:    "Rule",
 			Definition: "The rule that raised the alert, by its name in the manual and in report.json.",
-			Cell:       func(a alert.Alert) doc.Cell { return doc.Text(a.Rule) },
+			Cell:       func(a alert.Alert) doc.Cell { return doc.Text(string(a.Rule)) },
 		},
 	}
 }
@@ -118,24 +117,16 @@ func alertSubject(a alert.Alert) doc.Cell { return doc.Name(clean.Cut(a.Subject,
 
 func linkedAlertSubject(a alert.Alert) doc.Cell { return alertSubject(a).To(alertPlace(a)) }
 
-// The verdicts on a change that is clear.
-const (
-	changeBetter = "better"
-	changeWorse  = "worse"
-	changeHigher = "higher"
-	changeLower  = "lower"
-)
-
-var changeTones = map[string]doc.Tone{
-	changeBetter: doc.Good,
-	changeWorse:  doc.Bad,
-	changeHigher: doc.Info,
-	changeLower:  doc.Info,
+var changeTones = map[analyze.Direction]doc.Tone{
+	analyze.Better: doc.Good,
+	analyze.Worse:  doc.Bad,
+	analyze.Higher: doc.Info,
+	analyze.Lower:  doc.Info,
 }
 
 func changeFormat(c analyze.Change) doc.Format {
 	switch c.Unit {
-	case timing.Seconds:
+	case analyze.Seconds:
 		return words.Duration
 	case analyze.Level:
 		return formatLevel

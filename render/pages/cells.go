@@ -55,8 +55,8 @@ func (l layout) issue(number int) doc.Cell {
 	return doc.Text("#" + strconv.Itoa(number)).To(l.github("/issues/%d", number))
 }
 
-// branch leaves out the long name of a merge queue's branch, which tells a reader nothing.
-func branch(name string) doc.Cell {
+// branchName leaves out the long name of a merge queue's branch, which tells a reader nothing.
+func branchName(name string) doc.Cell {
 	if strings.HasPrefix(name, "gh-readonly-queue/") {
 		return doc.Text("merge queue")
 	}

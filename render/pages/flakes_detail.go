@@ -250,9 +250,9 @@ func missOutcome(m flakes.Miss) doc.Cell {
 
 func missBranch(m flakes.Miss) doc.Cell {
 	if m.Fork {
-		return branch(m.Branch).With("of a fork")
+		return branchName(m.Branch).With("of a fork")
 	}
-	return branch(m.Branch)
+	return branchName(m.Branch)
 }
 
 func (l layout) testRegressionsSection(t *flakes.Test) doc.Section {

@@ -19,7 +19,7 @@ var stateTones = map[flakes.State]doc.Tone{
 	flakes.Healthy: doc.Good,
 }
 
-var rollingTones = map[string]doc.Tone{
+var rollingTones = map[flakes.SetStatus]doc.Tone{
 	flakes.Breach:    doc.Bad,
 	flakes.Met:       doc.Good,
 	flakes.Over:      doc.Warn,

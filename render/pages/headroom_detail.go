@@ -57,7 +57,7 @@ func (l layout) jobRunPage(j *headroom.JobRun) doc.Page {
 }
 
 func describeJobRun(j *headroom.JobRun) string {
-	verdict := cmp.Or(orZero(j.Summary.Verdict.Band), "No verdict")
+	verdict := cmp.Or(string(orZero(j.Summary.Verdict.Band)), "No verdict")
 	topology := cmp.Or(orZero(j.Topology), "an unknown topology")
 	return fmt.Sprintf("%s on %s, created %s UTC.", verdict, topology, doc.When(j.At).Text)
 }
@@ -74,7 +74,7 @@ func (l layout) jobRunTiles(j *headroom.JobRun) []doc.Tile {
 		{
 			Label:  "Per-node maximum p90",
 			Value:  doc.Number(verdict.PerNodeP90, formatLevel).Text,
-			Detail: orZero(verdict.PerNodeBand),
+			Detail: string(orZero(verdict.PerNodeBand)),
 			Tone:   band(verdict.PerNodeBand).Tone,
 		},
 		{

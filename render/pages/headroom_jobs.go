@@ -7,7 +7,6 @@ import (
 
 	"almanac/analyze/headroom"
 	"almanac/analyze/stats"
-	"almanac/internal/collect"
 	"almanac/render/doc"
 )
 
@@ -187,12 +186,12 @@ func (l layout) sizeSection() doc.Section {
 		{
 			Heading:    "Highest p90 demand",
 			Definition: "The highest p90 of committed vCPUs in any job-run.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(&j.Size.Demand, doc.SixDigits) },
+			Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.Size.Demand, doc.SixDigits) },
 		},
 		{
 			Heading:    "Smallest ledger",
 			Definition: "The fewest vCPUs with which no job-run would have been oversubscribed.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.Size.Smallest) },
+			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Size.Smallest) },
 		},
 		{
 			Heading:    "Largest ledger",
@@ -202,7 +201,7 @@ func (l layout) sizeSection() doc.Section {
 		{
 			Heading:    "Below the minimum",
 			Definition: "Job-runs whose cluster was smaller than headroom.minimum.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.BelowMinimum) },
+			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.BelowMinimum) },
 		},
 		{
 			Heading:    "Waits",
@@ -215,12 +214,11 @@ func (l layout) sizeSection() doc.Section {
 			Cell:       func(j *headroom.Job) doc.Cell { return doc.Seconds(j.Waits.Seconds) },
 		},
 	}
-	sized := collect.Filter(l.Headroom.Jobs, func(j *headroom.Job) bool { return j.Size != nil })
 	return doc.Section{
 		ID:    "size",
 		Title: "What size would do",
 		Note: "In vCPUs, for the same demand. Under the smallest ledger some job-run is oversubscribed; " +
 			"over the largest, some job-run is oversized.",
-		Table: columns.Table(sized),
+		Table: columns.Table(l.Headroom.Jobs),
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 const jobAndTopologyMeaning = "The job that builds the cluster, and under it the name of the cluster's layout."
 
-var bandTones = map[string]doc.Tone{
+var bandTones = map[headroom.Band]doc.Tone{
 	headroom.WithinBand:     doc.Good,
 	headroom.Oversized:      doc.Info,
 	headroom.Oversubscribed: doc.Bad,
@@ -114,11 +114,11 @@ func jobRunName(j *headroom.JobRun) doc.Cell {
 	return name
 }
 
-func band(name *string) doc.Cell {
+func band(name *headroom.Band) doc.Cell {
 	if name == nil {
 		return doc.Text(doc.Unknown)
 	}
-	return doc.Status(*name, bandTones[*name])
+	return doc.Status(string(*name), bandTones[*name])
 }
 
 func capacityDrops(j *headroom.JobRun) doc.Cell {

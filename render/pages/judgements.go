@@ -47,7 +47,7 @@ func missesPullTarget(h *analyze.Headline) bool {
 
 // alertPlace is the address of an alert's evidence, going by the first word of its rule.
 func alertPlace(a alert.Alert) string {
-	firstWord, _, _ := strings.Cut(a.Rule, "-")
+	firstWord, _, _ := strings.Cut(string(a.Rule), "-")
 	switch firstWord {
 	case "test", "allowlist", "retry":
 		return FlakesPath + "#" + testAnchor(testid.ID(a.Subject))

@@ -123,7 +123,7 @@ func noChangeTable(why string) *doc.Table {
 func clearChanges(all []analyze.Change) []analyze.Change {
 	var worse, others []analyze.Change
 	for _, change := range all {
-		if change.Verdict == changeWorse {
+		if change.Verdict == analyze.Worse {
 			worse = append(worse, change)
 		} else if change.Verdict != analyze.Unclear {
 			others = append(others, change)

@@ -1,13 +1,14 @@
 package pages
 
 import (
+	"almanac/analyze/budget"
 	"almanac/analyze/timing"
 	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
-var budgetTones = map[string]doc.Tone{
+var budgetTones = map[budget.Status]doc.Tone{
 	timing.Met:        doc.Good,
 	timing.Missed:     doc.Bad,
 	timing.TooFewRuns: doc.Muted,

@@ -13,7 +13,7 @@ func (l layout) verdictsPage() doc.Page {
 	page := doc.Page{
 		Path:  VerdictsPath,
 		Title: "Verdicts",
-		Lead:  describeRuns(&l.Runs) + " " + describeHeads(&l.Heads),
+		Lead:  describeRuns(&l.Runs) + " " + describeHeads(&l.Heads.Heads),
 		Sections: []doc.Section{
 			l.runColoursSection(),
 			l.headVerdictsSection(),

@@ -3,6 +3,7 @@ package pages
 import (
 	"fmt"
 
+	"almanac/analyze/branch"
 	"almanac/analyze/verdict"
 	"almanac/internal/utc"
 	"almanac/internal/words"
@@ -45,11 +46,11 @@ func (l layout) headVerdictsSection() doc.Section {
 }
 
 func (l layout) redPeriodsSection() doc.Section {
-	columns := doc.Columns[verdict.RedPeriod]{
+	columns := doc.Columns[branch.RedPeriod]{
 		{
 			Heading:    "From",
 			Definition: "When the default branch turned red, in UTC.",
-			Cell:       func(p verdict.RedPeriod) doc.Cell { return doc.When(p.From) },
+			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.When(p.From) },
 		},
 		{
 			Heading:    "To",
@@ -59,22 +60,22 @@ func (l layout) redPeriodsSection() doc.Section {
 		{
 			Heading:    "Red for",
 			Definition: "How long it was red.",
-			Cell:       func(p verdict.RedPeriod) doc.Cell { return doc.Seconds(&p.Seconds) },
+			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.Seconds(&p.Seconds) },
 		},
 		{
 			Heading:    "Commit",
 			Definition: "The first commit that was red.",
-			Cell:       func(p verdict.RedPeriod) doc.Cell { return l.commit(p.SHA) },
+			Cell:       func(p branch.RedPeriod) doc.Cell { return l.commit(p.SHA) },
 		},
 		{
 			Heading:    "Why",
 			Definition: "What failed on that commit.",
-			Cell:       func(p verdict.RedPeriod) doc.Cell { return doc.Text(p.Reason) },
+			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.Text(p.Reason) },
 		},
 		{
 			Heading:    "Runs",
 			Definition: "The runs behind that commit's verdict.",
-			Cell:       func(p verdict.RedPeriod) doc.Cell { return doc.Runs(p.RunIDs...) },
+			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.Runs(p.RunIDs...) },
 		},
 	}
 	main := &l.Heads.DefaultBranch
@@ -86,7 +87,7 @@ func (l layout) redPeriodsSection() doc.Section {
 	}
 }
 
-func redPeriodEnd(p verdict.RedPeriod) doc.Cell {
+func redPeriodEnd(p branch.RedPeriod) doc.Cell {
 	if p.To == 0 {
 		return doc.Status("still red", doc.Bad)
 	}
@@ -109,7 +110,7 @@ func (l layout) notGreenSection() doc.Section {
 		{
 			Heading:    "Branch",
 			Definition: "Its branch, and under it the event that started the runs.",
-			Cell:       func(h verdict.HeadRow) doc.Cell { return branch(h.Branch).With(h.Event) },
+			Cell:       func(h verdict.HeadRow) doc.Cell { return branchName(h.Branch).With(h.Event) },
 		},
 		{
 			Heading:    "Pull request",

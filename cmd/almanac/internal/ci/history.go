@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"almanac/analyze/flakes"
 	"almanac/internal/clean"
 	"almanac/internal/testid"
 )
@@ -26,8 +27,9 @@ type lastReport struct {
 	Version int `json:"record_version"`
 	Flakes  struct {
 		Tests []struct {
-			ID     testid.ID `json:"id"`
-			Breach bool      `json:"breach"`
+			ID     testid.ID    `json:"id"`
+			State  flakes.State `json:"state"`
+			Breach bool         `json:"breach"`
 		} `json:"tests"`
 	} `json:"flakes"`
 }
@@ -51,7 +53,7 @@ func readBreaches(ctx context.Context, source string) (map[testid.ID]bool, error
 	}
 	inBreach := map[testid.ID]bool{}
 	for _, test := range report.Flakes.Tests {
-		inBreach[test.ID] = test.Breach
+		inBreach[test.ID] = flakes.BreachStands(test.Breach, test.State)
 	}
 	return inBreach, nil
 }

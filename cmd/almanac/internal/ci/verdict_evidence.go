@@ -3,6 +3,7 @@ package ci
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -58,25 +59,32 @@ func (v *Verdict) gather(ctx context.Context, h head) (*comment.Evidence, error)
 		return nil, err
 	}
 	evidence := &comment.Evidence{Head: h.sha, Labels: sortedLabels(h.labels), Runs: map[string]*comment.Run{}}
-	var counted []*gh.Run // nil for a workflow that has no run yet
+	counted := map[string]*gh.Run{} // by workflow; nil for one that has no run yet
 	for _, workflow := range slices.Sorted(slices.Values(h.required)) {
 		run := newest(runs, func(run *gh.Run) bool { return v.counts(run, workflow, h) })
 		if run == nil && slices.Contains(h.conditional, workflow) {
 			evidence.NotObserved = append(evidence.NotObserved, workflow)
 			continue
 		}
-		evidence.Runs[workflow] = evidenceOf(run)
-		counted = append(counted, run)
+		counted[workflow] = run
 	}
 	if v.Config.FollowOn != "" && len(counted) > 0 {
-		run, err := v.findFollowOn(ctx, counted)
+		run, err := v.findFollowOn(ctx, slices.Collect(maps.Values(counted)))
 		if err != nil {
 			return nil, err
 		}
-		evidence.Runs[v.Config.FollowOn] = evidenceOf(run)
-		counted = append(counted, run)
+		counted[v.Config.FollowOn] = run
 	}
-	evidence.State = verdict.Classify(collect.Map(counted, stateOf), v.Config.Defers(h.labels))
+	var states []verdict.State
+	for _, workflow := range collect.SortedKeys(counted) {
+		judged, err := v.judgeRun(ctx, counted[workflow])
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, judged.state)
+		evidence.Runs[workflow] = evidenceOf(counted[workflow], judged)
+	}
+	evidence.State = verdict.Classify(states, v.Config.Defers(h.labels))
 	return evidence, nil
 }
 
@@ -116,24 +124,6 @@ func isNewer(run, other *gh.Run) bool {
 		return run.ID > other.ID
 	}
 	return run.Attempt > other.Attempt
-}
-
-func stateOf(run *gh.Run) verdict.State {
-	if run == nil {
-		return verdict.State{}
-	}
-	return verdict.State{Status: run.Status, Conclusion: run.Conclusion}
-}
-
-func evidenceOf(run *gh.Run) *comment.Run {
-	if run == nil {
-		return nil
-	}
-	evidence := &comment.Run{URL: run.HTMLURL, ID: run.ID, Attempt: run.Attempt, Status: run.Status}
-	if run.Conclusion != "" {
-		evidence.Conclusion = &run.Conclusion
-	}
-	return evidence
 }
 
 // findFollowOn finds the newest run of verdicts.follow_on that one of the counted runs started, or nil.

@@ -103,7 +103,9 @@ func (t *trial) at(now time.Time) *trial {
 
 func (t *trial) record() *analyze.Record {
 	t.Helper()
-	record, err := analyze.Build(t.store.Repo(t.World.Repo), t.cfg, analyze.Query{Window: utc.Span{Since: utc.At(start), Until: utc.At(t.Now)}.Clip(t.window)})
+	repo := t.store.Repo(t.World.Repo)
+	window := utc.Span{Since: utc.At(start), Until: utc.At(t.Now)}.Clip(t.window)
+	record, err := analyze.Build(repo, repo.State, t.cfg, analyze.Query{Window: window, Now: utc.At(t.Now)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -150,9 +152,9 @@ func TestDeletionsBetweenPagesHideNothing(x *testing.T) {
 		serve(w, r)
 	}
 	t.harvest()
-	t.want("runs=345 executions=344 complete=true")
-	if c := t.record().Coverage; c.RunsGone != 5 || c.ArtifactsExpired != 1 {
-		t.Errorf("got %d runs gone and %d artifacts expired, want 5 and 1", c.RunsGone, c.ArtifactsExpired)
+	t.want("runs=350 executions=344 complete=true")
+	if c := t.record().Coverage; c.RunsGone != 5 || c.ArtifactsExpired != 6 {
+		t.Errorf("got %d runs gone and %d artifacts expired, want 5 and 6", c.RunsGone, c.ArtifactsExpired)
 	}
 }
 
@@ -191,7 +193,7 @@ func TestAnEarlyHarvestSavesWhatARerunDeletes(x *testing.T) {
 func TestWideningBackfills(x *testing.T) {
 	runs := greenRuns(6, 10*day)
 	runs[0].Workflow = "other.yml"
-	runs[1].Artifacts = append(runs[1].Artifacts, report("odd-name", runs[1].Created.Add(time.Minute), data.TestPassed))
+	runs[1].Artifacts = append(runs[1].Artifacts, report("odd-name", runs[1].Created.Add(time.Minute), data.TestFailed))
 	t := newTrial(x, start.Add(80*day), runs...)
 	t.cfg.Harvest.Workflows, t.window.Since = []string{"ci.yml"}, utc.At(start.Add(25*day))
 	t.harvest()

@@ -32,6 +32,9 @@ func (p *planner) escalateEach(ctx context.Context, nightlies []verdict.Backstop
 	}
 	for i := range nightlies {
 		nightly := &nightlies[i]
+		if nightly.Status == verdict.NightUnknown { // it is no news, good or bad
+			continue
+		}
 		issues := open.OfNightly(nightly.Workflow)
 		if len(issues) == 0 {
 			p.planNewEscalation(nightly)
@@ -44,10 +47,8 @@ func (p *planner) escalateEach(ctx context.Context, nightlies []verdict.Backstop
 	return nil
 }
 
-func passes(nightly *verdict.Backstop) bool { return nightly.Status == "passed" }
-
 func (p *planner) planNewEscalation(nightly *verdict.Backstop) {
-	if passes(nightly) {
+	if !nightly.Broken() {
 		return
 	}
 	p.plan.add(change{
@@ -79,7 +80,7 @@ func (p *planner) planFollowUp(ctx context.Context, nightly *verdict.Backstop, i
 			optional: true,
 		})
 	}
-	if passes(nightly) {
+	if nightly.Status == verdict.NightPassed {
 		p.plan.add(change{
 			action:   closeIssue,
 			summary:  fmt.Sprintf("close #%d, as the nightly %s passed", issue.Number, nightly.Workflow),

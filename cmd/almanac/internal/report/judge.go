@@ -99,7 +99,7 @@ func buildWithSettings(
 
 // build is the one place where the commands hand stored rows to the rules.
 func build(repo *data.Repo, cfg *config.Config, query analyze.Query) (*analyze.Record, error) {
-	return analyze.Build(repo, cfg, query)
+	return analyze.Build(repo, repo.State, cfg, query)
 }
 
 // query turns the windows that were typed into times.

@@ -31,7 +31,7 @@ func describe(summary *headroom.Summary, waits headroom.Waits) []string {
 	return lines
 }
 
-func describeBand(p90 *float64, band *string) string {
+func describeBand(p90 *float64, band *headroom.Band) string {
 	if p90 == nil {
 		return "NO VERDICT"
 	}

@@ -112,7 +112,7 @@ func (h *Headroom) writeRecord(summary *headroom.Summary) error {
 func (h *Headroom) setOutputs(verdict *headroom.Verdict) error {
 	band := ""
 	if verdict.Band != nil {
-		band = *verdict.Band
+		band = string(*verdict.Band)
 	}
 	return h.Step.Output("band", band, "gates", strconv.FormatBool(verdict.Gates))
 }
@@ -135,7 +135,7 @@ func (h *Headroom) warnAbout(summary *headroom.Summary) {
 		h.warn(InstrumentTitle, "The series has no sample with a cluster CPU fraction, so there is no verdict")
 	case !verdict.Is(headroom.WithinBand):
 		h.warn(
-			"CI headroom: cluster "+*verdict.Band,
+			"CI headroom: cluster "+string(*verdict.Band),
 			"The cluster-wide p90 is %.3f, outside the band of %g to %g",
 			*verdict.P90,
 			verdict.BandLower,

@@ -21,6 +21,7 @@ jobs:
     timeout-minutes: 10
     permissions:
       actions: read
+      checks: read # to tell a timeout from a cancellation
       contents: read
       issues: write
       pull-requests: write

@@ -1,0 +1,180 @@
+package analyze
+
+import (
+	"golang.org/x/sync/errgroup"
+
+	"almanac/analyze/alert"
+	"almanac/analyze/branch"
+	"almanac/analyze/coverage"
+	"almanac/analyze/flakes"
+	"almanac/analyze/headroom"
+	"almanac/analyze/history"
+	"almanac/analyze/timing"
+	"almanac/analyze/verdict"
+	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/config"
+	"almanac/internal/utc"
+)
+
+const (
+	// changesSpan is how long before the present the alerts are judged again, to tell which are new.
+	changesSpan = utc.Day
+	// pullLife is how long before a window the runs of its merged pull requests are looked for.
+	pullLife = 30 * utc.Day
+)
+
+// Query is what a report is asked for.
+type Query struct {
+	Window   utc.Span
+	Baseline *utc.Span // nil: the period just before the window
+	Filter   history.Filter
+	Now      utc.Time
+	Version  string
+	Owner    flakes.Owners // may be nil
+}
+
+// raised is the alerts of one topic, at the present and changesSpan earlier.
+type raised struct {
+	present alert.List
+	earlier alert.List
+}
+
+// builder fills in a record. Each topic sets its own part, so they can run side by side.
+type builder struct {
+	record  *Record
+	query   Query
+	view    history.View
+	earlier history.View
+
+	ofVerdicts raised
+	ofTests    raised
+	ofRuntime  raised
+	ofHeadroom raised
+	// branchUnknown is set if the default branch is in use, and how it stands is not known.
+	branchUnknown bool
+}
+
+// Build computes the record of one repository.
+func Build(source history.Source, state data.State, cfg *config.Config, q Query) (*Record, error) {
+	window := upTo(q.Now, q.Window)
+	earlier := window.Until - changesSpan
+	lookBack := max(history.LookBack, flakes.LookBack(&cfg.Flakes))
+	oldest := min(earlier-lookBack, periodBefore(window).Since-changesSpan-pullLife)
+	scope := history.Scope{Runs: utc.Span{Since: oldest, Until: window.Until}, Steps: window, Filter: q.Filter}
+	h, err := history.Load(source, state, cfg, scope)
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{record: newRecord(state, cfg, q), query: q, view: h.At(window)}
+	b.earlier = h.At(b.view.WindowEndingAt(earlier))
+	var topics errgroup.Group
+	topics.Go(b.judgeTests)
+	topics.Go(b.judgeRuntime)
+	topics.Go(b.judgeHeadroom)
+	topics.Go(b.judgeVerdicts)
+	if err := topics.Wait(); err != nil {
+		return nil, err
+	}
+	if err := b.compare(); err != nil {
+		return nil, err
+	}
+	b.uniteAlerts()
+	b.record.Headline = b.headline()
+	return b.record, nil
+}
+
+// upTo cuts off the part of a window that is still to come.
+func upTo(now utc.Time, window utc.Span) utc.Span {
+	return utc.Span{Since: min(window.Since, now), Until: min(window.Until, now)}
+}
+
+// periodBefore is the span of the same length that ends just before a window.
+func periodBefore(window utc.Span) utc.Span {
+	length := window.Until - window.Since + utc.Second
+	return history.Ending(window.Since-utc.Second, length)
+}
+
+func newRecord(state data.State, cfg *config.Config, q Query) *Record {
+	return &Record{
+		RecordVersion: RecordVersion,
+		Version:       q.Version,
+		Repo:          state.Name,
+		RepoURL:       state.URL,
+		Synthetic:     state.Synthetic,
+		Generated:     q.Now,
+		Window:        q.Window,
+		Present:       min(q.Window.Until, q.Now),
+		Filter:        q.Filter,
+		Constants:     cfg.Constants,
+	}
+}
+
+func (b *builder) judgeTests() error {
+	result, err := flakes.Judge(b.view, b.earlier.Present(), b.query.Owner)
+	b.record.Flakes = result.Figures
+	b.ofTests = raised{present: result.Alerts, earlier: result.EarlierAlerts}
+	return err
+}
+
+func (b *builder) judgeRuntime() (err error) {
+	b.record.Runtime, b.ofRuntime.present, err = timing.Judge(b.view)
+	if err != nil {
+		return err
+	}
+	b.ofRuntime.earlier, err = timing.Alerts(b.earlier)
+	return err
+}
+
+func (b *builder) judgeHeadroom() error {
+	result, err := headroom.Judge(b.view, b.earlier.Present())
+	b.record.Headroom = result.Figures
+	b.ofHeadroom = raised{present: result.Alerts, earlier: result.EarlierAlerts}
+	return err
+}
+
+func (b *builder) judgeVerdicts() error {
+	defaultBranch, err := branch.Follow(b.view)
+	if err != nil {
+		return err
+	}
+	earlierBranch, err := branch.Follow(b.earlier)
+	if err != nil {
+		return err
+	}
+	b.branchUnknown = defaultBranch.Unknown()
+	b.record.Coverage = coverage.Judge(b.view)
+	b.record.Runs = verdict.JudgeRuns(b.view.Counted)
+	b.record.Heads = Heads{
+		Heads:         verdict.JudgeHeads(b.view),
+		DefaultBranch: defaultBranch.Figures(),
+		Backstops:     verdict.JudgeBackstops(b.view),
+	}
+	admitted := b.view.Runs.Where(func(r *history.Run) bool { return r.Admitted })
+	heads := verdict.FindHeads(admitted, &b.view.Config.Verdicts)
+	b.ofVerdicts.present = verdictAlerts(b.view, defaultBranch, heads)
+	b.ofVerdicts.earlier = verdictAlerts(b.earlier, earlierBranch, heads)
+	return nil
+}
+
+func verdictAlerts(v history.View, defaultBranch *branch.Branch, heads []*verdict.Head) alert.List {
+	return alert.Unite(
+		defaultBranch.Alerts(),
+		verdict.BackstopAlerts(v),
+		verdict.WorkflowAlerts(v, defaultBranch.FailingWorkflows()),
+		verdict.PullAlerts(v, heads),
+		verdict.UnmatchedAlerts(v),
+	)
+}
+
+func (b *builder) uniteAlerts() {
+	present := alert.Unite(b.ofVerdicts.present, b.ofTests.present, b.ofRuntime.present, b.ofHeadroom.present)
+	earlier := alert.Unite(b.ofVerdicts.earlier, b.ofTests.earlier, b.ofRuntime.earlier, b.ofHeadroom.earlier)
+	b.record.Alerts = present
+	b.record.Changes = alert.Compare(earlier, b.earlier.Present(), present)
+	// A red branch's alert also goes when the branch is no longer known, and that mends nothing.
+	if b.branchUnknown {
+		mended := func(a alert.Alert) bool { return a.Rule != alert.DefaultBranchRed }
+		b.record.Changes.Resolved = collect.Filter(b.record.Changes.Resolved, mended)
+	}
+}

@@ -1,0 +1,225 @@
+package flakes
+
+import (
+	"slices"
+
+	"almanac/analyze/alert"
+	"almanac/analyze/history"
+	"almanac/analyze/stats"
+	"almanac/internal/collect"
+	"almanac/internal/parallel"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
+)
+
+// Test is a test that missed in the window, is in breach, has an alert, or is on the allowlist.
+type Test struct {
+	ID          testid.ID `json:"id"`
+	State       State     `json:"state"`
+	Explanation string    `json:"explanation"`
+	// Since is the first miss of its present trouble, or 0 if it has not missed.
+	Since utc.Time `json:"since"`
+	// Group is shared by the broken tests that began to fail in one run.
+	Group string `json:"group,omitzero"`
+	// FoldedUnder names a subtest, if this Go test only ever missed because subtests did.
+	FoldedUnder testid.ID `json:"folded_under,omitzero"`
+
+	Executions int                       `json:"executions"`
+	Flaky      int                       `json:"flaky"`
+	Failed     int                       `json:"failed"`
+	InMass     int                       `json:"misses_in_mass_failures"`
+	Rate       stats.Estimate            `json:"first_attempt_rate"`
+	UpperBound *string                   `json:"upper_bound"` // why the rate is only that
+	ByCohort   map[string]stats.Estimate `json:"by_cohort,omitempty"`
+	ThisWeek   Week                      `json:"this_week"`
+	LastWeek   Week                      `json:"last_week"`
+
+	Rolling Rolling       `json:"rolling"`
+	Lanes   []LaneRolling `json:"lanes"`
+	// Breach stays set for a test that is fixed or removed. See BreachStands.
+	Breach bool   `json:"breach"`
+	Onset  *Onset `json:"onset"`
+
+	Allowlist     *Listing `json:"allowlist"`
+	UnlistedRetry bool     `json:"unlisted_retry"`
+	Owner         *string  `json:"owner"`
+	Issue         *int     `json:"issue"`
+
+	Regressions     int         `json:"post_merge_regressions"`
+	RegressionPulls []int       `json:"regression_pulls,omitempty"`
+	Harm            Harm        `json:"harm"`
+	Causes          []TestCause `json:"causes"`
+	// LastFlake is its newest miss that came from flakiness, in a run that is no fork's.
+	LastFlake *Flake `json:"last_flake"`
+	// Evidence is nil past the first Detailed tests.
+	Evidence *Evidence `json:"evidence,omitzero"`
+
+	working `json:"-"`
+}
+
+// working is what is kept of a test only until the record is whole.
+type working struct {
+	alerts        alert.List
+	earlierAlerts alert.List
+	// The rest is about the counted runs.
+	misses    []miss
+	flakyIn   map[*report]bool // where a miss came from flakiness
+	recovered []*report        // where a later attempt made a failure flaky, once for each execution
+}
+
+// Week is a test's executions and misses over seven days.
+type Week struct {
+	Executions int `json:"executions"`
+	Misses     int `json:"misses"`
+}
+
+func (t timeline) weekUntil(until utc.Time) Week {
+	week := t.within(history.Ending(until, history.Week))
+	return Week{Executions: len(week), Misses: week.misses()}
+}
+
+// listed reports whether the test has a row in the record.
+func (t *Test) listed() bool {
+	return t.Flaky+t.Failed > 0 || t.Breach || t.Allowlist != nil || len(t.alerts) > 0
+}
+
+// onlyInMassFailures reports whether nothing but mass failures gives the test a row.
+func (t *Test) onlyInMassFailures() bool {
+	return t.InMass > 0 && t.InMass == t.Flaky+t.Failed && t.State != Broken && t.State != Flaky && t.Allowlist == nil
+}
+
+// judgeTests judges every test that is followed. They are in order of id.
+func (j *judge) judgeTests() []*Test {
+	tests := collect.Map(collect.SortedKeys(j.tracks), func(id testid.ID) *Test { return &Test{ID: id} })
+	j.eachTest(tests, j.judgeTest)
+	return tests
+}
+
+// eachTest hands over each test's timeline, on all cores. It lasts until visit returns.
+func (j *judge) eachTest(tests []*Test, visit func(*Test, timeline, *workspace)) {
+	const testsPerWorkspace = 64
+	parallel.Do(slices.Collect(slices.Chunk(tests, testsPerWorkspace)), func(some []*Test) {
+		var w workspace
+		for _, t := range some {
+			visit(t, w.unpack(j.tracks[t.ID], j.reports), &w)
+		}
+	})
+}
+
+func (j *judge) judgeTest(t *Test, all timeline, w *workspace) {
+	if j.mayHaveAlerts(t.ID, all) {
+		t.earlierAlerts = j.alertsOf(t.ID, all, j.earlier, j.earlier.judgeStanding(all, w))
+	}
+	s := j.present.judgeStanding(all, w)
+	t.alerts = j.alertsOf(t.ID, all, j.present, s)
+	t.setStanding(s)
+	if s.state == Flaky || s.state == Broken {
+		t.Onset = findOnset(s.eligible, j.constants.OnsetEvidence)
+	}
+	t.ThisWeek = all.weekUntil(j.view.Present())
+	t.LastWeek = all.weekUntil(j.view.Present() - history.Week)
+	t.RegressionPulls = j.findRegressions(all)
+	t.Regressions = len(t.RegressionPulls)
+
+	missed := j.misses.byTest[t.ID]
+	if missed == nil {
+		missed = &missedTest{}
+	}
+	t.misses = missed.counted
+	j.describeCounted(t, w.counted(all, j.view), s)
+	j.assign(t, missed.file)
+}
+
+// mayHaveAlerts spares most tests, which have missed once or twice, from being judged at a second moment.
+func (j *judge) mayHaveAlerts(id testid.ID, all timeline) bool {
+	if j.allowlist[id] != nil || len(j.allowlist) > 0 && all.count(flaky) > 0 {
+		return true
+	}
+	return all.misses() > AllowedMisses(j.constants) || all.count(failed) >= j.constants.BrokenAfter
+}
+
+func (t *Test) setStanding(s standing) {
+	t.State = s.state
+	t.Explanation = s.explanation
+	t.Since = s.since
+	t.Rolling = s.rolling
+	t.Lanes = s.lanes
+	t.Breach = s.breach
+	if s.breakage != nil {
+		t.Group = s.breakage.group()
+	}
+	t.UnlistedRetry = slices.ContainsFunc(t.alerts, func(a alert.Alert) bool { return a.Rule == alert.RetryNotAllowlisted })
+}
+
+// describeCounted adds what comes from the test's counted executions, one by one.
+func (j *judge) describeCounted(t *Test, counted timeline, s standing) {
+	t.Executions = len(counted)
+	t.Flaky = counted.count(flaky)
+	t.Failed = counted.count(failed)
+	t.Rate = stats.Rate(t.Executions-t.Flaky-t.Failed, t.Executions)
+	t.UpperBound = j.upperBoundOf(counted)
+	throughSubtest := t.fold()
+	t.flakyIn = map[*report]bool{}
+	for _, e := range counted {
+		if e.rerun {
+			t.recovered = append(t.recovered, e.report)
+		}
+		switch {
+		case !e.missed():
+		case e.mass:
+			t.InMass++
+		case throughSubtest[e.report]:
+		case e.outcome == flaky || s.state == Flaky && e.Run.OnDefault:
+			t.flakyIn[e.report] = true
+			t.Harm.hit(e.Run, e.rerun)
+		case s.state == Broken && e.Run.Created >= s.since:
+			t.Harm.hit(e.Run, true)
+		}
+	}
+}
+
+// upperBoundOf is why a rate over some executions is only an upper bound, or nil.
+func (j *judge) upperBoundOf(counted timeline) *string {
+	if len(j.upperBounds) == 0 {
+		return nil
+	}
+	for _, e := range counted {
+		if reason := j.upperBounds[e.Lane]; reason != "" {
+			return &reason
+		}
+	}
+	return nil
+}
+
+// fold sets FoldedUnder, and returns the reports in which the test missed because a subtest did.
+func (t *Test) fold() map[*report]bool {
+	throughSubtest := map[*report]bool{}
+	for _, m := range t.misses {
+		if m.subtest != "" {
+			throughSubtest[m.report] = true
+			t.FoldedUnder = m.subtest
+		}
+	}
+	if slices.ContainsFunc(t.misses, func(m miss) bool { return m.subtest == "" }) {
+		t.FoldedUnder = ""
+	}
+	return throughSubtest
+}
+
+// assign adds the test's owner, issue and allowlist standing.
+func (j *judge) assign(t *Test, file string) {
+	var owner string
+	if entry := j.allowlist[t.ID]; entry != nil {
+		t.Allowlist = JudgeListing(entry, BreachStands(t.Breach, t.State), j.view.Present(), j.constants)
+		owner = entry.Owner
+		if entry.Issue != 0 {
+			t.Issue = new(entry.Issue)
+		}
+	}
+	if owner == "" && j.owners != nil {
+		owner = j.owners(t.ID, file)
+	}
+	if owner != "" {
+		t.Owner = &owner
+	}
+}

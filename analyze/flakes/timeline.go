@@ -1,0 +1,153 @@
+package flakes
+
+import (
+	"slices"
+	"sort"
+
+	"almanac/analyze/history"
+	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
+)
+
+// outcome is how an execution ended. It fits in two bits.
+type outcome uint8
+
+const (
+	absent outcome = iota // a skip is no execution
+	passed
+	flaky
+	failed
+)
+
+func outcomeOf(o data.Outcome) outcome {
+	switch o {
+	case data.TestPassed:
+		return passed
+	case data.TestFlaky:
+		return flaky
+	case data.TestFailed:
+		return failed
+	default:
+		return absent
+	}
+}
+
+// execution is one run of a test in an opening attempt.
+type execution struct {
+	*report
+	outcome outcome
+	// rerun is set if it is flaky because a later attempt passed it.
+	rerun bool
+}
+
+func (e execution) missed() bool {
+	return e.outcome != passed
+}
+
+// mayRoll leaves out what says nothing about the test itself: forks, whose reports anyone can forge; failures on
+// pull requests, which are usually the change's own fault; and the misses of a mass failure.
+func (e execution) mayRoll() bool {
+	switch {
+	case e.Run.Fork:
+		return false
+	case e.outcome == passed:
+		return true
+	case e.mass:
+		return false
+	}
+	return e.outcome == flaky || !e.Run.IsPull()
+}
+
+// timeline is executions of one test, in order of run and then lane name.
+type timeline []execution
+
+func (t timeline) within(span utc.Span) timeline {
+	return history.Within(t, span, func(e execution) utc.Time { return e.Run.Created })
+}
+
+func (t timeline) appendWhere(into timeline, keep func(execution) bool) timeline {
+	for _, e := range t {
+		if keep(e) {
+			into = append(into, e)
+		}
+	}
+	return into
+}
+
+func (t timeline) last(n int) timeline {
+	return collect.Last(t, n)
+}
+
+func (t timeline) count(o outcome) int {
+	n := 0
+	for i := range t {
+		if t[i].outcome == o {
+			n++
+		}
+	}
+	return n
+}
+
+func (t timeline) misses() int {
+	return len(t) - t.count(passed)
+}
+
+// firstMiss is the index of the oldest miss, or -1.
+func (t timeline) firstMiss() int {
+	return slices.IndexFunc(t, execution.missed)
+}
+
+// lanes lists the lanes of the executions, each once.
+func (t timeline) lanes() []*lane {
+	var lanes []*lane
+	seen := map[*lane]bool{}
+	for _, e := range t {
+		if !seen[e.lane] {
+			seen[e.lane] = true
+			lanes = append(lanes, e.lane)
+		}
+	}
+	return lanes
+}
+
+// passOnRerun takes in that a later attempt of the newest run passed the test in a report's lane.
+func (t timeline) passOnRerun(later *report) {
+	for i := len(t) - 1; i >= 0 && t[i].Run == later.Run && t[i].lane == later.lane; i-- {
+		if t[i].outcome == failed {
+			t[i].outcome = flaky
+			t[i].rerun = true
+		}
+	}
+}
+
+// mostStreaks is the most separate streaks of failures among one lane's default-branch executions. A streak that a
+// mass failure began is that event's doing, and is left out.
+func (t timeline) mostStreaks() int {
+	if t.count(failed) == 0 {
+		return 0
+	}
+	type laneSoFar struct {
+		streaks int
+		failing bool
+	}
+	lanes := map[*lane]*laneSoFar{}
+	most := 0
+	for _, e := range t {
+		if !e.Run.OnDefault {
+			continue
+		}
+		soFar := collect.Entry(lanes, e.lane)
+		if e.outcome == failed && !soFar.failing && !e.mass {
+			soFar.streaks++
+			most = max(most, soFar.streaks)
+		}
+		soFar.failing = e.outcome == failed
+	}
+	return most
+}
+
+// from is the executions of a report, and all later ones.
+func (t timeline) from(r *report) timeline {
+	return t[sort.Search(len(t), func(i int) bool { return t[i].order >= r.order }):]
+}

@@ -1,0 +1,117 @@
+package flakes
+
+import (
+	"slices"
+	"strings"
+
+	"almanac/analyze/history"
+	"almanac/analyze/stats"
+	"almanac/internal/utc"
+	"almanac/internal/words"
+)
+
+// Day is the executions of one day's runs.
+type Day struct {
+	Day        utc.Time `json:"day"`
+	Executions int      `json:"executions"`
+	Flaky      int      `json:"flaky"`
+	Failed     int      `json:"failed"`
+}
+
+// count adds up the counted reports, by day and in all. Tests must be set, as it has the failures that a re-run passed.
+func (f *Flakes) count(counted []*report, calendar history.Calendar) {
+	for _, day := range calendar {
+		f.Daily = append(f.Daily, Day{Day: day})
+	}
+	dayOf := func(r *report) *Day { return &f.Daily[calendar.Index(r.Run.Created)] }
+	for _, r := range counted {
+		if r.opening {
+			day := dayOf(r)
+			day.Executions += r.Executions()
+			day.Flaky += int(r.Flaky)
+			day.Failed += int(r.Failed)
+		}
+	}
+	for _, t := range f.Tests {
+		for _, r := range t.recovered {
+			dayOf(r).Failed--
+			dayOf(r).Flaky++
+		}
+	}
+	for _, day := range f.Daily {
+		f.Executions += day.Executions
+		f.Flaky += day.Flaky
+		f.Failed += day.Failed
+	}
+	f.Passed = f.Executions - f.Flaky - f.Failed
+	f.Rate = stats.Rate(f.Passed, f.Executions)
+}
+
+// laneDoubts is what may hide some of a lane's misses.
+type laneDoubts struct {
+	lostReports int
+	// hidingProducer writes a retried pass as a plain pass, unless showsRetries proves that it was set up not to.
+	hidingProducer string
+	showsRetries   bool
+}
+
+func (d *laneDoubts) reason() string {
+	var reasons []string
+	if d.hidingProducer != "" && !d.showsRetries {
+		reasons = append(reasons, d.hidingProducer+" reports can show a retried pass as a plain pass")
+	}
+	if d.lostReports > 0 {
+		reasons = append(reasons, "the first attempt's report was lost in "+words.Count(d.lostReports, "run"))
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// findUpperBounds says, by lane, why its pass rates are only upper bounds. It also counts the times that a run has a
+// lane's reports only from later attempts.
+func findUpperBounds(runs history.Runs, counted []*report) (reasons map[string]string, withoutFirstAttempt int) {
+	doubts := map[string]*laneDoubts{}
+	for _, r := range counted {
+		if doubts[r.Lane] == nil {
+			doubts[r.Lane] = &laneDoubts{}
+		}
+		d := doubts[r.Lane]
+		if r.replacesALostReport() {
+			withoutFirstAttempt++
+			d.lostReports++
+		}
+		if r.HidesRetries != "" {
+			d.hidingProducer = r.HidesRetries
+		}
+		if r.Flaky > 0 {
+			d.showsRetries = true
+		}
+	}
+	for _, r := range runs {
+		opening, later := r.Opening()
+		if opening == nil || len(later) > 0 {
+			continue
+		}
+		for _, a := range opening.Artifacts {
+			if d := doubts[a.Lane]; d != nil && a.Missing() {
+				d.lostReports++
+			}
+		}
+	}
+	reasons = map[string]string{}
+	for lane, d := range doubts {
+		if reason := d.reason(); reason != "" {
+			reasons[lane] = reason
+		}
+	}
+	return reasons, withoutFirstAttempt
+}
+
+// replacesALostReport reports whether a later attempt's report is the first that its run has in its lane.
+func (r *report) replacesALostReport() bool {
+	if r.opening || !r.firstOfItsRun() {
+		return false
+	}
+	// The opening attempt's may only have been set aside, as a copy of another lane's.
+	opening, _ := r.Run.Opening()
+	return !slices.ContainsFunc(opening.Artifacts, func(a *history.Artifact) bool { return a.Copy && a.Lane == r.Lane })
+}

@@ -1,0 +1,181 @@
+package flakes
+
+import (
+	"slices"
+
+	"almanac/analyze/history"
+	"almanac/data"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
+)
+
+const (
+	outcomeBits     = 2
+	outcomeMask     = 1<<outcomeBits - 1
+	outcomesPerByte = 8 / outcomeBits
+	blockSlots      = 256
+)
+
+// block holds a test's outcomes in consecutive reports of one lane, at two bits each.
+type block [blockSlots / outcomesPerByte]byte
+
+func (b *block) set(slot int, o outcome) {
+	b[slot/outcomesPerByte] |= byte(o) << (slot % outcomesPerByte * outcomeBits)
+}
+
+type blockKey struct {
+	lane   int32
+	number int32 // among the lane's blocks
+	repeat int32 // 0 for the test's first execution in a report, 1 for its second, and so on
+}
+
+// track is a test's outcomes in every report. Packing them keeps memory far below the number of results.
+type track struct {
+	blocks map[blockKey]*block
+	// reported is set if any report has the test, if only as skipped.
+	reported bool
+}
+
+// readTracks scans the results of a span for some tests.
+func readTracks(source history.Source, span utc.Span, tests []testid.ID, rs *reports) (map[testid.ID]*track, error) {
+	tracks := make(map[testid.ID]*track, len(tests))
+	for _, id := range tests {
+		tracks[id] = &track{blocks: map[blockKey]*block{}}
+	}
+	// With no test to follow, the scan decodes nothing, but still finds a damaged file.
+	query := data.ResultQuery{
+		Days:      utc.Spans{span},
+		Tests:     func(id testid.ID) bool { return tracks[id] != nil },
+		Artifacts: func(id int64) bool { return len(tracks) > 0 && rs.byID[id] != nil },
+	}
+	err := source.ScanResults(query, func(results []data.Result) { tracks[results[0].Test].add(results, rs) })
+	return tracks, err
+}
+
+// add takes in a test's results from one file, which has an artifact's results next to each other.
+func (t *track) add(results []data.Result, rs *reports) {
+	t.reported = true
+	var previous *report
+	var key blockKey
+	var into *block
+	var repeat int32
+	for i := range results {
+		r := rs.byID[results[i].ArtifactID]
+		o := outcomeOf(results[i].Outcome)
+		if r == nil || o == absent {
+			continue
+		}
+		if r == previous {
+			repeat++
+		} else {
+			previous = r
+			repeat = 0
+		}
+		next := blockKey{lane: int32(r.lane.number), number: int32(r.slot / blockSlots), repeat: repeat}
+		if into == nil || next != key {
+			key = next
+			into = t.block(key)
+		}
+		into.set(r.slot%blockSlots, o)
+	}
+}
+
+func (t *track) block(key blockKey) *block {
+	if t.blocks[key] == nil {
+		t.blocks[key] = new(block)
+	}
+	return t.blocks[key]
+}
+
+// sortable is one outcome as a number that sorts by report, and then by its place in the report.
+type sortable uint64
+
+const reportShift = 32
+
+func sortableOf(r *report, repeat int32, o outcome) sortable {
+	return sortable(r.order)<<reportShift | sortable(repeat)<<outcomeBits | sortable(o)
+}
+
+// workspace is memory that one test after another can use. What a method returns lasts until its next call.
+type workspace struct {
+	sortables []sortable
+	unpacked  timeline
+	admitted  timeline
+	eligible  timeline
+	ofOneLane timeline
+	lanes     []timeline // by the lane's number
+}
+
+// unpack lists a test's executions. A later attempt can only turn a failure into a flake.
+func (w *workspace) unpack(t *track, rs *reports) timeline {
+	w.sortables = w.sortables[:0]
+	for key, outcomes := range t.blocks {
+		w.addBlock(outcomes, key.repeat, rs.lanes[key.lane].reports[int(key.number)*blockSlots:])
+	}
+	slices.Sort(w.sortables)
+	w.unpacked = w.unpacked[:0]
+	for _, s := range w.sortables {
+		e := execution{report: rs.all[s>>reportShift], outcome: outcome(s & outcomeMask)}
+		if e.opening {
+			w.unpacked = append(w.unpacked, e)
+		} else if e.outcome != failed {
+			w.unpacked.passOnRerun(e.report)
+		}
+	}
+	return w.unpacked
+}
+
+func (w *workspace) addBlock(outcomes *block, repeat int32, reports []*report) {
+	for i, packed := range outcomes {
+		for slot := i * outcomesPerByte; packed != 0; slot++ {
+			if o := outcome(packed & outcomeMask); o != absent {
+				w.sortables = append(w.sortables, sortableOf(reports[slot], repeat, o))
+			}
+			packed >>= outcomeBits
+		}
+	}
+}
+
+// counted is the executions that are in a view's window and pass its filter.
+func (w *workspace) counted(all timeline, v history.View) timeline {
+	window := all.within(v.Window)
+	if !v.Filter.Any() {
+		return window
+	}
+	w.admitted = window.appendWhere(w.admitted[:0], func(e execution) bool { return e.counted })
+	return w.admitted
+}
+
+// mayRoll is the executions that may be part of a rolling set.
+func (w *workspace) mayRoll(all timeline) timeline {
+	w.eligible = all.appendWhere(w.eligible[:0], execution.mayRoll)
+	return w.eligible
+}
+
+// mayRollInLane does the same for one lane, and leaves what mayRoll returned as it is.
+func (w *workspace) mayRollInLane(inLane timeline) timeline {
+	w.ofOneLane = inLane.appendWhere(w.ofOneLane[:0], execution.mayRoll)
+	return w.ofOneLane
+}
+
+// byLane splits executions by lane, in order of the lanes' names.
+func (w *workspace) byLane(all timeline, rs *reports) []timeline {
+	if w.lanes == nil {
+		w.lanes = make([]timeline, len(rs.lanes))
+	}
+	var used []int
+	for _, e := range all {
+		number := e.lane.number
+		if len(w.lanes[number]) == 0 {
+			used = append(used, number)
+		}
+		w.lanes[number] = append(w.lanes[number], e)
+	}
+	slices.Sort(used)
+	groups := make([]timeline, len(used))
+	for i, number := range used {
+		groups[i] = w.lanes[number]
+		w.lanes[number] = w.lanes[number][:0]
+	}
+	return groups
+}

@@ -1,0 +1,198 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
+)
+
+// Attempt is one try of a run. Its jobs leave out check runs.
+type Attempt struct {
+	data.Attempt
+	Outcome   Outcome
+	Jobs      []*Job
+	Artifacts []*Artifact
+}
+
+// Outcome is how an attempt really ended, which GitHub's conclusion does not always say.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Unfinished Outcome = iota
+	Succeeded
+	Failed // the attempt is red
+	Stopped
+	Undecided // skipped, held for approval, and the like
+)
+
+// judge finds the outcome. Its jobs' timeouts and summary jobs must be known.
+func (a *Attempt) judge() Outcome {
+	if !a.Done() {
+		return Unfinished
+	}
+	switch a.Conclusion {
+	case data.Success:
+		return Succeeded
+	case data.TimedOut, data.StartupFailure:
+		return Failed
+	case data.Failure:
+		if a.failedOnlyByReportingACancellation() {
+			return Stopped
+		}
+		return Failed
+	case data.Cancelled:
+		if a.failedBeforeItWasCancelled() {
+			return Failed
+		}
+		return Stopped
+	}
+	return Undecided
+}
+
+// firstCancellation is when the first of the attempt's cancelled jobs ended, or 0 if none was cancelled.
+func (a *Attempt) firstCancellation() utc.Time {
+	var first utc.Time
+	for _, j := range a.Jobs {
+		if j.Cancelled() && j.Completed != 0 && (first == 0 || j.Completed < first) {
+			first = j.Completed
+		}
+	}
+	return first
+}
+
+// failedBeforeItWasCancelled reports whether a job timed out, or failed no later than the first cancelled one ended.
+// A later failure may be the work of the cancellation.
+func (a *Attempt) failedBeforeItWasCancelled() bool {
+	cancelled := a.firstCancellation()
+	return slices.ContainsFunc(a.Jobs, func(j *Job) bool {
+		return j.TimedOut() || j.Failed() && (cancelled == 0 || j.Completed <= cancelled)
+	})
+}
+
+// failedOnlyByReportingACancellation reports whether all that failed are summary jobs that ran after a cancellation.
+func (a *Attempt) failedOnlyByReportingACancellation() bool {
+	cancelled := a.firstCancellation()
+	failed := collect.Filter(a.Jobs, (*Job).Failed)
+	if cancelled == 0 || len(failed) == 0 {
+		return false
+	}
+	for _, j := range failed {
+		if !j.Summary || j.Completed <= cancelled {
+			return false
+		}
+	}
+	return true
+}
+
+// Red reports whether the attempt failed or timed out, whatever was cancelled afterwards.
+func (a *Attempt) Red() bool {
+	return a.Outcome == Failed
+}
+
+// Decisive reports whether the attempt is red or succeeded.
+func (a *Attempt) Decisive() bool {
+	return a.Outcome == Failed || a.Outcome == Succeeded
+}
+
+// TrueConclusion is GitHub's conclusion, put right where a cancellation hid a failure or passed for one.
+func (a *Attempt) TrueConclusion() string {
+	switch {
+	case a.Outcome == Stopped:
+		return data.Cancelled
+	case a.Outcome == Failed && a.Conclusion == data.Cancelled:
+		return data.Failure
+	}
+	return a.Conclusion
+}
+
+// Culprits lists the jobs that failed or timed out. A summary job is never a failure's cause.
+func (a *Attempt) Culprits() []*Job {
+	return collect.Filter(a.Jobs, func(j *Job) bool { return j.Failed() && !j.Summary })
+}
+
+// Fetched reports whether all is known that decides a completed attempt's outcome.
+func (a *Attempt) Fetched() bool {
+	if a.Conclusion == data.Skipped {
+		return true
+	}
+	awaited := func(j *Job) bool { return j.Annotations == data.AnnotationsPending }
+	return a.JobsListed && !slices.ContainsFunc(a.Jobs, awaited)
+}
+
+// MayHideATimeout reports whether the attempt seems cancelled, and GitHub refused the annotations that would confirm it.
+func (a *Attempt) MayHideATimeout() bool {
+	refused := func(j *Job) bool { return j.Annotations == data.AnnotationsUnavailable }
+	return a.Outcome == Stopped && slices.ContainsFunc(a.Jobs, refused)
+}
+
+// PassedOnRetry reports whether one of the attempt's reports shows a flaky pass.
+func (a *Attempt) PassedOnRetry() bool {
+	return slices.ContainsFunc(a.Artifacts, func(report *Artifact) bool { return report.Flaky > 0 })
+}
+
+// JobSeconds is the runner time of the attempt.
+func (a *Attempt) JobSeconds() float64 {
+	seconds := 0.0
+	for _, j := range a.Jobs {
+		if j.Ran() {
+			seconds += j.Seconds()
+		}
+	}
+	return seconds
+}
+
+// JobSeconds is the runner time of some attempts.
+func JobSeconds(attempts []*Attempt) float64 {
+	seconds := 0.0
+	for _, a := range attempts {
+		seconds += a.JobSeconds()
+	}
+	return seconds
+}
+
+// LastJob is the job that finished last, summary jobs aside. It is nil if none ran.
+func (a *Attempt) LastJob() *Job {
+	var last *Job
+	for _, j := range a.Jobs {
+		if j.Ran() && !j.Summary && (last == nil || j.Completed > last.Completed) {
+			last = j
+		}
+	}
+	return last
+}
+
+// End is when the attempt's last job ended. GitHub's own time is only the fallback, as it can move months later.
+func (a *Attempt) End() utc.Time {
+	var end utc.Time
+	for _, j := range a.Jobs {
+		if j.tookTime() {
+			end = max(end, j.Completed)
+		}
+	}
+	return max(cmp.Or(end, a.Updated), a.Started)
+}
+
+// Whole reports whether the attempt succeeded, and ran all its jobs itself.
+func (a *Attempt) Whole() bool {
+	carried := func(j *Job) bool { return j.CarriedOver }
+	return a.Outcome == Succeeded && a.LastJob() != nil && !slices.ContainsFunc(a.Jobs, carried)
+}
+
+// WorkSeconds is how long the attempt would have taken had no job waited for a runner: the length of its longest
+// chain of jobs. GitHub does not say what a job needs, so it is taken to need all that had ended when it was queued.
+func (a *Attempt) WorkSeconds() float64 {
+	jobs := collect.Filter(a.Jobs, (*Job).Ran)
+	slices.SortFunc(jobs, func(x, y *Job) int { return cmp.Compare(x.Completed, y.Completed) })
+	// longest[n] is the longest chain among the n jobs that ended first.
+	longest := make([]float64, len(jobs)+1)
+	for i, j := range jobs {
+		needed := sort.Search(i, func(other int) bool { return jobs[other].Completed > j.Queued() })
+		longest[i+1] = max(longest[i], longest[needed]+j.Seconds())
+	}
+	return longest[len(jobs)]
+}

@@ -1,0 +1,113 @@
+package history
+
+import (
+	"slices"
+	"strings"
+
+	"almanac/data"
+	"almanac/internal/utc"
+)
+
+const (
+	// hostedLimit is the longest that GitHub lets a job run, unless it has a limit of its own.
+	hostedLimit = 6 * utc.Hour
+	// stoppingTime is how long a runner may take to stop a job whose time is up.
+	stoppingTime = 30 * utc.Second
+	// reactionTime is how soon a cancellation follows the failure or the push that causes it.
+	reactionTime = 2 * utc.Minute
+	// sameLengthStops is how many stops at one length show a limit, for a job that has never succeeded.
+	sameLengthStops = 3
+)
+
+// saysTimedOut matches GitHub's annotations for the limit of a job and of a step. Their wording has changed before.
+func saysTimedOut(note string) bool {
+	if strings.HasPrefix(note, "The job ") {
+		return strings.Contains(note, "has exceeded the maximum execution time")
+	}
+	return strings.HasPrefix(note, "The action ") && strings.Contains(note, " has timed out")
+}
+
+// findTimeouts sets Timeout on every job. GitHub reports a job that ran out of time as cancelled, and only its
+// annotations say why. Times are the evidence only if it has none, and no harvest is about to fetch any.
+func findTimeouts(runs Runs) {
+	lengths := learnLengths(runs)
+	for r, a := range runs.Attempts() {
+		for _, j := range a.Jobs {
+			switch {
+			case !j.Ran() || j.Conclusion == data.Success:
+			case j.Conclusion == data.TimedOut || slices.ContainsFunc(j.Notes, saysTimedOut):
+				j.Timeout = TimeoutStated
+			case j.Conclusion != data.Cancelled || len(j.Notes) > 0 || j.Annotations == data.AnnotationsPending:
+			case lengths.lookLikeALimit(r.Key(j), j) && !hasOtherReasonToStop(r, a, j):
+				j.Timeout = TimeoutInferred
+			}
+		}
+	}
+}
+
+type stopKey struct {
+	job     JobKey
+	minutes utc.Time
+}
+
+// jobLengths is what the history shows of how long each job takes.
+type jobLengths struct {
+	longestSuccess map[JobKey]utc.Time
+	stops          map[stopKey]int // cancellations just after a whole number of minutes
+}
+
+func learnLengths(runs Runs) jobLengths {
+	lengths := jobLengths{longestSuccess: map[JobKey]utc.Time{}, stops: map[stopKey]int{}}
+	for r, j := range runs.Jobs() {
+		took := j.Completed - j.Started
+		if j.Succeeded() {
+			lengths.longestSuccess[r.Key(j)] = max(lengths.longestSuccess[r.Key(j)], took)
+		} else if j.Ran() && j.Conclusion == data.Cancelled && isWholeMinutes(took) {
+			lengths.stops[stopKey{job: r.Key(j), minutes: took / utc.Minute}]++
+		}
+	}
+	return lengths
+}
+
+// isWholeMinutes reports whether a limit, which is set in minutes, can have stopped a job of this length.
+func isWholeMinutes(took utc.Time) bool {
+	return took >= utc.Minute && took%utc.Minute <= stoppingTime
+}
+
+// lookLikeALimit reports whether a job was stopped at GitHub's own limit, or at a whole number of minutes that is
+// longer than it has ever needed. If it has never succeeded, it must have been stopped at that length before.
+func (l jobLengths) lookLikeALimit(key JobKey, j *Job) bool {
+	took := j.Completed - j.Started
+	longest, succeeded := l.longestSuccess[key]
+	switch {
+	case took <= longest:
+		return false
+	case took >= hostedLimit && took < hostedLimit+10*utc.Minute:
+		return true
+	case !isWholeMinutes(took):
+		return false
+	case succeeded:
+		return true
+	}
+	return l.stops[stopKey{job: key, minutes: took / utc.Minute}] >= sameLengthStops
+}
+
+// hasOtherReasonToStop reports whether a job ended just after a newer push or another job's failure, or together with
+// a cancelled job of another length. A limit stops one job, and a cancellation stops all at once.
+func hasOtherReasonToStop(r *Run, a *Attempt, j *Job) bool {
+	justBefore := utc.Span{Since: j.Completed - reactionTime, Until: j.Completed}
+	if justBefore.Holds(r.NextPush) {
+		return true
+	}
+	return slices.ContainsFunc(a.Jobs, func(other *Job) bool {
+		if other.Conclusion == data.Failure {
+			return justBefore.Holds(other.Completed)
+		}
+		cancelledTogether := other.Conclusion == data.Cancelled && other.Ran() && near(other.Completed, j.Completed)
+		return cancelledTogether && !isWholeMinutes(other.Completed-other.Started)
+	})
+}
+
+func near(a, b utc.Time) bool {
+	return max(a-b, b-a) <= stoppingTime
+}
