@@ -136,38 +136,6 @@ func shown(v history.View, want *config.Budget, subjects []*subject) []*subject 
 	return subjects
 }
 
-// checkName warns of a glob that matches no job of the look-back, or jobs that are in use in several workflows.
-func checkName(v history.View, want *config.Budget, subjects []*subject, alerts *alert.List) {
-	matched := false
-	var workflows []string
-	for _, s := range subjects {
-		recent := matchesWithin(s.matches, v.Last(history.LookBack))
-		matched = matched || len(recent) > 0
-		// A fork can add any workflow.
-		if !s.retired && slices.ContainsFunc(recent, func(m match) bool { return !m.run.Fork }) {
-			workflows = append(workflows, s.workflow)
-		}
-	}
-	var message string
-	switch {
-	case !matched && want.Workflow != "":
-		message = fmt.Sprintf("This budget matches no job of %s in the last 90 days.", want.Workflow)
-	case !matched:
-		message = "This budget matches no job of the last 90 days."
-	case len(workflows) > 1:
-		message = fmt.Sprintf("This budget matches jobs of %s, and is judged in each. Set its workflow to name one.",
-			words.List(workflows, 3))
-	}
-	if message != "" && v.Settled() {
-		alerts.Raise(alert.Alert{
-			Rule:    alert.ConfigUnmatched,
-			Subject: string(want.Job),
-			Detail:  want.Workflow,
-			Message: message,
-		})
-	}
-}
-
 func (s *subject) judge(alerts *alert.List) ([]*Budget, error) {
 	inWindow := evidenceWithin(s.evidence, s.view.Window)
 	if err := addUploads(s.view.Source, inWindow, s.want); err != nil {

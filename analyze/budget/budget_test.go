@@ -220,6 +220,7 @@ func TestWorkflowsAreNeverPooled(t *testing.T) {
 		map[string]budget.Status{"ci.yml": budget.Met, "nightly.yml": budget.Missed},
 	)
 	check(t, "rules", rulesOf(alerts), []alert.Rule{alert.ConfigUnmatched, alert.Budget})
+	check(t, "ambiguous since", alerts[0].Since, h.Now-2*h.Pace)
 
 	budgets, alerts = judge(t, h.View(p90Of15m+"workflow='ci.yml'"))
 	check(t, "statuses with the workflow named", statuses(budgets), map[string]budget.Status{"ci.yml": budget.Met})
@@ -234,6 +235,10 @@ func TestAGlobThatMatchesNothing(t *testing.T) {
 	check(t, "status", budgets[0].Status, budget.TooFewRuns)
 	check(t, "rules", rulesOf(alerts), []alert.Rule{alert.ConfigUnmatched})
 	check(t, "subject", alerts[0].Subject, "tset")
+	check(t, "since", alerts[0].Since, planted.Start+h.Pace)
+
+	_, alerts = judge(t, h.View(p90Of15m+"workflow='CI'"))
+	check(t, "with a misspelt workflow", alerts[0].Message, "This budget matches no job of CI in the last 90 days.")
 
 	h = planted.New(t)
 	h.Add(data.Run{}, unfetched)

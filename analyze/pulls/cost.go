@@ -20,7 +20,7 @@ const Life = 30 * utc.Day
 type merge struct {
 	at   utc.Time
 	runs history.Runs
-	// seconds is the runner time of each of the runs.
+	// seconds is the runner time of each of the runs. It is nil unless all their jobs are known.
 	seconds []float64
 }
 
@@ -29,14 +29,24 @@ type merges []merge
 
 func findMerges(v history.View, byPull map[int]history.Runs) merges {
 	var all merges
-	jobSeconds := func(r *history.Run) float64 { return history.JobSeconds(r.Attempts) }
 	for _, number := range collect.SortedKeys(byPull) {
 		if at := mergeTime(v, number); at != 0 {
-			all = append(all, merge{at: at, runs: byPull[number], seconds: collect.Map(byPull[number], jobSeconds)})
+			all = append(all, merge{at: at, runs: byPull[number], seconds: secondsOfEach(byPull[number])})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b merge) int { return cmp.Compare(a.at, b.at) })
 	return all
+}
+
+func secondsOfEach(runs history.Runs) []float64 {
+	seconds := make([]float64, len(runs))
+	for i, r := range runs {
+		if !r.HasAllJobs() {
+			return nil
+		}
+		seconds[i] = history.JobSeconds(r.Attempts)
+	}
+	return seconds
 }
 
 func (ms merges) within(window utc.Span) merges {
@@ -48,16 +58,12 @@ func (ms merges) within(window utc.Span) merges {
 func (ms merges) meanCost(window utc.Span, runsSince utc.Time) stats.Estimate {
 	var costs []float64
 	for _, m := range ms.within(window) {
-		if m.hasAllJobs() {
+		if m.seconds != nil {
 			counted := m.runs.Within(utc.Span{Since: runsSince, Until: utc.Always.Until})
 			costs = append(costs, stats.Sum(collect.Last(m.seconds, len(counted))))
 		}
 	}
 	return stats.Mean(costs)
-}
-
-func (m merge) hasAllJobs() bool {
-	return !slices.ContainsFunc(m.runs, func(r *history.Run) bool { return !r.HasAllJobs() })
 }
 
 func (m merge) awaitsJobs() bool {

@@ -9,6 +9,7 @@ import (
 	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
 	"almanac/internal/collect"
+	"almanac/internal/config"
 	"almanac/internal/utc"
 )
 
@@ -30,7 +31,8 @@ type Pull struct {
 	Merged     utc.Time `json:"merged_at"`
 	Reruns     int      `json:"reruns"`
 	JobSeconds float64  `json:"job_seconds"`
-	// FirstGreen is the time from its first run to the end of its first green head. It is nil if none was green.
+	// FirstGreen is the time from its first run to the end of its first green head. It is nil if none was green,
+	// or if the pull request is older than the history, so that its first run is not known.
 	FirstGreen *float64 `json:"first_green_seconds"`
 	RunIDs     []int64  `json:"run_ids"`
 }
@@ -93,11 +95,25 @@ func describe(v history.View, number int, runs history.Runs) *Pull {
 		p.Reruns += len(r.Reruns())
 		p.JobSeconds += history.JobSeconds(r.Attempts)
 	}
-	for _, h := range verdict.FindHeads(runs.Where((*history.Run).IsPull), &v.Config.Verdicts) {
-		seconds := (h.End() - runs[0].Created).Seconds()
-		if h.Verdict == verdict.Green && (p.FirstGreen == nil || seconds < *p.FirstGreen) {
-			p.FirstGreen = &seconds
-		}
+	if !isOlderThanHistory(v, number) {
+		p.FirstGreen = secondsToFirstGreen(runs, &v.Config.Verdicts)
 	}
 	return p
+}
+
+// isOlderThanHistory allows a day, as the history's first run may be the pull request's own.
+func isOlderThanHistory(v history.View, number int) bool {
+	p := v.Pulls[number]
+	return p != nil && p.Created+utc.Day < v.Runs[0].Created
+}
+
+func secondsToFirstGreen(runs history.Runs, c *config.Verdicts) *float64 {
+	var first *float64
+	for _, h := range verdict.FindHeads(runs.Where((*history.Run).IsPull), c) {
+		seconds := (h.End() - runs[0].Created).Seconds()
+		if h.Verdict == verdict.Green && (first == nil || seconds < *first) {
+			first = &seconds
+		}
+	}
+	return first
 }

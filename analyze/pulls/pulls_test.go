@@ -40,6 +40,14 @@ func TestACostThatIsNotKnownIsNoZero(t *testing.T) {
 	check(t, "cost", pulls.MergedCost(h.View("")), stats.Estimate{})
 }
 
+func TestAPullRequestOlderThanTheHistoryHasNoFirstGreen(t *testing.T) {
+	h := planted.New(t).Tell("pr:p")
+	h.AddPull(data.Pull{Number: 1, Created: planted.Start - 200*utc.Day})
+	got := pulls.Judge(h.View(""))
+	check(t, "its own", got.List[0].FirstGreen, nil)
+	check(t, "of all", got.FirstGreen, stats.Spread{})
+}
+
 func TestTheMergeQueue(t *testing.T) {
 	h := planted.New(t).Tell("pr:ff pr:p queue:f queue:p queue:pp")
 	v := h.View("")
