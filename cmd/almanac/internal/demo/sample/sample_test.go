@@ -73,7 +73,12 @@ func judgeSample(t *testing.T) *analyze.Record {
 	_, err = harvest.Harvest(t.Context(), client, store, harvest.Options{Config: cfg, Window: utc.Always, Now: now})
 	cmdtest.Must(t, err)
 	repo := store.Repo(sample.Repo)
-	record, err := analyze.Build(repo, repo.State, cfg, analyze.Query{Window: history.Ending(now, 30*utc.Day), Now: now})
+	record, err := analyze.Build(
+		repo,
+		repo.State,
+		cfg,
+		analyze.Query{Window: history.Ending(now, 30*utc.Day), Now: now},
+	)
 	cmdtest.Must(t, err)
 	return record
 }
