@@ -18,7 +18,8 @@ func withoutReports(runs history.Runs) []int64 {
 	for _, r := range runs {
 		// A missing artifact is counted by itself.
 		accountedFor := func(a *history.Artifact) bool { return a.HasTests() || a.Missing() }
-		if r.Latest().Done() && !r.Pending() && ranAnyOf(r, reporting) && !slices.ContainsFunc(r.Artifacts, accountedFor) {
+		if r.Latest().Done() && !r.Pending() && ranAnyOf(r, reporting) &&
+			!slices.ContainsFunc(r.Artifacts, accountedFor) {
 			ids = append(ids, r.ID)
 		}
 	}

@@ -48,8 +48,11 @@ func (j *judge) alertsOf(id testid.ID, all timeline, m *moment, s standing) aler
 		t.raiseAboutEntry(entry, alert.AllowlistUnowned, "Its allowlist entry needs both an owner and an issue.")
 	}
 	if m.settled && !j.tracks[id].reported {
-		t.raiseAboutEntry(entry, alert.ConfigUnmatched,
-			"The allowlist names this test, but no report has it. Copy its id from the tests page, or remove the entry.")
+		t.raiseAboutEntry(
+			entry,
+			alert.ConfigUnmatched,
+			"The allowlist names this test, but no report has it. Check its id, or remove the entry.",
+		)
 	}
 	t.raiseRising()
 	return t.raised

@@ -69,10 +69,10 @@ func TestAllowlist(t *testing.T) {
 
 func TestARetryNeedsAnEntry(t *testing.T) {
 	for story, want := range map[string][]alert.Rule{
-		"- y":          {alert.RetryNotAllowlisted},
-		"- fp":         nil,
-		"- fork:y":     nil,
-		"- p*9 y p*30": {alert.RetryNotAllowlisted},
+		"- y":             {alert.RetryNotAllowlisted},
+		"- fp":            nil,
+		"- fork:y":        nil,
+		"- p*9 y p*30":    {alert.RetryNotAllowlisted},
 		"p*500 y p*170 -": nil,
 	} {
 		result := judge(t, planted.New(t).Tell(story), "[flakes]\nallowlist_days = 99\n"+allowlisted("another", 0))

@@ -136,9 +136,15 @@ func plantKnownAnswers(t *testing.T, runs, lanes int) *planted.History {
 		for lane := range lanes {
 			name := fmt.Sprint("lane-", string(rune('a'+lane)))
 			for _, s := range subjects {
-				usual.Reports[name] = append(usual.Reports[name], planted.Test{ID: s.id, Outcome: s.outcome(number, run)})
+				usual.Reports[name] = append(
+					usual.Reports[name],
+					planted.Test{ID: s.id, Outcome: s.outcome(number, run)},
+				)
 				if number == runs/3 {
-					outage.Reports[name] = append(outage.Reports[name], planted.Test{ID: s.id, Outcome: data.TestFailed})
+					outage.Reports[name] = append(
+						outage.Reports[name],
+						planted.Test{ID: s.id, Outcome: data.TestFailed},
+					)
 				}
 			}
 		}

@@ -124,7 +124,8 @@ func (ev *Evidence) countDays(counted timeline, calendar history.Calendar) {
 	}
 }
 
-// drawGrid shows the newest runs in the lanes that missed most. A test that ran twice in a cell shows its worse outcome.
+// drawGrid shows the newest runs in the lanes that missed most. A test that ran twice in a cell shows its worse
+// outcome.
 func (ev *Evidence) drawGrid(counted timeline) {
 	newestFirst := map[string]*[gridRuns]outcome{}
 	misses := map[string]int{}

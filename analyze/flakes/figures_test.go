@@ -119,7 +119,12 @@ func TestATimeoutCanBeFlakyButASummaryJobCannot(t *testing.T) {
 	gate := func(conclusion string) planted.Job {
 		return planted.Job{Name: "gate", Conclusion: conclusion, After: 11 * utc.Minute, Seconds: 3}
 	}
-	timedOut := planted.Job{Name: "test", Conclusion: data.Cancelled, Seconds: 600, Notes: []string{planted.TimeoutNote}}
+	timedOut := planted.Job{
+		Name:       "test",
+		Conclusion: data.Cancelled,
+		Seconds:    600,
+		Notes:      []string{planted.TimeoutNote},
+	}
 	h := planted.New(t)
 	h.Add(data.Run{},
 		planted.Attempt{Conclusion: data.Failure, Jobs: []planted.Job{timedOut, gate(data.Failure)}},
@@ -145,7 +150,10 @@ func TestFailuresOutsideAnyTestAreGrouped(t *testing.T) {
 		run := h.Add(data.Run{}, planted.AttemptOf('p', "junit"))
 		rows := h.RowsOn(run.Created)
 		report := rows.Artifacts[len(rows.Artifacts)-1]
-		rows.Misses = append(rows.Misses, data.Miss{RunID: run.ID, ArtifactID: report.ID, File: "pkg", Message: message})
+		rows.Misses = append(
+			rows.Misses,
+			data.Miss{RunID: run.ID, ArtifactID: report.ID, File: "pkg", Message: message},
+		)
 	}
 	problems := judge(t, h, "").Figures.Problems
 	same(t, "problems", 1, len(problems))

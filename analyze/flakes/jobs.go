@@ -63,7 +63,10 @@ func findJobs(runs history.Runs, tests []*Test) []*Job {
 
 func succeedsIn(attempts []*history.Attempt, name string) bool {
 	succeeded := func(j *history.Job) bool { return j.Name == name && j.Succeeded() }
-	return slices.ContainsFunc(attempts, func(a *history.Attempt) bool { return slices.ContainsFunc(a.Jobs, succeeded) })
+	return slices.ContainsFunc(
+		attempts,
+		func(a *history.Attempt) bool { return slices.ContainsFunc(a.Jobs, succeeded) },
+	)
 }
 
 func (job *Job) addFlake(r *history.Run, first *history.Job, explainedByATest bool) {

@@ -129,7 +129,12 @@ func TestTestsThatStayDownAreOneProblem(t *testing.T) {
 	result := judge(t, h, "")
 	same(t, "events", 1, len(result.Figures.MassFailures))
 	same(t, "states", map[flakes.State]int{flakes.Broken: 30}, statesOf(result))
-	same(t, "groups", 1, len(collect.Distinct(collect.Map(result.Alerts, func(a alert.Alert) string { return a.Group }))))
+	same(
+		t,
+		"groups",
+		1,
+		len(collect.Distinct(collect.Map(result.Alerts, func(a alert.Alert) string { return a.Group }))),
+	)
 	same(t, "entries to fix", 1, len(result.Figures.Ranked))
 	same(t, "tests folded into it", 29, result.Figures.Ranked[0].Others)
 }

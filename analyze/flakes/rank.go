@@ -90,7 +90,10 @@ func brokenTestFixes(tests []*Test) []Fix {
 	}
 	for i, fix := range fixes {
 		if fix.Others > 0 {
-			fixes[i].Explanation += fmt.Sprintf(" %s began to fail in the same run.", words.Count(fix.Others, "other test"))
+			fixes[i].Explanation += fmt.Sprintf(
+				" %s began to fail in the same run.",
+				words.Count(fix.Others, "other test"),
+			)
 		}
 	}
 	return fixes

@@ -47,8 +47,8 @@ type diagnosis struct {
 	mayBeFixed bool
 }
 
-// diagnose finds a test's state. The first that fits decides: removed, broken, on-branch, fixed, flaky, failed, healthy.
-// recent is the part of all in the look-back, eligible is what of that may roll, and lanes is recent by lane.
+// diagnose finds a test's state. The first that fits decides: removed, broken, on-branch, fixed, flaky, failed,
+// healthy. recent is the part of all in the look-back, eligible is what of that may roll, and lanes is recent by lane.
 func (m *moment) diagnose(all, recent, eligible timeline, lanes []timeline) diagnosis {
 	// A window can be longer than the look-back, and so list a test whose misses are all older.
 	missed := collect.Filter(recent, execution.missed)
@@ -135,7 +135,10 @@ func explainFailures(missed timeline) string {
 		where = fmt.Sprintf("It failed %s on the default branch and %d elsewhere, and passed on no retry.",
 			words.Count(onDefault, "time"), len(branches))
 	case onDefault > 0:
-		where = fmt.Sprintf("It failed %s on the default branch, and passed on no retry.", words.Count(onDefault, "time"))
+		where = fmt.Sprintf(
+			"It failed %s on the default branch, and passed on no retry.",
+			words.Count(onDefault, "time"),
+		)
 	case len(branches) > 0:
 		where = fmt.Sprintf("It failed %s off the default branch: on %s.",
 			words.Count(len(branches), "time"), words.List(collect.Distinct(branches), 2))

@@ -80,10 +80,19 @@ func describeFlakiness(recent, eligible timeline, firstMiss execution) string {
 	since := firstMiss.Run.Created.Date()
 	sinceThen := eligible.from(firstMiss.report)
 	if retried := sinceThen.count(flaky); retried > 0 {
-		return fmt.Sprintf("passed on a retry in %d of %s since %s", retried, words.Count(len(sinceThen), "execution"), since)
+		return fmt.Sprintf(
+			"passed on a retry in %d of %s since %s",
+			retried,
+			words.Count(len(sinceThen), "execution"),
+			since,
+		)
 	}
 	if streaks := recent.from(firstMiss.report).mostStreaks(); streaks > 1 {
 		return fmt.Sprintf("failed in %d separate streaks on the default branch since %s", streaks, since)
 	}
-	return fmt.Sprintf("was flaky before, and has failed %s since %s", words.Count(sinceThen.count(failed), "time"), since)
+	return fmt.Sprintf(
+		"was flaky before, and has failed %s since %s",
+		words.Count(sinceThen.count(failed), "time"),
+		since,
+	)
 }

@@ -170,7 +170,10 @@ func TestALaneIsInUseForTwiceItsInterval(t *testing.T) {
 
 func TestATestThatPassesInItsNewShardIsNotBroken(t *testing.T) {
 	h := planted.New(t).Tell("p f f f")
-	h.Add(data.Run{}, planted.Attempt{Reports: map[string][]planted.Test{"junit": {{ID: "other"}}, "shard2": {{ID: "t"}}}})
+	h.Add(
+		data.Run{},
+		planted.Attempt{Reports: map[string][]planted.Test{"junit": {{ID: "other"}}, "shard2": {{ID: "t"}}}},
+	)
 	same(t, "state", flakes.Failed, testNamed(t, judge(t, h, ""), "t").State)
 }
 

@@ -148,7 +148,10 @@ func (t *Test) setStanding(s standing) {
 	if s.breakage != nil {
 		t.Group = s.breakage.group()
 	}
-	t.UnlistedRetry = slices.ContainsFunc(t.alerts, func(a alert.Alert) bool { return a.Rule == alert.RetryNotAllowlisted })
+	t.UnlistedRetry = slices.ContainsFunc(
+		t.alerts,
+		func(a alert.Alert) bool { return a.Rule == alert.RetryNotAllowlisted },
+	)
 }
 
 // describeCounted adds what comes from the test's counted executions, one by one.

@@ -124,7 +124,8 @@ func (a *Attempt) Fetched() bool {
 	return a.JobsListed && !slices.ContainsFunc(a.Jobs, awaited)
 }
 
-// MayHideATimeout reports whether the attempt seems cancelled, and GitHub refused the annotations that would confirm it.
+// MayHideATimeout reports whether the attempt seems cancelled, and GitHub refused the annotations that would confirm
+// it.
 func (a *Attempt) MayHideATimeout() bool {
 	refused := func(j *Job) bool { return j.Annotations == data.AnnotationsUnavailable }
 	return a.Outcome == Stopped && slices.ContainsFunc(a.Jobs, refused)

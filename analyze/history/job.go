@@ -42,7 +42,8 @@ const (
 	TimeoutInferred         // from its times, as it has no annotations
 )
 
-// tookTime reports whether the job has a start and an end of its own. A partial re-run's copy has those of the original.
+// tookTime reports whether the job has a start and an end of its own. A partial re-run's copy has those of the
+// original.
 func (j *Job) tookTime() bool {
 	if j.Status != data.Completed || j.Conclusion == data.Skipped || j.CarriedOver {
 		return false

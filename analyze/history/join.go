@@ -9,7 +9,14 @@ import (
 
 // readDay reads the runs of one day that keep accepts.
 func readDay(source Source, day utc.Time, withSteps bool, keep func(*data.Run) bool) (Runs, error) {
-	rows, err := source.Load(day, data.RunTable, data.AttemptTable, data.JobTable, data.AnnotationTable, data.ArtifactTable)
+	rows, err := source.Load(
+		day,
+		data.RunTable,
+		data.AttemptTable,
+		data.JobTable,
+		data.AnnotationTable,
+		data.ArtifactTable,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -107,7 +107,8 @@ func (r *Run) HasAllJobs() bool {
 	if r.Latest().Conclusion == data.Skipped {
 		return true
 	}
-	return r.HasAllAttempts() && !slices.ContainsFunc(r.Attempts, func(a *Attempt) bool { return a.Done() && !a.Fetched() })
+	return r.HasAllAttempts() &&
+		!slices.ContainsFunc(r.Attempts, func(a *Attempt) bool { return a.Done() && !a.Fetched() })
 }
 
 // AwaitsJobs reports whether a harvest is still to fetch some of its attempts or jobs.

@@ -47,7 +47,8 @@ func (t Tally) logLikelihood() float64 {
 	return float64(t.Events)*math.Log(t.Share()) + float64(t.Trials-t.Events)*math.Log(1-t.Share())
 }
 
-// FindRise looks for the likeliest single rise in the rate of events. evidence is the log-likelihood ratio that it needs.
+// FindRise looks for the likeliest single rise in the rate of events. evidence is the log-likelihood ratio that it
+// needs.
 func FindRise(happened []bool, evidence float64) (rise Rise, found bool) {
 	s := splits{eventsBefore: make([]int, len(happened)+1)}
 	for i, event := range happened {

@@ -18,20 +18,29 @@ func TestEstimates(t *testing.T) {
 		got, want Estimate
 	}{
 		{name: "no trials", got: Rate(0, 0)},
-		{name: "3 of 10", got: Rate(3, 10), want: Estimate{N: 10, Value: new(0.3), Low: new(0.1078), High: new(0.6032)}},
+		{
+			name: "3 of 10",
+			got:  Rate(3, 10),
+			want: Estimate{N: 10, Value: new(0.3), Low: new(0.1078), High: new(0.6032)},
+		},
 		{name: "all of 5", got: Rate(5, 5), want: Estimate{N: 5, Value: new(1.0), Low: new(0.5655), High: new(1.0)}},
 		{name: "median of none", got: Median(nil)},
 		{name: "median of three", got: Median(oneToTen[:3]), want: Estimate{N: 3, Value: new(2.0)}},
 		{name: "median", got: Median(oneToTen), want: Estimate{N: 10, Value: new(5.0), Low: new(2.0), High: new(9.0)}},
 		{name: "mean of none", got: Mean(nil)},
-		{name: "mean", got: Mean(oneToTen), want: Estimate{N: 10, Value: new(5.5), Low: new(3.6235), High: new(7.3765)}},
+		{
+			name: "mean",
+			got:  Mean(oneToTen),
+			want: Estimate{N: 10, Value: new(5.5), Low: new(3.6235), High: new(7.3765)},
+		},
 	}
 	for _, c := range cases {
 		if diff := cmp.Diff(c.want, c.got, roughly); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}
 	}
-	if !Apart(Rate(1, 100), Rate(50, 100)) || Apart(Rate(1, 10), Rate(3, 10)) || Apart(Median(oneToTen[:3]), Rate(1, 9)) {
+	if !Apart(Rate(1, 100), Rate(50, 100)) || Apart(Rate(1, 10), Rate(3, 10)) ||
+		Apart(Median(oneToTen[:3]), Rate(1, 9)) {
 		t.Error("only estimates whose intervals exist and do not meet are apart")
 	}
 }
@@ -50,7 +59,11 @@ func TestNumbers(t *testing.T) {
 		{name: "skew", got: Skew([]float64{100, 80}), want: 0.2},
 		{name: "skew of nothing but zeros", got: Skew([]float64{0, 0}), want: 0},
 		{name: "range", got: *seen.Max - *seen.Min, want: 10},
-		{name: "both events in the first half of four", got: ChanceOfCalm(Tally{Events: 2, Trials: 4}, 2), want: 1.0 / 6},
+		{
+			name: "both events in the first half of four",
+			got:  ChanceOfCalm(Tally{Events: 2, Trials: 4}, 2),
+			want: 1.0 / 6,
+		},
 		{
 			name: "the lady tasting tea",
 			got:  ChanceOfExcess(Tally{Events: 3, Trials: 4}, Tally{Events: 1, Trials: 4}),

@@ -19,9 +19,9 @@ func parse(words string) (runs []State, deferred bool) {
 		case word == "-":
 			runs = append(runs, State{})
 		case unfinished:
-			runs = append(runs, State{status, conclusion})
+			runs = append(runs, State{Status: status, Conclusion: conclusion})
 		default:
-			runs = append(runs, State{data.Completed, word})
+			runs = append(runs, State{Status: data.Completed, Conclusion: word})
 		}
 	}
 	return runs, deferred
@@ -30,12 +30,48 @@ func parse(words string) (runs []State, deferred bool) {
 func TestClassify(t *testing.T) {
 	for want, cases := range map[Verdict][]string{
 		Green: {"success", "success success success"},
-		Red: {"success failure", "success timed_out", "success startup_failure", "success action_required", "failure in_progress/", "- failure",
-			"cancelled failure", "timed_out cancelled", "skipped failure", "deferred failure success", "deferred cancelled in_progress/ - startup_failure"},
-		InfraError: {"cancelled", "success cancelled", "cancelled skipped", "cancelled completed/"},
-		Running: {"deferred success success", "deferred cancelled", "deferred success -", "", "- -", "success -", "success in_progress/ -", "success in_progress/",
-			"success queued/", "waiting/ requested/ pending/", "cancelled in_progress/", "cancelled queued/ success", "cancelled -", "skipped success", "skipped skipped",
-			"success neutral", "success stale", "success completed/", "success something_new", "success in_progress/failure", "success in_progress/success"},
+		Red: {
+			"success failure",
+			"success timed_out",
+			"success startup_failure",
+			"success action_required",
+			"failure in_progress/",
+			"- failure",
+			"cancelled failure",
+			"timed_out cancelled",
+			"skipped failure",
+			"deferred failure success",
+			"deferred cancelled in_progress/ - startup_failure",
+		},
+		InfraError: {
+			"cancelled",
+			"success cancelled",
+			"cancelled skipped",
+			"cancelled completed/",
+		},
+		Running: {
+			"deferred success success",
+			"deferred cancelled",
+			"deferred success -",
+			"",
+			"- -",
+			"success -",
+			"success in_progress/ -",
+			"success in_progress/",
+			"success queued/",
+			"waiting/ requested/ pending/",
+			"cancelled in_progress/",
+			"cancelled queued/ success",
+			"cancelled -",
+			"skipped success",
+			"skipped skipped",
+			"success neutral",
+			"success stale",
+			"success completed/",
+			"success something_new",
+			"success in_progress/failure",
+			"success in_progress/success",
+		},
 	} {
 		for _, words := range cases {
 			if got := Classify(parse(words)); got != want {
@@ -46,8 +82,10 @@ func TestClassify(t *testing.T) {
 }
 
 func TestInfraErrorIsNeverGreenNeverEarlyAndHidesNoRed(t *testing.T) {
-	words := strings.Fields("success success success cancelled cancelled failure timed_out skipped neutral - queued/ in_progress/failure deferred")
-	rng, seen := rand.New(rand.NewPCG(1, 1)), 0
+	words := strings.Fields("success success success cancelled cancelled failure timed_out skipped neutral " +
+		"- queued/ in_progress/failure deferred")
+	rng := rand.New(rand.NewPCG(1, 1))
+	seen := 0
 	for range 20_000 {
 		picked := make([]string, rng.IntN(5))
 		for i := range picked {
@@ -60,7 +98,9 @@ func TestInfraErrorIsNeverGreenNeverEarlyAndHidesNoRed(t *testing.T) {
 		if got == InfraError {
 			seen++
 		}
-		if got == Green && has("cancelled") || got == InfraError && has("-", "queued/", "in_progress/failure", "deferred") || (got == Red) != has("failure", "timed_out") {
+		falselyGreen := got == Green && has("cancelled")
+		early := got == InfraError && has("-", "queued/", "in_progress/failure", "deferred")
+		if falselyGreen || early || (got == Red) != has("failure", "timed_out") {
 			t.Fatalf("%v is %s", picked, got)
 		}
 	}

@@ -31,10 +31,17 @@ func UnmatchedAlerts(v history.View) alert.List {
 		switch {
 		case harvested[workflow] != nil:
 		case passedOver[workflow] != nil:
-			raise(workflow, "verdicts.required", "verdicts.required names this workflow, but [harvest] leaves out its runs.")
+			raise(
+				workflow,
+				"verdicts.required",
+				"verdicts.required names this workflow, but [harvest] leaves out its runs.",
+			)
 		default:
-			raise(workflow, "verdicts.required",
-				"verdicts.required names this workflow, but it has no run. A workflow is named by its file, like ci.yml.")
+			raise(
+				workflow,
+				"verdicts.required",
+				"verdicts.required names this workflow, but it has no run. Name it by its file, like ci.yml.",
+			)
 		}
 	}
 	if len(v.Config.Verdicts.SummaryJobs) == 0 {
@@ -43,7 +50,11 @@ func UnmatchedAlerts(v history.View) alert.List {
 	jobs := jobNames(recent)
 	for _, glob := range v.Config.Verdicts.SummaryJobs {
 		if !slices.ContainsFunc(jobs, glob.Match) {
-			raise(string(glob), "verdicts.summary_jobs", "verdicts.summary_jobs has this pattern, but no job matches it.")
+			raise(
+				string(glob),
+				"verdicts.summary_jobs",
+				"verdicts.summary_jobs has this pattern, but no job matches it.",
+			)
 		}
 	}
 	return alerts

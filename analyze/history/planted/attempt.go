@@ -120,7 +120,13 @@ func (h *History) addJob(rows *data.Rows, attempt data.Attempt, job Job) data.Jo
 		row.Annotations = data.AnnotationsRead
 	}
 	for i, note := range job.Notes {
-		annotation := data.Annotation{RunID: row.RunID, JobID: row.ID, Number: int32(i), Level: "failure", Message: note}
+		annotation := data.Annotation{
+			RunID:   row.RunID,
+			JobID:   row.ID,
+			Number:  int32(i),
+			Level:   "failure",
+			Message: note,
+		}
 		rows.Annotations = append(rows.Annotations, annotation)
 	}
 	rows.Jobs = append(rows.Jobs, row)

@@ -126,7 +126,12 @@ func (h *History) Load(configuration string, filter history.Filter) *history.His
 	h.t.Helper()
 	repo := h.Store()
 	all := utc.Span{Since: Start - 2*history.LookBack, Until: h.Now + 2*history.LookBack}
-	loaded, err := history.Load(repo, repo.State, h.Config(configuration), history.Scope{Runs: all, Steps: all, Filter: filter})
+	loaded, err := history.Load(
+		repo,
+		repo.State,
+		h.Config(configuration),
+		history.Scope{Runs: all, Steps: all, Filter: filter},
+	)
 	h.must(err)
 	return loaded
 }
