@@ -6,7 +6,9 @@ inputs:
     description: Arguments to run almanac with, quoted as in a shell. With none, it is only installed.
     default: ""
   token:
-    description: The GitHub token for that command.
+    description: >-
+      The GitHub token for that command. A harvest needs the permissions actions: read, checks: read and
+      pull-requests: read.
     default: ${{ github.token }}
 
 runs:

@@ -20,6 +20,7 @@ jobs:
     timeout-minutes: 30
     permissions:
       actions: read
+      checks: read # for annotations, which tell a timeout from a cancellation
       contents: write # for the store, in refs/almanac/store
     steps:
 <<- template "setup" . >>

@@ -24,6 +24,7 @@ jobs:
     timeout-minutes: 150
     permissions:
       actions: read
+      checks: read # for annotations, which tell a timeout from a cancellation
       contents: write # for the store, in refs/almanac/store
       pull-requests: read
 <<- if eq .Publishing.Pages "branch" >>
