@@ -36,7 +36,7 @@ func (f *fetcher) listAttemptsAndJobs(ctx context.Context, r *run, rows *data.Ro
 	if err := f.fetchEarlierAttempts(ctx, r, rows); err != nil {
 		return err
 	}
-	jobs, err := f.client.Jobs(ctx, r.ID, "all")
+	jobs, err := f.client.Jobs(ctx, r.ID, gh.AllAttempts)
 	if gh.IsGone(err) {
 		r.Gone = true
 		rows.Runs = append(rows.Runs, r.Run)

@@ -33,7 +33,7 @@ func (n *Needs) Run(ctx context.Context) error {
 	if n.Event.RunID == 0 {
 		return errors.New("GITHUB_RUN_ID is not set; run this step inside a workflow")
 	}
-	jobs, err := n.Client.Jobs(ctx, n.Event.RunID, "latest")
+	jobs, err := n.Client.Jobs(ctx, n.Event.RunID, gh.LatestAttempt)
 	if err != nil {
 		return err
 	}

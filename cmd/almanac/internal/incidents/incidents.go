@@ -19,7 +19,7 @@ type Open []gh.Issue
 
 // ListOpen asks GitHub for them.
 func ListOpen(ctx context.Context, client *gh.Client, verdicts *config.Verdicts) (Open, error) {
-	return client.OurIssues(ctx, "open", []string{Label(verdicts)})
+	return client.OurIssues(ctx, gh.StateOpen, []string{Label(verdicts)})
 }
 
 // OfDefaultBranch returns those about the default branch. There should be one at most.

@@ -49,7 +49,7 @@ func hasFlakeMarker(issue gh.Issue) bool { return comment.FlakeMarksIn(issue.Bod
 func (p *planner) findIssues(
 	ctx context.Context, tests []*flakes.Test, remembered map[testid.ID]int,
 ) (*foundIssues, error) {
-	listed, err := p.client.OurIssues(ctx, "all", collect.First(p.config.Notify.Labels, 1))
+	listed, err := p.client.OurIssues(ctx, gh.StateAny, collect.First(p.config.Notify.Labels, 1))
 	if err != nil {
 		return nil, err
 	}

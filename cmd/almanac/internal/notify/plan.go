@@ -86,11 +86,11 @@ func (p *plan) write(ctx context.Context, client *gh.Client, c change) error {
 		p.link(c.tests, number)
 		return nil
 	case rewriteIssue:
-		return client.EditIssue(ctx, c.number, c.body, "")
+		return client.EditIssue(ctx, c.number, c.body, gh.StateUnchanged)
 	case reopenIssue:
-		return client.EditIssue(ctx, c.number, c.body, "open")
+		return client.EditIssue(ctx, c.number, c.body, gh.StateOpen)
 	case closeIssue:
-		return client.EditIssue(ctx, c.number, "", "closed")
+		return client.EditIssue(ctx, c.number, "", gh.StateClosed)
 	case addComment:
 		return client.Comment(ctx, c.number, c.body)
 	}
