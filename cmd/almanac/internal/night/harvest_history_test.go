@@ -38,14 +38,21 @@ func TestDeletionsBetweenPagesHideNothing(t *testing.T) {
 		tr.hub.Reindex()
 	})
 	deleteAnArtifact := sync.OnceFunc(func() { world.Runs[330].Artifacts[0].Deleted = start })
+	artifactsSeen := make(chan struct{})
+	noteArtifactsSeen := sync.OnceFunc(func() { close(artifactsSeen) })
 	tr.hub.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		listsArtifacts := strings.HasSuffix(r.URL.Path, "/actions/artifacts")
 		if r.FormValue("page") == "2" && strings.HasSuffix(r.URL.Path, "/actions/runs") {
+			<-artifactsSeen // so that the five runs' artifacts are listed, and then lost
 			tr.hub.Do(deleteFiveRuns)
 		}
-		if r.FormValue("page") == "3" && strings.HasSuffix(r.URL.Path, "/actions/artifacts") {
+		if r.FormValue("page") == "3" && listsArtifacts {
 			tr.hub.Do(deleteAnArtifact)
 		}
 		serve(w, r)
+		if listsArtifacts {
+			noteArtifactsSeen()
+		}
 	}
 
 	tr.harvest()
@@ -179,8 +186,10 @@ func TestATimeoutIsToldFromACancellation(t *testing.T) {
 	}{
 		"a timeout, however long it took to stop": {annotation: timedOut, took: 1845 * time.Second, wantRed: 1},
 		"a cancellation at a round length":        {annotation: byHand, took: 30 * time.Minute},
-		"a round length, with nothing else known": {annotation: timedOut, took: 30 * time.Minute, refused: true, wantRed: 1},
-		"an odd length, with nothing else known":  {annotation: byHand, took: 1845 * time.Second, refused: true},
+		"a round length, with nothing else known": {
+			annotation: timedOut, took: 30 * time.Minute, refused: true, wantRed: 1,
+		},
+		"an odd length, with nothing else known": {annotation: byHand, took: 1845 * time.Second, refused: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			runs := greenRuns(5, 3*time.Hour)
