@@ -19,7 +19,7 @@ type Rows struct {
 	Misses       []Miss
 	Measurements []Measurement
 
-	// The rest are Shaken Fist's. See headroom.go.
+	// The rest are Shaken Fist's. See shakenfist.go.
 	Imported    []Imported
 	Bundles     []Bundle
 	Samples     []Sample

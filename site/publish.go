@@ -5,66 +5,101 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"almanac/internal/git"
 )
 
-// Publish pushes the site in dir to a folder of a branch, and reports whether that changed anything.
-// Other people's files stay, and so do pinned reports that this site lacks.
+// Publish pushes the site in dir to the folder sub of a branch, and reports whether that changed anything.
+// Other people's files stay, and so do pinned reports and past nights that this site lacks.
 func Publish(ctx context.Context, remote git.Remote, dir, branch, sub string) (changed bool, err error) {
 	list, err := os.ReadFile(filepath.Join(dir, ownedList))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, fmt.Errorf("there is no site in %s; run `almanac report` first", dir)
-	} else if err != nil {
-		return false, err
 	}
-	work, err := os.MkdirTemp("", "almanac-publish-")
 	if err != nil {
 		return false, err
 	}
-	defer func() { _ = os.RemoveAll(work) }()
-	repo, err := git.Open(ctx, filepath.Join(work, "git"), remote)
+	scratch, err := os.MkdirTemp("", "almanac-publish-")
 	if err != nil {
 		return false, err
 	}
-	return repo.Update(ctx, "refs/heads/"+branch, "Publish the CI report", func(tip *git.Tree) (git.Change, error) {
-		return overlay(tip, parseOwned(list), dir, sub, work)
-	})
+	defer func() { _ = os.RemoveAll(scratch) }() // a leftover temporary folder does no harm
+	repo, err := git.Open(ctx, filepath.Join(scratch, "git"), remote)
+	if err != nil {
+		return false, err
+	}
+	p := publication{dir: dir, files: parseOwned(list), sub: sub, scratch: scratch}
+	return repo.Update(ctx, "refs/heads/"+branch, "Publish the CI report", p.changeTo)
 }
 
-func overlay(tip *git.Tree, ours map[string]bool, dir, sub, work string) (git.Change, error) {
-	change := git.Change{Put: map[string]string{}}
-	listPath := path.Join(sub, ownedList)
-	list, err := tip.ReadFile(listPath)
+// publication is a site on its way to a branch.
+type publication struct {
+	dir     string          // the site on disk
+	files   map[string]bool // the files in dir
+	sub     string          // the site's folder in the branch; empty for the root
+	scratch string          // a temporary folder, for the files that only the branch has
+}
+
+// target is the path in the branch of a file of the site.
+func (p publication) target(name string) string {
+	return path.Join(p.sub, name)
+}
+
+// changeTo lays the site over the branch's tip.
+func (p publication) changeTo(tip *git.Tree) (git.Change, error) {
+	list, err := tip.ReadFile(p.target(ownedList))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return change, err
+		return git.Change{}, err
 	}
 	published := parseOwned(list)
-	for name := range ours {
-		target := path.Join(sub, name)
+
+	change := git.Change{Put: map[string]string{}}
+	for name := range p.files {
+		target := p.target(name)
 		if !published[name] && tip.Blocks(target) {
-			return change, fmt.Errorf("the branch has something at %s that almanac did not publish; use --dir SUB or publish.dir for a folder of its own", target)
+			const remedy = "use --dir SUB or publish.dir for a folder of its own"
+			return git.Change{}, fmt.Errorf(
+				"the branch has something at %s that almanac did not publish; %s",
+				target,
+				remedy,
+			)
 		}
-		change.Put[target] = filepath.Join(dir, name)
+		// A pinned report may have been cited, so it stays as it was first published.
+		if isPinned(name) && tip.Has(target) {
+			continue
+		}
+		change.Put[target] = filepath.Join(p.dir, name)
 	}
+
+	owned := maps.Clone(p.files)
 	for name := range published {
-		if target := path.Join(sub, name); lasting(name) && tip.Has(target) {
-			ours[name] = true
-			if strings.HasPrefix(name, pinFolder) {
-				delete(change.Put, target) // what was cited stays as it was
-			}
-		} else if !ours[name] {
-			change.Remove = append(change.Remove, target)
+		switch {
+		case mustLast(name) && tip.Has(p.target(name)):
+			owned[name] = true
+		case !p.files[name]:
+			change.Remove = append(change.Remove, p.target(name))
 		}
 	}
-	change.Put[listPath] = filepath.Join(work, ownedList)
-	// Jekyll has nothing to do here, but switching it off would break someone else's site.
-	if tip.Empty() {
-		change.Put[".nojekyll"] = filepath.Join(work, ".nojekyll")
+	if err := p.putContent(&change, p.target(ownedList), formatOwned(owned)); err != nil {
+		return git.Change{}, err
 	}
-	return change, errors.Join(os.WriteFile(change.Put[listPath], formatOwned(ours), 0o644), os.WriteFile(filepath.Join(work, ".nojekyll"), nil, 0o644))
+
+	// The site does not need Jekyll, but on a branch that has other files, someone else's site might.
+	if tip.Empty() {
+		if err := p.putContent(&change, ".nojekyll", nil); err != nil {
+			return git.Change{}, err
+		}
+	}
+	return change, nil
+}
+
+// putContent adds a file that is not in the site on disk.
+func (p publication) putContent(change *git.Change, target string, content []byte) error {
+	source := filepath.Join(p.scratch, path.Base(target))
+	change.Put[target] = source
+	return os.WriteFile(source, content, 0o644)
 }

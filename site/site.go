@@ -16,32 +16,11 @@ import (
 	"almanac/internal/parallel"
 )
 
-// ownedList names the file, at a site's root, that lists the files which are almanac's.
-const ownedList = ".almanac-site"
-
 // Files is content by path.
 type Files = map[string][]byte
 
-// lasting reports whether links to a file must outlive the store that made it.
-func lasting(name string) bool {
-	return strings.HasPrefix(name, pinFolder) || strings.HasPrefix(name, "archive/") && name != "archive/index.html"
-}
-
-func parseOwned(list []byte) map[string]bool {
-	owned := map[string]bool{}
-	for name := range strings.Lines(string(list)) {
-		if name = strings.TrimSpace(name); fs.ValidPath(name) {
-			owned[name] = true
-		}
-	}
-	return owned
-}
-
-func formatOwned(owned map[string]bool) []byte {
-	return []byte(strings.Join(slices.Sorted(maps.Keys(owned)), "\n") + "\n")
-}
-
-// Check refuses a folder that holds files which almanac did not write. It returns those that it did.
+// Check refuses a folder that holds files which almanac did not write. It returns the set of those that it did.
+// A folder that does not exist passes.
 func Check(dir string) (owned map[string]bool, err error) {
 	folder := os.DirFS(dir)
 	list, err := fs.ReadFile(folder, ownedList)
@@ -50,20 +29,29 @@ func Check(dir string) (owned map[string]bool, err error) {
 	}
 	owned = parseOwned(list)
 	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || owned[name] || strings.HasPrefix(name, ownedList) || entry.Name() == ".DS_Store" {
+		if err != nil {
 			return err
 		}
-		return fmt.Errorf("%s holds %s, which almanac did not write; give --out a new folder, or one of almanac's own", dir, name)
+		if entry.IsDir() || owned[name] || isHousekeeping(name) {
+			return nil
+		}
+		const remedy = "give --out a new folder, or one of almanac's own"
+		return fmt.Errorf("%s holds %s, which almanac did not write; %s", dir, name, remedy)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+		return owned, nil
 	}
 	return owned, err
 }
 
-// Write makes dir hold the files. It replaces only almanac's own, and removes no pinned report.
+// isHousekeeping reports whether a file is the list of owned files, its draft, or what macOS leaves in any folder.
+func isHousekeeping(name string) bool {
+	return strings.HasPrefix(name, ownedList) || path.Base(name) == ".DS_Store"
+}
+
+// Write makes dir hold the files. It replaces only almanac's own, and removes no pinned report or archived night.
 func Write(dir string, files Files) error {
-	owned, err := Check(dir)
+	before, err := Check(dir)
 	if err != nil {
 		return err
 	}
@@ -74,51 +62,28 @@ func Write(dir string, files Files) error {
 	if err != nil {
 		return fmt.Errorf("write the site: %w", err)
 	}
-	defer func() { _ = root.Close() }()
-	if err := replace(root, owned, files); err != nil {
+	defer func() { _ = root.Close() }() // every write was checked
+	if err := replace(root, before, files); err != nil {
 		return fmt.Errorf("write the site in %s: %w", dir, err)
 	}
 	return nil
 }
 
-func replace(root *os.Root, owned map[string]bool, files Files) error {
-	claim := func() error {
-		if err := root.WriteFile(ownedList+".new", formatOwned(owned), 0o644); err != nil {
-			return err
-		}
-		return root.Rename(ownedList+".new", ownedList)
-	}
-	before, folders := maps.Clone(owned), map[string]bool{}
+// replace changes a folder from holding the files named by before to holding files.
+func replace(root *os.Root, before map[string]bool, files Files) error {
+	owned := maps.Clone(before)
 	for name := range files {
-		owned[name], folders[path.Dir(name)] = true, true
+		owned[name] = true
 	}
-	// A file is claimed before it is written, so that a rebuild which is killed can be repeated.
-	if err := claim(); err != nil {
+	// A file is listed before it is written. If this is killed, the next Check then still knows it as almanac's.
+	if err := writeOwned(root, owned); err != nil {
 		return err
 	}
-	for folder := range folders {
-		if err := root.MkdirAll(folder, 0o755); err != nil {
-			return err
-		}
-	}
-	err := parallel.Each(slices.Collect(maps.Keys(files)), func(name string) error {
-		if before[name] {
-			if old, err := root.ReadFile(name); err == nil && bytes.Equal(old, files[name]) {
-				return nil
-			}
-			// Some file systems flush a file that is truncated and written again, which is slow.
-			_ = root.Remove(name)
-		}
-		return root.WriteFile(name, files[name], 0o644)
-	})
-	if err != nil {
+	if err := writeFiles(root, before, files); err != nil {
 		return err
 	}
 	for name := range before {
-		if _, current := files[name]; current {
-			continue
-		}
-		if _, err := root.Stat(name); err == nil && lasting(name) {
+		if isStillWanted(root, name, files) {
 			continue
 		}
 		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -126,5 +91,41 @@ func replace(root *os.Root, owned map[string]bool, files Files) error {
 		}
 		delete(owned, name)
 	}
-	return claim()
+	return writeOwned(root, owned)
+}
+
+// isStillWanted reports whether a file of the last site is part of the next, or is there and must last.
+func isStillWanted(root *os.Root, name string, next Files) bool {
+	if _, found := next[name]; found {
+		return true
+	}
+	if !mustLast(name) {
+		return false
+	}
+	_, err := root.Stat(name)
+	return err == nil
+}
+
+// writeFiles writes those of the files that are new, or have changed.
+func writeFiles(root *os.Root, before map[string]bool, files Files) error {
+	folders := map[string]bool{}
+	for name := range files {
+		folders[path.Dir(name)] = true
+	}
+	for folder := range folders {
+		if err := root.MkdirAll(folder, 0o755); err != nil {
+			return err
+		}
+	}
+	return parallel.Each(slices.Collect(maps.Keys(files)), func(name string) error {
+		if before[name] {
+			old, err := root.ReadFile(name)
+			if err == nil && bytes.Equal(old, files[name]) {
+				return nil
+			}
+			// Some file systems flush a file that is truncated and written again, which is slow.
+			_ = root.Remove(name)
+		}
+		return root.WriteFile(name, files[name], 0o644)
+	})
 }

@@ -1,0 +1,159 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"almanac/internal/collect"
+)
+
+const (
+	// pushTries is how often a push is tried while others keep moving the ref.
+	pushTries = 8
+	// triesWhileUnmoved is how often it is tried if the ref has not moved.
+	// Another push may hold the ref's lock, and be about to move it.
+	triesWhileUnmoved = 3
+	// pauseStep is by how much the longest pause grows with each try.
+	pauseStep = 200 * time.Millisecond
+)
+
+// Change is the difference from a tip to the next commit.
+type Change struct {
+	// Put maps a path in the tree to the file on disk that is to be there.
+	Put    map[string]string
+	Remove []string
+	// Replace starts from an empty tree, and not from the tip's.
+	Replace bool
+	// Orphan drops the ref's history.
+	Orphan bool
+}
+
+// Update commits the change that prepare makes of the ref's tip, and pushes it. If someone else pushed first, it starts
+// again from their commit, so it never discards one. It pushes nothing if the change leaves the tree as it is.
+func (r *Repo) Update(
+	ctx context.Context, ref, message string, prepare func(tip *Tree) (Change, error),
+) (pushed bool, err error) {
+	for try := 1; ; try++ {
+		tip, err := r.Fetch(ctx, ref)
+		if err != nil {
+			return false, err
+		}
+		change, err := prepare(tip)
+		tip.Close()
+		if err != nil {
+			return false, err
+		}
+		commit, err := r.commit(ctx, tip.commit, change, message)
+		if err != nil || commit == "" {
+			return false, err
+		}
+		err = r.push(ctx, ref, tip.commit, commit, change)
+		if err == nil {
+			_, err = r.git(ctx, "update-ref", fetchedRef, commit)
+			return true, err
+		}
+		if !r.isWorthRetrying(ctx, ref, tip.commit, try) {
+			return false, fmt.Errorf(
+				"cannot push %s to %s; check that the token may write contents: %w",
+				ref,
+				r.remote,
+				err,
+			)
+		}
+		time.Sleep(rand.N(time.Duration(try) * pauseStep))
+	}
+}
+
+// push moves the remote's ref from tip to commit. It fails if someone else has moved the ref since.
+func (r *Repo) push(ctx context.Context, ref, tip, commit string, change Change) error {
+	args := []string{"push", "--quiet", "--no-verify"}
+	if change.Orphan {
+		args = append(args, "--force-with-lease="+ref+":"+tip)
+	}
+	args = append(args, "--", r.remote.PushURL, commit+":"+ref)
+	_, err := r.git(ctx, args...)
+	return err
+}
+
+// isWorthRetrying reports whether a push on top of tip may have failed only because it lost a race.
+func (r *Repo) isWorthRetrying(ctx context.Context, ref, tip string, tries int) bool {
+	now, err := r.remoteTip(ctx, r.remote.PushURL, ref)
+	if err != nil {
+		return false
+	}
+	if now == tip {
+		return tries < triesWhileUnmoved
+	}
+	return tries < pushTries
+}
+
+// commit makes the commit that follows parent, which is "" for a new ref. It returns "" if nothing would change.
+func (r *Repo) commit(ctx context.Context, parent string, change Change, message string) (string, error) {
+	tree, err := r.writeTree(ctx, parent, change)
+	if err != nil {
+		return "", err
+	}
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", message, tree}
+	if parent == "" || change.Orphan {
+		return r.git(ctx, args...)
+	}
+	before, err := r.git(ctx, "rev-parse", parent+"^{tree}")
+	if err != nil || before == tree {
+		return "", err
+	}
+	return r.git(ctx, append(args, "-p", parent)...)
+}
+
+// writeTree applies a change to parent's tree in git's index, and returns the id of the result.
+func (r *Repo) writeTree(ctx context.Context, parent string, change Change) (string, error) {
+	start := parent
+	if parent == "" || change.Replace {
+		start = "--empty"
+	}
+	if _, err := r.git(ctx, "read-tree", start); err != nil {
+		return "", err
+	}
+	blobs, err := r.writeBlobs(ctx, change.Put)
+	if err != nil {
+		return "", err
+	}
+	// An entry is "MODE ID\tPATH". Mode 0 removes the path, and still needs an id of the right length.
+	var entries strings.Builder
+	for _, name := range collect.SortedKeys(blobs) {
+		fmt.Fprintf(&entries, "100644 %s\t%s\x00", blobs[name], name)
+	}
+	noBlob := strings.Repeat("0", len(parent))
+	for _, name := range change.Remove {
+		fmt.Fprintf(&entries, "0 %s\t%s\x00", noBlob, name)
+	}
+	if _, err := run(ctx, r.env, entries.String(), "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	return r.git(ctx, "write-tree")
+}
+
+// writeBlobs copies the files of Change.Put into the repository, and returns their ids by their paths in the tree.
+func (r *Repo) writeBlobs(ctx context.Context, put map[string]string) (map[string]string, error) {
+	names := collect.SortedKeys(put)
+	var sources strings.Builder
+	for _, name := range names {
+		source, err := filepath.Abs(put[name])
+		if err != nil {
+			return nil, err
+		}
+		sources.WriteString(source + "\n")
+	}
+	ids, err := run(ctx, r.env, sources.String(), "hash-object", "-w", "--no-filters", "--stdin-paths")
+	if err != nil {
+		return nil, err
+	}
+	blobs := make(map[string]string, len(names))
+	for i, id := range strings.Fields(ids) {
+		blobs[names[i]] = id
+	}
+	return blobs, nil
+}
