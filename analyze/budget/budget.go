@@ -32,6 +32,14 @@ type Result struct {
 	Value  *float64 `json:"value"`
 	Status Status   `json:"status"`
 	N      int      `json:"n"`
+	// WorstShard is set if the value is that of one among several jobs, as a p90 is.
+	WorstShard *Shard `json:"worst_shard,omitzero"`
+}
+
+// Shard is one of a budget's jobs. It took part in N of the attempts, which may be few if it is of an old branch.
+type Shard struct {
+	Job string `json:"job"`
+	N   int    `json:"n"`
 }
 
 // Budget is one limit of one [[budget]], in one workflow.
@@ -209,21 +217,27 @@ func (s *subject) findBeginning(l limit) (alert.Beginning, error) {
 }
 
 func (b *Budget) alert(l limit, began alert.Beginning) alert.Alert {
-	limit := b.Format(b.Limit)
-	var message string
-	if b.Value != nil && l.isOver(*b.Value) {
-		message = fmt.Sprintf("%s is %s over %s of %s; the limit is %s.",
-			b.Measure, b.Format(*b.Value), words.Count(b.N, "attempt"), b.Workflow, limit)
-	} else {
-		message = fmt.Sprintf("%s timed out after %s in run %d of %s, its newest; the limit on %s is %s.",
-			b.Timeout.Job, words.Duration(b.Timeout.Seconds), b.Timeout.RunID, b.Workflow, b.Measure, limit)
-	}
 	return alert.Alert{
 		Rule:    alert.Budget,
 		Subject: b.Job,
-		Detail:  fmt.Sprintf("%s of %s in %s", b.Measure, limit, b.Workflow),
-		Message: message,
+		Detail:  fmt.Sprintf("%s of %s in %s", b.Measure, b.Format(b.Limit), b.Workflow),
+		Message: b.describeMiss(l),
 		Since:   began.Since,
 		Episode: began.Episode,
 	}
+}
+
+func (b *Budget) describeMiss(l limit) string {
+	if b.Value == nil || !l.isOver(*b.Value) {
+		return fmt.Sprintf("%s timed out after %s in run %d of %s, its newest; the limit on %s is %s.",
+			b.Timeout.Job, words.Duration(b.Timeout.Seconds), b.Timeout.RunID, b.Workflow, b.Measure, b.Format(b.Limit))
+	}
+	measured := b.Measure
+	attempts := b.N
+	if b.WorstShard != nil {
+		measured += " of " + b.WorstShard.Job
+		attempts = b.WorstShard.N
+	}
+	return fmt.Sprintf("%s is %s over %s of %s; the limit is %s.",
+		measured, b.Format(*b.Value), words.Count(attempts, "attempt"), b.Workflow, b.Format(b.Limit))
 }

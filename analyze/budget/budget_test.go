@@ -89,9 +89,10 @@ func TestEachMeasure(t *testing.T) {
 	for _, b := range budgets {
 		results[b.Measure] = b.Result
 	}
+	worstShard := &budget.Shard{Job: "t (1/2)", N: 3}
 	check(t, "results", results, map[string]budget.Result{
 		"slowest_median":      {Value: new(200.0), Status: budget.Met, N: 3},
-		"p90":                 {Value: new(300.0), Status: budget.Missed, N: 3},
+		"p90":                 {Value: new(300.0), Status: budget.Missed, N: 3, WorstShard: worstShard},
 		"skew":                {Value: new(0.25), Status: budget.Met, N: 3},
 		"from_pipeline_start": {Value: new(310.0), Status: budget.Missed, N: 3},
 		"pipeline_median":     {Value: new(210.0), Status: budget.Met, N: 3},
@@ -103,7 +104,16 @@ func TestEachMeasure(t *testing.T) {
 		{RunID: rerun.ID, Attempt: 2, Reason: "t (2/2) was carried over from an earlier attempt"},
 	})
 	check(t, "different ids", len(alert.Unite(alerts)), 2)
-	check(t, "message", alerts[0].Message, "p90 is 5m 00s over 3 attempts of ci.yml; the limit is 4m 59s.")
+	check(t, "message", alerts[0].Message, "p90 of t (1/2) is 5m 00s over 3 attempts of ci.yml; the limit is 4m 59s.")
+}
+
+func TestAP90NamesTheShardThatItIsOf(t *testing.T) {
+	h := planted.New(t)
+	repeat(h, 20, data.Run{}, taking(600))
+	h.Add(data.Run{Branch: "1.x"}, planted.Attempt{Jobs: []planted.Job{{Name: "test (old)", Seconds: 1200}}})
+	_, alerts := judge(t, h.View("[[budget]]\njob='test*'\np90='15m'"))
+	check(t, "message", alerts[0].Message,
+		"p90 of test (old) is 20m 00s over 1 attempt of ci.yml; the limit is 15m 00s.")
 }
 
 func TestStatus(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/words"
 )
@@ -179,13 +180,18 @@ func (l limit) measureOn(evidence []*Evidence, minRuns int) Result {
 	if result.N < minRuns {
 		return result
 	}
-	worst := 0.0
-	for _, values := range byShard {
-		worst = max(worst, stats.Percentile(values, l.percent))
+	for _, shard := range collect.SortedKeys(byShard) {
+		value := stats.Percentile(byShard[shard], l.percent)
+		if result.Value != nil && value <= *result.Value {
+			continue
+		}
+		result.Value = &value
+		if len(byShard) > 1 {
+			result.WorstShard = &Shard{Job: shard, N: len(byShard[shard])}
+		}
 	}
-	result.Value = &worst
 	result.Status = Met
-	if l.isOver(worst) {
+	if l.isOver(*result.Value) {
 		result.Status = Missed
 	}
 	return result
