@@ -39,9 +39,12 @@ func (v *Verdict) judgeRun(ctx context.Context, run *gh.Run) (judgedRun, error) 
 	attempt := history.JudgeAttempt(rows, v.Config.SummaryJobs)
 	// One attempt is too little to infer a timeout from, so GitHub's conclusion stands.
 	if attempt.MayHideATimeout() {
-		v.Step.Annotate(actions.Warning, "almanac ci verdict",
+		v.Step.Annotate(
+			actions.Warning,
+			"almanac ci verdict",
 			"The token cannot read annotations, so a timeout in run %d would pass for a cancellation. Give it checks: read.",
-			run.ID)
+			run.ID,
+		)
 		return asListed, nil
 	}
 	return judgedRun{state: verdict.StateOf(attempt), correction: verdict.Correction(attempt)}, nil

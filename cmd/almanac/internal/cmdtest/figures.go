@@ -3,6 +3,8 @@ package cmdtest
 import (
 	"testing"
 
+	"almanac/cmd/almanac/internal/workspace"
+
 	"github.com/go-json-experiment/json"
 )
 
@@ -76,4 +78,10 @@ func ParseFigures(t testing.TB, report string) Figures {
 func (m *Machine) Figures() Figures {
 	m.t.Helper()
 	return ParseFigures(m.t, m.Almanac("report --format json"))
+}
+
+// SiteFigures is those of the site in the machine's default folder.
+func (m *Machine) SiteFigures() Figures {
+	m.t.Helper()
+	return ParseFigures(m.t, m.Read(workspace.DefaultOut+"/report.json"))
 }
