@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -12,89 +11,130 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"almanac/internal/testid"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
-var repoPattern = regexp.MustCompile(`^(?:(?:https?|ssh|git)://[^/]+/|[\w.-]+@[\w.-]+:)?([\w-][\w.-]*/[\w.-]*?[\w-])(?:\.git)?/?$`)
+// check refuses what cannot be meant, and brings what can be written in several ways into one form.
+func (c *Config) check() error {
+	checks := []func() error{
+		c.checkRepo,
+		c.Publish.check,
+		c.checkStoreRef,
+		c.Headroom.check,
+		c.Verdicts.check,
+		c.checkRanges,
+		c.checkWorkflows,
+		c.Flakes.check,
+		c.checkBudgets,
+		c.Unique.check,
+		c.Route.check,
+	}
+	for _, check := range checks {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repoPattern has one group, which is OWNER/NAME.
+var repoPattern = regexp.MustCompile(`^` +
+	`(?:(?:https?|ssh|git)://[^/]+/|[\w.-]+@[\w.-]+:)?` + // "https://HOST/" or "USER@HOST:"
+	`([\w-][\w.-]*/[\w.-]*?[\w-])` +
+	`(?:\.git)?/?$`)
 
 // RepoName reads OWNER/NAME, or the address of a repository.
 func RepoName(text string) (string, error) {
-	m := repoPattern.FindStringSubmatch(strings.TrimSpace(text))
-	if m == nil {
+	match := repoPattern.FindStringSubmatch(strings.TrimSpace(text))
+	if match == nil {
 		return "", fmt.Errorf("%q is not a repository; write OWNER/NAME", text)
 	}
-	return m[1], nil
+	return match[1], nil
 }
 
-// SubFolder checks a folder of a Pages branch, and gives it without outer slashes.
+func (c *Config) checkRepo() error {
+	if c.Repo == "" {
+		return nil
+	}
+	name, err := RepoName(c.Repo)
+	if err != nil {
+		return fmt.Errorf("repo: %w", err)
+	}
+	c.Repo = name
+	return nil
+}
+
+// SubFolder checks a folder of a Pages branch, and gives it without outer slashes. The root is "".
 func SubFolder(dir string) (string, error) {
-	sub := strings.Trim(path.Clean(cmp.Or(dir, ".")), "/")
+	sub := strings.Trim(path.Clean(dir), "/")
 	if sub == "." || sub == "" {
 		return "", nil
 	}
-	if !fs.ValidPath(sub) || strings.ContainsAny(sub, "\\\n\"") || slices.Contains(strings.Split(sub, "/"), ".git") {
+	insideGit := slices.Contains(strings.Split(sub, "/"), ".git")
+	if !fs.ValidPath(sub) || strings.ContainsAny(sub, "\\\n\"") || insideGit {
 		return "", fmt.Errorf("%q is not a folder inside the branch; write it like ci or reports/ci", dir)
 	}
 	return sub, nil
 }
 
-// check refuses what cannot be meant, and brings what can into one form.
-func (c *Config) check() (err error) {
-	if c.Repo != "" {
-		if c.Repo, err = RepoName(c.Repo); err != nil {
-			return fmt.Errorf("repo: %w", err)
-		}
-	}
-	if c.Publish.Dir, err = SubFolder(c.Publish.Dir); err != nil {
+func (p *Publish) check() error {
+	dir, err := SubFolder(p.Dir)
+	if err != nil {
 		return fmt.Errorf("publish.dir: %w", err)
 	}
-	if url := c.Publish.URL; url != "" && !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
-		return fmt.Errorf("publish.url %q is not an address; write it like https://acme.github.io/widgets/", url)
+	p.Dir = dir
+	isAddress := strings.HasPrefix(p.URL, "https://") || strings.HasPrefix(p.URL, "http://")
+	if p.URL != "" && !isAddress {
+		return fmt.Errorf("publish.url %q is not an address; write it like https://acme.github.io/widgets/", p.URL)
 	}
-	if ref := c.StoreRef; !strings.HasPrefix(ref, "refs/") || strings.HasPrefix(ref, "refs/heads/") || strings.HasPrefix(ref, "refs/tags/") {
-		return fmt.Errorf("store_ref %q must be under refs/ and be no branch or tag, like refs/almanac/store", ref)
-	}
-	if c.Headroom.BandLower > c.Headroom.BandUpper {
-		return fmt.Errorf("headroom.band_lower (%g) is above headroom.band_upper (%g)", c.Headroom.BandLower, c.Headroom.BandUpper)
-	}
-	if len(c.Verdicts.IncidentLabels) == 0 {
-		return errors.New("verdicts.incident_labels needs a label, by which an incident is found again")
-	}
-	return cmp.Or(c.checkRanges(), c.checkWorkflows(), c.checkEntries(), c.Unique.check(), c.Route.check())
+	return nil
 }
 
-func (c *Config) checkRanges() (err error) {
-	walk(reflect.ValueOf(c).Elem(), "", func(key string, field reflect.StructField, value reflect.Value) {
-		value = reflect.Indirect(value)
-		if err != nil || !value.CanInt() && !value.CanFloat() {
-			return
+func (c *Config) checkStoreRef() error {
+	ref := c.StoreRef
+	isBranchOrTag := strings.HasPrefix(ref, "refs/heads/") || strings.HasPrefix(ref, "refs/tags/")
+	if !strings.HasPrefix(ref, "refs/") || isBranchOrTag {
+		return fmt.Errorf("store_ref %q must be under refs/ and be no branch or tag, like refs/almanac/store", ref)
+	}
+	return nil
+}
+
+func (c *Config) checkRanges() error {
+	for _, key := range keysOf(c) {
+		if err := key.checkRange(); err != nil {
+			return err
 		}
-		n := value.Convert(reflect.TypeFor[float64]()).Float()
-		least, _ := strconv.ParseFloat(cmp.Or(field.Tag.Get("min"), "0"), 64)
-		most, _ := strconv.ParseFloat(cmp.Or(field.Tag.Get("max"), "1e6"), 64)
-		fraction := strings.Contains(key, "band_")
-		if fraction {
-			most = 10
-		}
-		if math.IsNaN(n) || n < least || n > most {
-			err = fmt.Errorf("%s is %g, but must be from %g to %g", key, n, least, most)
-			if (most <= 1 || fraction) && n > 1 {
-				err = fmt.Errorf("%w; write a percentage as a fraction, like %g", err, n/100)
-			}
-		}
-	})
+	}
+	return nil
+}
+
+// checkRange holds a number to its min and max tags. Any other kind of value passes.
+func (k key) checkRange() error {
+	value := reflect.Indirect(k.value)
+	if !value.CanInt() && !value.CanFloat() {
+		return nil
+	}
+	number := value.Convert(reflect.TypeFor[float64]()).Float()
+	least, _ := strconv.ParseFloat(cmp.Or(k.tags.Get("min"), "0"), 64) // the tags are well formed
+	most, _ := strconv.ParseFloat(cmp.Or(k.tags.Get("max"), "1e6"), 64)
+	if !math.IsNaN(number) && least <= number && number <= most {
+		return nil
+	}
+	err := fmt.Errorf("%s is %g, but must be from %g to %g", k.path, number, least, most)
+	isShare := most <= 1 || k.tags.Get("unit") == "share"
+	if isShare && number > 1 {
+		return fmt.Errorf("%w; write a percentage as a fraction, like %g", err, number/100)
+	}
 	return err
 }
 
+// checkWorkflows makes each workflow's name a bare file name.
 func (c *Config) checkWorkflows() error {
 	var names []*string
-	for _, list := range [][]string{c.Harvest.Workflows, c.Verdicts.Required} {
-		for i := range list {
-			names = append(names, &list[i])
-		}
+	for i := range c.Harvest.Workflows {
+		names = append(names, &c.Harvest.Workflows[i])
+	}
+	for i := range c.Verdicts.Required {
+		names = append(names, &c.Verdicts.Required[i])
 	}
 	for i := range c.Verdicts.Backstops {
 		names = append(names, &c.Verdicts.Backstops[i].Workflow)
@@ -103,66 +143,6 @@ func (c *Config) checkWorkflows() error {
 		*name = strings.TrimPrefix(*name, ".github/workflows/")
 		if *name == "" || strings.ContainsAny(*name, "/*") {
 			return fmt.Errorf("%q is not a workflow; give its file name, like ci.yml", *name)
-		}
-	}
-	return nil
-}
-
-func (c *Config) checkEntries() error {
-	for i, b := range c.Headroom.Bundles {
-		if b.Artifact == "" || b.Job == "" {
-			return fmt.Errorf("[[headroom.bundle]] number %d needs artifact and job", i+1)
-		}
-	}
-	listed := map[testid.ID]bool{}
-	for i, entry := range c.Flakes.Allowlist {
-		if entry.Test == "" || Midnight(entry.Added) == 0 {
-			return fmt.Errorf("[[flakes.allowlist]] number %d needs test and added", i+1)
-		}
-		if listed[entry.Test] {
-			return fmt.Errorf("flakes.allowlist has %q twice; keep one entry", entry.Test)
-		}
-		listed[entry.Test] = true
-	}
-	for i, b := range c.Budgets {
-		if b.Job == "" || reflect.DeepEqual(b, Budget{Job: b.Job, Workflow: b.Workflow, Artifacts: b.Artifacts}) {
-			return fmt.Errorf(`[[budget]] number %d needs job and a limit, such as p90 = "15m"`, i+1)
-		}
-	}
-	return nil
-}
-
-func (u *Unique) check() error {
-	if len(u.Allow) > u.Ceiling {
-		return fmt.Errorf("unique.allow has %d entries, above unique.ceiling of %d; remove an overlap", len(u.Allow), u.Ceiling)
-	}
-	for i, entry := range u.Allow {
-		if len(entry.Jobs) != 2 || (len(entry.Files) == 0) == (entry.Marker == "") || entry.Reason == "" || entry.Issue == 0 {
-			return fmt.Errorf("[[unique.allow]] number %d needs two jobs, either files or marker, a reason and an issue", i+1)
-		}
-		if slices.ContainsFunc(entry.Files, func(g Glob) bool { return testid.ID(g).HasGroup() }) {
-			return fmt.Errorf("[[unique.allow]] number %d names a single test; its scope must be whole files or a marker", i+1)
-		}
-	}
-	return nil
-}
-
-func (r *Route) check() error {
-	globs, used := slices.Concat(r.MustMatch, r.Full), slices.Clone(r.Additive)
-	for _, group := range r.Groups {
-		globs = append(globs, group...)
-	}
-	for _, groups := range r.Jobs {
-		used = append(used, groups...)
-	}
-	for _, glob := range globs {
-		if !doublestar.ValidatePattern(glob) || strings.HasPrefix(glob, "!") {
-			return fmt.Errorf("route: %q is not a path glob; there is no negation", glob)
-		}
-	}
-	for _, name := range used {
-		if _, known := r.Groups[name]; !known {
-			return fmt.Errorf("route names the group %q, which route.groups does not have", name)
 		}
 	}
 	return nil

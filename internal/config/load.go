@@ -2,11 +2,8 @@ package config
 
 import (
 	"bytes"
-	"cmp"
-	"encoding"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -33,7 +30,10 @@ func Load(path string) (*Config, error) {
 func Parse(name string, text []byte) (*Config, error) {
 	c := Default()
 	if line, err := c.decode(text); err != nil {
-		return nil, fmt.Errorf("%s, line %d: %w", name, cmp.Or(line, lineOf(text, err)), err)
+		if line == 0 {
+			line = findLine(text, err)
+		}
+		return nil, fmt.Errorf("%s, line %d: %w", name, line, err)
 	}
 	if err := c.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -41,12 +41,13 @@ func Parse(name string, text []byte) (*Config, error) {
 	return c, nil
 }
 
-// lineOf places an error that the decoder gave no line, by finding the first lines that cause it.
-func lineOf(text []byte, err error) int {
+// findLine places an error that came with no line. It decodes more and more lines, until they give the same error.
+func findLine(text []byte, sought error) int {
 	lines := bytes.SplitAfter(text, []byte("\n"))
-	for n := range lines {
-		if _, partial := Default().decode(bytes.Join(lines[:n+1], nil)); partial != nil && partial.Error() == err.Error() {
-			return n + 1
+	for count := 1; count < len(lines); count++ {
+		_, err := Default().decode(bytes.Join(lines[:count], nil))
+		if err != nil && err.Error() == sought.Error() {
+			return count
 		}
 	}
 	return len(lines)
@@ -55,14 +56,8 @@ func lineOf(text []byte, err error) int {
 // Set applies settings of the form KEY=VALUE. A value that is text needs no quotes.
 func (c *Config) Set(settings ...string) error {
 	for _, setting := range settings {
-		key, value, found := strings.Cut(setting, "=")
-		if !found {
-			return fmt.Errorf("--set %s: write KEY=VALUE, such as headroom.band_upper=0.6", setting)
-		}
-		if _, err := c.decode([]byte(key + " = " + value)); err != nil {
-			if _, quotedErr := c.decode([]byte(key + " = " + strconv.Quote(value))); quotedErr != nil {
-				return fmt.Errorf("--set %s: %w", setting, err)
-			}
+		if err := c.set(setting); err != nil {
+			return fmt.Errorf("--set %s: %w", setting, err)
 		}
 	}
 	if err := c.check(); err != nil {
@@ -71,27 +66,68 @@ func (c *Config) Set(settings ...string) error {
 	return nil
 }
 
-var wrongType = regexp.MustCompile(`cannot (?:decode|store) (?:a )?(?:TOML )?([a-z ]+) into .* of type (\S+)`)
+func (c *Config) set(setting string) error {
+	key, value, found := strings.Cut(setting, "=")
+	if !found {
+		return errors.New("write KEY=VALUE, such as headroom.band_upper=0.6")
+	}
+	_, err := c.decode([]byte(key + " = " + value))
+	if err == nil {
+		return nil
+	}
+	if _, quotedErr := c.decode([]byte(key + " = " + strconv.Quote(value))); quotedErr == nil {
+		return nil
+	}
+	return err
+}
 
+// decode reads TOML over c, and puts the decoder's errors into a user's words. line is that of the error, if known.
 func (c *Config) decode(text []byte) (line int, err error) {
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ = unknown.Errors[0].Position()
-		key := strings.Join(unknown.Errors[0].Key(), ".")
+		first := unknown.Errors[0]
+		line, _ = first.Position()
+		key := strings.Join(first.Key(), ".")
 		return line, fmt.Errorf("unknown key %s%s", key, keyHint(key))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = bad.Position()
-		message := strings.TrimPrefix(bad.Error(), "toml: ")
-		if m := wrongType.FindStringSubmatch(message); m != nil {
-			message = fmt.Sprintf("this key takes %s, not a TOML %s", typeName(m[2]), m[1])
-		}
-		return line, errors.New(message)
+		return line, errors.New(withoutGoTypes(strings.TrimPrefix(bad.Error(), "toml: ")))
 	}
 	return 0, err
 }
 
-func typeName(goType string) string {
+// keyHint offers a key that is spelt much like typed or, failing that, one with the same name in another table.
+func keyHint(typed string) string {
+	keys := Keys()
+	if hint := suggest.Hint(typed, keys); hint != "" {
+		return hint
+	}
+	for _, key := range keys {
+		if lastPart(key) == lastPart(typed) {
+			return fmt.Sprintf("; did you mean %s?", key)
+		}
+	}
+	return "; docs/configuration.md lists the keys"
+}
+
+func lastPart(key string) string {
+	return key[strings.LastIndex(key, ".")+1:]
+}
+
+// wrongType matches the decoder's message for a value of the wrong type. Its groups are the TOML type and the Go type.
+var wrongType = regexp.MustCompile(`cannot (?:decode|store) (?:a )?(?:TOML )?([a-z ]+) into .* of type (\S+)`)
+
+func withoutGoTypes(message string) string {
+	match := wrongType.FindStringSubmatch(message)
+	if match == nil {
+		return message
+	}
+	given, wanted := match[1], match[2]
+	return fmt.Sprintf("this key takes %s, not a TOML %s", describeType(wanted), given)
+}
+
+func describeType(goType string) string {
 	switch {
 	case strings.HasPrefix(goType, "[]") || goType == "config.Globs":
 		return `a list, such as ["a", "b"]`
@@ -105,89 +141,8 @@ func typeName(goType string) string {
 		return `a number and its unit in quotes, such as "15m" or "12GiB"`
 	case goType == "bool":
 		return "true or false"
-	case goType == "string" || goType == "config.Glob":
+	case goType == "string" || goType == "config.Glob" || goType == "testid.ID":
 		return "text in quotes"
 	}
 	return "a table"
-}
-
-// keyHint also finds a key that stands under the wrong table.
-func keyHint(typed string) string {
-	keys := Keys()
-	if hint := suggest.Hint(typed, keys); hint != "" {
-		return hint
-	}
-	last := typed[strings.LastIndex(typed, ".")+1:]
-	for _, key := range keys {
-		if key == last || strings.HasSuffix(key, "."+last) {
-			return fmt.Sprintf("; did you mean %s?", key)
-		}
-	}
-	return "; docs/configuration.md lists the keys"
-}
-
-// Keys lists every key and table, as dotted paths.
-func Keys() []string {
-	c := Default()
-	c.Budgets, c.Headroom.Bundles, c.Flakes.Allowlist = []Budget{{}}, []Bundle{{}}, []Retry{{}}
-	c.Verdicts.Backstops, c.Unique.Allow = []Backstop{{}}, []Overlap{{}}
-	var keys []string
-	walk(reflect.ValueOf(c).Elem(), "", func(key string, _ reflect.StructField, _ reflect.Value) { keys = append(keys, key) })
-	return keys
-}
-
-func isTable(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && !reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
-}
-
-func walk(table reflect.Value, prefix string, visit func(key string, field reflect.StructField, value reflect.Value)) {
-	for field, value := range table.Fields() {
-		if field.Anonymous {
-			walk(value, prefix, visit)
-			continue
-		}
-		key := prefix + field.Tag.Get("toml")
-		visit(key, field, value)
-		if isTable(field.Type) {
-			walk(value, key+".", visit)
-		} else if field.Type.Kind() == reflect.Slice && isTable(field.Type.Elem()) {
-			for i := range value.Len() {
-				walk(value.Index(i), key+".", visit)
-			}
-		}
-	}
-}
-
-// Constant is one constant, for a reader.
-type Constant struct{ Key, Value, Meaning string }
-
-// List describes every constant.
-func (c *Constants) List() []Constant {
-	var list []Constant
-	walk(reflect.ValueOf(c).Elem(), "", func(key string, field reflect.StructField, value reflect.Value) {
-		meaning := field.Tag.Get("doc")
-		if meaning == "" {
-			return
-		}
-		text := fmt.Sprint(value.Interface())
-		if field.Type.Kind() == reflect.Slice || field.Type.Kind() == reflect.Map {
-			text = describeList(value)
-		}
-		list = append(list, Constant{key, text, meaning})
-	})
-	return list
-}
-
-func describeList(list reflect.Value) string {
-	switch {
-	case list.Len() == 0:
-		return "none"
-	case list.Kind() == reflect.Map || isTable(list.Type().Elem()):
-		return fmt.Sprintf("%d set", list.Len())
-	}
-	items := make([]string, list.Len())
-	for i := range items {
-		items[i] = fmt.Sprint(list.Index(i).Interface())
-	}
-	return strings.Join(items, ", ")
 }

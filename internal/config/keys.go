@@ -1,0 +1,101 @@
+package config
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"almanac/internal/collect"
+)
+
+// key is one key or table of a configuration.
+type key struct {
+	path  string // dotted, such as "flakes.target"
+	tags  reflect.StructTag
+	value reflect.Value
+}
+
+// keysOf lists all that is in a table, at any depth, in the order of the fields.
+// The keys of a list of tables come once for each of its entries.
+func keysOf[Table any](table *Table) []key {
+	return keysUnder(reflect.ValueOf(table).Elem(), "")
+}
+
+func keysUnder(table reflect.Value, prefix string) []key {
+	var keys []key
+	for field, value := range table.Fields() {
+		if field.Anonymous {
+			keys = append(keys, keysUnder(value, prefix)...)
+			continue
+		}
+		path := prefix + field.Tag.Get("toml")
+		keys = append(keys, key{path: path, tags: field.Tag, value: value})
+		switch {
+		case isTable(field.Type):
+			keys = append(keys, keysUnder(value, path+".")...)
+		case isListOfTables(field.Type):
+			for i := range value.Len() {
+				keys = append(keys, keysUnder(value.Index(i), path+".")...)
+			}
+		}
+	}
+	return keys
+}
+
+// isTable reports whether t is a struct that has keys of its own, and is not written as one text like a Duration.
+func isTable(t reflect.Type) bool {
+	isText := reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	return t.Kind() == reflect.Struct && !isText
+}
+
+func isListOfTables(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && isTable(t.Elem())
+}
+
+// Keys lists every key and table, as dotted paths.
+func Keys() []string {
+	// A list of tables shows its keys only if it has an entry.
+	c := Default()
+	c.Budgets = []Budget{{}}
+	c.Headroom.Bundles = []Bundle{{}}
+	c.Flakes.Allowlist = []Retry{{}}
+	c.Verdicts.Backstops = []Backstop{{}}
+	c.Unique.Allow = []Overlap{{}}
+	return collect.Map(keysOf(c), func(k key) string { return k.path })
+}
+
+// Constant describes one constant to a reader.
+type Constant struct {
+	Key     string
+	Value   string
+	Meaning string
+}
+
+// List describes every constant that has a doc tag.
+func (c *Constants) List() []Constant {
+	var list []Constant
+	for _, key := range keysOf(c) {
+		if meaning := key.tags.Get("doc"); meaning != "" {
+			list = append(list, Constant{Key: key.path, Value: describe(key.value), Meaning: meaning})
+		}
+	}
+	return list
+}
+
+// describe writes a value for a reader. Of a map or a list of tables it gives only the number of entries.
+func describe(value reflect.Value) string {
+	switch {
+	case value.Kind() != reflect.Slice && value.Kind() != reflect.Map:
+		return fmt.Sprint(value.Interface())
+	case value.Len() == 0:
+		return "none"
+	case value.Kind() == reflect.Map || isListOfTables(value.Type()):
+		return fmt.Sprintf("%d set", value.Len())
+	}
+	items := make([]string, value.Len())
+	for i := range items {
+		items[i] = describe(value.Index(i))
+	}
+	return strings.Join(items, ", ")
+}
