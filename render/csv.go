@@ -50,6 +50,8 @@ func csvValue(cell *doc.Cell) string {
 		return strconv.FormatFloat(cell.Value, 'f', -1, 64)
 	case len(cell.RunIDs) > 0:
 		return doc.ListRuns(cell.RunIDs)
+	case len(cell.Lines) > 0:
+		return notFormula(doc.JoinLines(cell.Lines, func(part *doc.Cell) string { return part.Text }))
 	case cell.Text == doc.Unknown:
 		return ""
 	}

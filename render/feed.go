@@ -7,11 +7,16 @@ import (
 	"strings"
 
 	"almanac/analyze"
-	"almanac/internal/collect"
+	"almanac/analyze/alert"
+	"almanac/internal/utc"
 	"almanac/render/pages"
 )
 
-const mostFeedEntries = 200
+// The feed keeps a night's entries, however many, for feedLife. It keeps older nights while it has few entries.
+const (
+	feedLife       = 90 * utc.Day
+	fewFeedEntries = 200
+)
 
 // atomFeed is an Atom document. Its titles and summaries are plain text, so XML's own escaping is all that they need.
 type atomFeed struct {
@@ -38,39 +43,68 @@ type atomLink struct {
 
 // feed has an entry for each alert on the night that it first appeared, newest first.
 func (s *Site) feed() ([]byte, error) {
-	present := s.Record.Night(s.Nights)
-	entries := s.feedEntries(&present, pages.AlertsPath)
-	for _, night := range slices.Backward(s.Nights) {
-		if len(entries) >= mostFeedEntries {
-			break
-		}
-		entries = append(entries, s.feedEntries(&night, pages.NightPath(&night))...)
+	a := announcer{feedID: "urn:almanac:" + strings.ToLower(s.Record.Repo), times: map[string]int{}}
+	var all []announcements
+	for _, night := range s.Nights {
+		all = append(all, a.announce(&night, s.URL+pages.NightPath(&night)))
 	}
+	present := s.Record.Night(s.Nights)
+	all = append(all, a.announce(&present, s.URL+pages.AlertsPath))
+
 	feed := atomFeed{
-		ID:      s.feedID(),
+		ID:      a.feedID,
 		Title:   "New CI alerts for " + s.Record.Repo,
 		Updated: s.Record.Generated.String(),
 		Author:  "almanac",
 		Link:    atomLink{Href: s.URL + pages.OverviewPath},
-		Entries: collect.First(entries, mostFeedEntries),
+	}
+	for _, night := range slices.Backward(all) {
+		if night.at < present.At-feedLife && len(feed.Entries) >= fewFeedEntries {
+			break
+		}
+		feed.Entries = append(feed.Entries, night.entries...)
 	}
 	text, err := xml.MarshalIndent(feed, "", " ")
 	return append([]byte(xml.Header), text...), err
 }
 
-func (s *Site) feedID() string { return "urn:almanac:" + strings.ToLower(s.Record.Repo) }
+// announcements is the entries of one night.
+type announcements struct {
+	at      utc.Time
+	entries []atomEntry
+}
 
-// feedEntries announces a night's new alerts, with links to the page at path.
-func (s *Site) feedEntries(night *analyze.Night, path string) []atomEntry {
-	var entries []atomEntry
-	for _, a := range night.New {
-		entries = append(entries, atomEntry{
-			ID:      s.feedID() + ":" + night.At.Date() + ":" + a.Key(),
-			Title:   fmt.Sprintf("%s %s: %s", a.Severity, a.Rule, a.Subject),
+// announcer gives entries their ids. It must be given the nights oldest first.
+type announcer struct {
+	feedID string
+	// times counts the announcements of each alert's id.
+	times map[string]int
+}
+
+func (a *announcer) announce(night *analyze.Night, address string) announcements {
+	out := announcements{at: night.At}
+	for _, raised := range night.New {
+		out.entries = append(out.entries, atomEntry{
+			ID:      a.entryID(night, raised),
+			Title:   fmt.Sprintf("%s %s: %s", raised.Severity, raised.Rule, raised.Subject),
 			Updated: night.At.String(),
-			Link:    atomLink{Href: s.URL + path},
-			Summary: a.Message,
+			Link:    atomLink{Href: address},
+			Summary: raised.Message,
 		})
 	}
-	return entries
+	return out
+}
+
+// entryID holds no date, so that a feed's reader sees an alert once, whichever report first shows it.
+// A problem that ended and came back can have its old id, and then gets a number too.
+func (a *announcer) entryID(night *analyze.Night, raised alert.Alert) string {
+	if raised.ID == "" {
+		// The nights of format 1 of the store have no ids, and their entries were published like this.
+		return a.feedID + ":" + night.At.Date() + ":" + raised.Key()
+	}
+	a.times[raised.ID]++
+	if times := a.times[raised.ID]; times > 1 {
+		return fmt.Sprintf("%s:%s:%d", a.feedID, raised.ID, times)
+	}
+	return a.feedID + ":" + raised.ID
 }

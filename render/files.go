@@ -116,7 +116,7 @@ func addSectionFiles(p *plan, mainPages []doc.Page) {
 func (s *Site) addLiveFiles(p *plan) {
 	p.add("feed.xml", s.feed)
 	p.add("timings.json", func() ([]byte, error) { return asJSON(s.Record.Timings()) })
-	for _, badge := range pages.Badges(&s.Record.Headline) {
+	for _, badge := range pages.Badges(s.Record) {
 		p.addInfallible("badges/"+badge.Name+".svg", func() []byte { return chart.Badge(badge) })
 	}
 	s.addFormerPages(p)

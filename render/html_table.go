@@ -80,7 +80,7 @@ func (p *htmlPage) writeCell(cell *doc.Cell, inNumericColumn bool) {
 	w.markup("<td")
 	if inNumericColumn {
 		w.markup(` class="n"`)
-	} else if len(cell.Text) > longestUnwrappedText || len(cell.Detail) > longestUnwrappedDetail {
+	} else if mayWrap(cell) {
 		w.markup(` class="long"`)
 	}
 	if cell.Numeric {
@@ -93,10 +93,43 @@ func (p *htmlPage) writeCell(cell *doc.Cell, inNumericColumn bool) {
 	w.markup(">")
 	p.writeCellText(cell)
 	p.writeRuns(cell.RunIDs)
+	p.writeLines(cell.Lines)
 	if cell.Detail != "" {
 		w.element("small", cell.Detail)
 	}
 	w.markup("</td>")
+}
+
+func mayWrap(cell *doc.Cell) bool {
+	lines := doc.JoinLines(cell.Lines, func(part *doc.Cell) string { return part.Text })
+	return len(cell.Text)+len(lines) > longestUnwrappedText || len(cell.Detail) > longestUnwrappedDetail
+}
+
+// writeLines folds the end of a long list away.
+func (p *htmlPage) writeLines(lines []doc.Line) {
+	for _, line := range collect.First(lines, shownLines) {
+		p.writeLine(line)
+	}
+	if len(lines) <= shownLines {
+		return
+	}
+	rest := lines[shownLines:]
+	p.body.markup("<details>").element("summary", fmt.Sprintf("%d more", len(rest)))
+	for _, line := range rest {
+		p.writeLine(line)
+	}
+	p.body.markup("</details>")
+}
+
+func (p *htmlPage) writeLine(line doc.Line) {
+	p.body.markup("<div>")
+	for i := range line {
+		if i > 0 {
+			p.body.markup(" ")
+		}
+		p.writeCellText(&line[i])
+	}
+	p.body.markup("</div>")
 }
 
 func (p *htmlPage) writeCellText(cell *doc.Cell) {

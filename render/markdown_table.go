@@ -66,6 +66,10 @@ func (m *markdownWriter) cell(cell *doc.Cell) string {
 		text = "**" + text + "**"
 	}
 	text = m.link(text, cell.Link)
+	text += doc.JoinLines(collect.First(cell.Lines, shownLines), m.cell)
+	if more := len(cell.Lines) - shownLines; more > 0 {
+		text += fmt.Sprintf("; %d more", more)
+	}
 	for _, id := range collect.Last(cell.RunIDs, shownRuns) {
 		text += " " + m.link(strconv.FormatInt(id, 10), m.site.runURL(id))
 	}

@@ -33,7 +33,14 @@ func (s *Site) notices() []notice {
 		all = append(all, notice{text: "Gaps: " + gaps + ".", tone: doc.Warn, seeCoverage: true})
 	}
 	if record.Filter.Any() {
-		all = append(all, filterNotice(&record.Filter))
+		all = append(all, filterNotice(&record.Filter, record.Coverage.RunsFiltered))
+	}
+	if unselected := record.Coverage.RunsUnselected; unselected > 0 {
+		text := "The [harvest] table of the configuration leaves out " + words.Count(
+			unselected,
+			"run",
+		) + " of this window."
+		all = append(all, notice{text: text, tone: doc.Info})
 	}
 	if record.Trial != nil {
 		all = append(all, notice{
@@ -54,10 +61,12 @@ func (s *Site) pinNotice() notice {
 	}
 }
 
-func filterNotice(filter *history.Filter) notice {
+func filterNotice(filter *history.Filter, leftOut int) notice {
 	only := slices.Concat(filter.Events, filter.Workflows, filter.Branches)
 	for _, id := range filter.Runs {
 		only = append(only, fmt.Sprint("run ", id))
 	}
-	return notice{text: "Only the runs of", code: strings.Join(only, ", "), tone: doc.Info}
+	text := "A filter leaves " + words.Count(leftOut, "run") + " out of the counts. " +
+		"It does not change how a test or the default branch stands. Only the runs of"
+	return notice{text: text, code: strings.Join(only, ", "), tone: doc.Info}
 }

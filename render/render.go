@@ -59,5 +59,8 @@ func (s *Site) describeWindow() string {
 	return text
 }
 
+// shownLines is how many lines of a cell's list show at first in HTML, and at all in markdown. The CSV has them all.
+const shownLines = 4
+
 // shownRuns is how many of a cell's runs HTML and markdown link to. The CSV and the record have them all.
 const shownRuns = 2

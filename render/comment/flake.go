@@ -117,6 +117,9 @@ func describeTest(test *flakes.Test, links Links) string {
 	}
 	rolling := test.Rolling
 	item("Rolling target: %d of the last %d missed (%s)", rolling.Misses, rolling.Executions, rolling.Status)
+	if test.Since != 0 {
+		item("First miss: %s", test.Since.Date())
+	}
 	last := test.LastFlake
 	item("Last seen: %s, in %s of %s", last.At.Date(), links.run(last.RunID), md.Code(last.Lane))
 	if last.Message != "" {

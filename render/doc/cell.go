@@ -23,7 +23,12 @@ type Cell struct {
 	Value   float64
 	// RunIDs stand in place of Text. The newest is last.
 	RunIDs []int64
+	// Lines stand in place of Text too.
+	Lines []Line
 }
+
+// Line is one item of a list in a cell. Only the text, link and tone of its parts are shown, with spaces between them.
+type Line []Cell
 
 // Unknown is the text of a value that was not measured.
 const Unknown = "–"
@@ -97,8 +102,28 @@ func When(t utc.Time) Cell {
 	return Text(t.UTC().Format("2006-01-02 15:04"))
 }
 
+// Date is a cell with a day, in UTC.
+func Date(t utc.Time) Cell {
+	if t == 0 {
+		return Text(Unknown)
+	}
+	return Text(t.Date())
+}
+
 // Runs is a cell with links to runs, given oldest first.
 func Runs(ids ...int64) Cell { return Cell{RunIDs: ids} }
+
+// List is a cell with several lines.
+func List(lines ...Line) Cell { return Cell{Lines: lines} }
+
+// JoinLines writes a list on one line, given how to write a part.
+func JoinLines(lines []Line, write func(*Cell) string) string {
+	texts := collect.Map(lines, func(line Line) string {
+		parts := collect.Map(line, func(part Cell) string { return write(&part) })
+		return strings.Join(parts, " ")
+	})
+	return strings.Join(texts, "; ")
+}
 
 // ListRuns writes the ids of runs as text, with spaces between them.
 func ListRuns(ids []int64) string {

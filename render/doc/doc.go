@@ -2,6 +2,8 @@
 // Every string in it is plain text: each format escapes for itself.
 package doc
 
+import "slices"
+
 // Tone is how good or bad a thing is. Formats show it by a sign as well as a colour.
 type Tone string
 
@@ -40,6 +42,11 @@ func (p *Page) IsOff() bool { return p.Off != "" }
 
 // Shows reports whether one of the page's sections is shown.
 func (p *Page) Shows(s *Section) bool { return !p.IsOff() && !s.Empty() }
+
+// HasContent reports whether any section has something to show.
+func (p *Page) HasContent() bool {
+	return slices.ContainsFunc(p.Sections, func(s Section) bool { return !s.Empty() })
+}
 
 // Tile is a headline figure.
 type Tile struct {

@@ -1,12 +1,12 @@
 package pages
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
-	"almanac/analyze"
 	"almanac/analyze/alert"
 	"almanac/internal/clean"
+	"almanac/internal/collect"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -16,170 +16,200 @@ func (l layout) alertsPage() doc.Page {
 		Path:      AlertsPath,
 		Title:     "Alerts and changes",
 		MenuTitle: "Alerts",
+		Lead:      l.describeNews(),
 		Sections: []doc.Section{
 			l.trialSection(),
+			unknownsSection(&l.Headline),
+			l.foldedAlertsSection(),
 			l.alertsSection(),
+			l.newsSection(),
 			l.comparisonSection(),
 		},
 	}
 	if len(l.Alerts) == 0 {
-		page.Lead = "There are no alerts."
-		page.Tone = doc.Good
+		health := DescribeHealth(&l.Headline)
+		page.Lead = "There are no alerts. " + health.Sentence
+		page.Tone = health.Tone
 	}
 	return page
 }
 
-var differenceColumns = doc.Columns[analyze.Difference]{
-	{
-		Heading:    "Verdict",
-		Definition: "The kind of verdict that differs.",
-		Cell:       func(d analyze.Difference) doc.Cell { return doc.Text(d.Kind) },
-	},
-	{
-		Heading:    "Of",
-		Definition: "What the verdict is about.",
-		Cell:       func(d analyze.Difference) doc.Cell { return doc.Name(d.Subject) },
-	},
-	{
-		Heading:    "Configured",
-		Definition: "The verdict by the configured constants.",
-		Cell:       func(d analyze.Difference) doc.Cell { return doc.Text(d.Configured) },
-	},
-	{
-		Heading:    "Tried",
-		Definition: "The verdict by the constants that were given with --set.",
-		Cell:       func(d analyze.Difference) doc.Cell { return doc.Text(d.Tried) },
-	},
+// problem is one alert, or several that seem to have one cause. The first stands for the others.
+type problem []alert.Alert
+
+func (p problem) first() alert.Alert { return p[0] }
+
+// foldAlerts makes one problem of the alerts of a rule that share a group. It keeps the order of the alerts.
+func foldAlerts(alerts alert.List) []problem {
+	type cause struct {
+		rule  alert.Rule
+		group string
+	}
+	var problems []problem
+	indexes := map[cause]int{}
+	for _, a := range alerts {
+		key := cause{rule: a.Rule, group: a.Group}
+		if i, found := indexes[key]; found && a.Group != "" {
+			problems[i] = append(problems[i], a)
+			continue
+		}
+		indexes[key] = len(problems)
+		problems = append(problems, problem{a})
+	}
+	return problems
 }
 
-// trialSection is empty unless the report tries other constants.
-func (l layout) trialSection() doc.Section {
-	section := doc.Section{ID: "trial", Title: "Verdicts that the tried constants change"}
-	if l.Trial == nil {
-		return section
-	}
-	differences := l.Trial.Differences
-	settings := strings.Join(l.Trial.Settings, ", ")
-	section.Note = fmt.Sprintf("%s with %s.", words.Count(len(differences), "difference"), settings)
-	if len(differences) == 0 { // an empty table would hide the section, and with it the answer
-		differences = []analyze.Difference{{Kind: "No verdict changes."}}
-	}
-	section.Table = differenceColumns.Table(differences)
-	return section
+// separateAlerts makes a problem of each alert.
+func separateAlerts(alerts alert.List) []problem {
+	return collect.Map(alerts, func(a alert.Alert) problem { return problem{a} })
 }
 
 const severityMeaning = "An error is a broken limit, and fails report --check. " +
 	"A warning is a trend, or something to look at."
 
+func (l layout) alertsNote() string {
+	return "As they stand at " + doc.When(l.Present).Text + " UTC. " + severityMeaning
+}
+
+// foldedAlertsSection is empty unless some alerts share a cause.
+func (l layout) foldedAlertsSection() doc.Section {
+	section := doc.Section{ID: "folded-alerts", Title: "Problems"}
+	if problems := foldAlerts(l.Alerts); len(problems) < len(l.Alerts) {
+		section.Note = l.alertsNote() + " Alerts that began together are one problem."
+		section.Table = problemColumns(l.evidenceLink).Table(problems)
+	}
+	return section
+}
+
+// alertsSection lists every alert. It steps back if the problems above it say the same in fewer rows.
 func (l layout) alertsSection() doc.Section {
-	return doc.Section{
+	anchor := func(p problem) string { return "alert-" + p.first().ID }
+	section := doc.Section{
 		ID:    "alerts",
 		Title: "Alerts",
-		Note:  severityMeaning,
-		Table: alertColumns(linkedAlertSubject).Table(l.Alerts),
+		Note:  l.alertsNote(),
+		Table: problemColumns(l.evidenceLink).AnchoredTable(separateAlerts(l.Alerts), anchor),
+	}
+	if len(foldAlerts(l.Alerts)) < len(l.Alerts) {
+		section.Title = "Every alert"
+		section.Note = "The same problems, an alert to a row."
+		section.Length = doc.Folded
+	}
+	return section
+}
+
+// linker gives the address of an alert's evidence, or "".
+type linker func(alert.Alert) string
+
+func noLink(alert.Alert) string { return "" }
+
+const (
+	subjectMeaning = "What the alert is about, such as a test, a job or a workflow."
+	sinceMeaning   = "When the problem began, or the earliest that it is known to have stood, in UTC."
+	ruleMeaning    = "The rule that raised the alert, by its name in the manual and in report.json."
+)
+
+func problemColumns(link linker) doc.Columns[problem] {
+	return doc.Columns[problem]{
+		{Heading: "Severity", Definition: severityMeaning, Cell: problem.severity},
+		{Heading: "Subject", Definition: subjectMeaning, Cell: func(p problem) doc.Cell { return p.subject(link) }},
+		{Heading: "What is wrong", Definition: "What the rule found.", Cell: problem.message},
+		{Heading: "Since", Definition: sinceMeaning, Cell: problem.since},
+		{Heading: "Rule", Definition: ruleMeaning, Cell: problem.rule},
 	}
 }
 
-// alertColumns takes the cell of an alert's subject, which is a link only where the evidence is at hand.
-func alertColumns(subject func(alert.Alert) doc.Cell) doc.Columns[alert.Alert] {
-	return doc.Columns[alert.Alert]{
+var severityTones = map[alert.Severity]doc.Tone{alert.Error: doc.Bad, alert.Warning: doc.Warn}
+
+func (p problem) severity() doc.Cell {
+	return doc.Status(p.first().Severity, severityTones[p.first().Severity])
+}
+
+func (p problem) subject(link linker) doc.Cell {
+	cell := doc.Name(clean.Cut(p.first().Subject, longestName)).To(link(p.first()))
+	if others := len(p) - 1; others > 0 {
+		return cell.With("and " + words.Int(others) + " more that began with it")
+	}
+	return cell
+}
+
+func (p problem) message() doc.Cell { return doc.Text(clean.Cut(p.first().Message, longestMessage)) }
+
+func (p problem) since() doc.Cell {
+	times := collect.Map(p, func(a alert.Alert) utc.Time { return a.Since })
+	return doc.Date(slices.Min(times))
+}
+
+func (p problem) rule() doc.Cell { return doc.Text(string(p.first().Rule)) }
+
+// newsItem is a problem that began or ended in the day before the present.
+type newsItem struct {
+	problem
+	resolved bool
+}
+
+func (l layout) newsItems() []newsItem {
+	var items []newsItem
+	for _, p := range foldAlerts(l.Changes.New) {
+		items = append(items, newsItem{problem: p})
+	}
+	for _, p := range foldAlerts(l.Changes.Resolved) {
+		items = append(items, newsItem{problem: p, resolved: true})
+	}
+	return items
+}
+
+func (n newsItem) change() doc.Cell {
+	if n.resolved {
+		return doc.Status("resolved", doc.Good)
+	}
+	severity := n.first().Severity
+	return doc.Status("new "+severity, severityTones[severity])
+}
+
+func (n newsItem) message() doc.Cell {
+	if n.resolved {
+		return doc.Text("A day ago: " + n.problem.message().Text)
+	}
+	return n.problem.message()
+}
+
+func (l layout) newsColumns() doc.Columns[newsItem] {
+	return doc.Columns[newsItem]{
 		{
-			Heading:    "Severity",
-			Definition: severityMeaning,
-			Cell:       alertSeverity,
+			Heading:    "Change",
+			Definition: "New if it stands now and did not 24 hours earlier, and resolved for the reverse.",
+			Cell:       newsItem.change,
 		},
 		{
 			Heading:    "Subject",
-			Definition: "What the alert is about, such as a test, a job or a workflow.",
-			Cell:       subject,
+			Definition: subjectMeaning,
+			Cell:       func(n newsItem) doc.Cell { return n.subject(l.evidenceLink) },
 		},
-		{
-			Heading:    "What is wrong",
-			Definition: "What the rule found.",
-			Cell:       func(a alert.Alert) doc.Cell { return doc.Text(clean.Cut(a.Message, longestMessage)) },
-		},
-		{
-			Heading:    "Rule",
-			Definition: "The rule that raised the alert, by its name in the manual and in report.json.",
-			Cell:       func(a alert.Alert) doc.Cell { return doc.Text(string(a.Rule)) },
-		},
+		{Heading: "What", Definition: "What the rule found, when the alert last stood.", Cell: newsItem.message},
+		{Heading: "Rule", Definition: ruleMeaning, Cell: newsItem.rule},
 	}
 }
 
-func alertSeverity(a alert.Alert) doc.Cell {
-	if a.Severity == alert.Error {
-		return doc.Status(a.Severity, doc.Bad)
+// describeNews counts what began and what ended in the day before the present.
+func (l layout) describeNews() string {
+	began, ended := len(l.Changes.New), len(l.Changes.Resolved)
+	since := "Since " + doc.When(l.Changes.Since).Text + " UTC, "
+	if began+ended == 0 {
+		return since + "no alert has begun or ended."
 	}
-	return doc.Status(a.Severity, doc.Warn)
+	text := since + words.Count(began, "alert") + " began and " + words.Int(ended) + " ended."
+	if ended > 0 && len(l.Headline.Unknowns) > 0 {
+		text += " Some of the present is not known, and an alert also ends when its rule can no longer tell."
+	}
+	return text
 }
 
-func alertSubject(a alert.Alert) doc.Cell { return doc.Name(clean.Cut(a.Subject, longestName)) }
-
-func linkedAlertSubject(a alert.Alert) doc.Cell { return alertSubject(a).To(alertPlace(a)) }
-
-var changeTones = map[analyze.Direction]doc.Tone{
-	analyze.Better: doc.Good,
-	analyze.Worse:  doc.Bad,
-	analyze.Higher: doc.Info,
-	analyze.Lower:  doc.Info,
-}
-
-func changeFormat(c analyze.Change) doc.Format {
-	switch c.Unit {
-	case analyze.Seconds:
-		return words.Duration
-	case analyze.Level:
-		return formatLevel
-	default:
-		return words.Percent
-	}
-}
-
-func (l layout) comparisonSection() doc.Section {
-	columns := doc.Columns[analyze.Change]{
-		{
-			Heading:    "Figure",
-			Definition: "What is compared.",
-			Cell:       func(c analyze.Change) doc.Cell { return doc.Text(c.Figure) },
-		},
-		{
-			Heading:    "Cohort",
-			Definition: "What the figure is measured over, in both periods.",
-			Cell:       func(c analyze.Change) doc.Cell { return doc.Name(c.Cohort) },
-		},
-		{
-			Heading:    "Baseline",
-			Definition: "The figure in the period that the window is compared with." + intervalNote,
-			Cell:       func(c analyze.Change) doc.Cell { return estimate(c.Before, changeFormat(c)) },
-		},
-		{
-			Heading:    "Window",
-			Definition: "The figure in the window." + intervalNote,
-			Cell:       func(c analyze.Change) doc.Cell { return estimate(c.After, changeFormat(c)) },
-		},
-		{
-			Heading:    "Change",
-			Definition: "Which way the figure moved. It is unclear unless the two intervals are apart.",
-			Cell:       func(c analyze.Change) doc.Cell { return doc.Status(c.Verdict, changeTones[c.Verdict]) },
-		},
-	}
-	title := "The previous period and the window"
-	if l.Comparison.Asked {
-		title = "The baseline and the window"
-	}
+func (l layout) newsSection() doc.Section {
 	return doc.Section{
-		ID:    "comparison",
-		Title: title,
-		Note: l.baselineNote() +
-			" A change is clear only if the 95% intervals are apart. Compare within a cohort, never across.",
-		Table: columns.Table(l.Comparison.Rows),
+		ID:    "changed-alerts",
+		Title: "New and resolved since yesterday",
+		Note:  l.describeNews(),
+		Table: l.newsColumns().Table(l.newsItems()),
 	}
-}
-
-func (l layout) baselineNote() string {
-	against := "Against " + Span(l.Comparison.Baseline)
-	if !l.Comparison.Complete {
-		return against + ", which is only partly harvested."
-	}
-	return against + "."
 }

@@ -84,7 +84,7 @@ func nightsSection(nights []analyze.Night) doc.Section {
 		},
 		{
 			Heading:    "New alerts",
-			Definition: "Alerts that the night before did not have, as far as the snapshot keeps them.",
+			Definition: "Alerts that no earlier night had announced.",
 			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(len(n.New)) },
 		},
 		{
@@ -114,7 +114,7 @@ func nightHealth(n analyze.Night) doc.Cell {
 // nightPage links to no other page for evidence, since today's pages show another window.
 func nightPage(n analyze.Night) doc.Page {
 	health := DescribeHealth(&n.Headline)
-	tiles := headlineTiles(&n.Headline)
+	tiles := summary{Headline: &n.Headline, alerts: n.Alerts}.tiles()
 	for i := range tiles {
 		tiles[i].Link = ""
 	}
@@ -126,16 +126,24 @@ func nightPage(n analyze.Night) doc.Page {
 		Tone:     health.Tone,
 		Dated:    Span(n.Window),
 		Tiles:    tiles,
-		Sections: []doc.Section{nightAlertsSection(n)},
+		Sections: []doc.Section{unknownsSection(&n.Headline), nightAlertsSection(n), nightNewsSection(n)},
 	}
 }
 
 func nightAlertsSection(n analyze.Night) doc.Section {
-	raised := n.Headline.Errors + n.Headline.Warnings
+	section := doc.Section{ID: "alerts", Title: "Alerts", Table: problemColumns(noLink).Table(foldAlerts(n.Alerts))}
+	if raised := n.Headline.Errors + n.Headline.Warnings; raised > len(n.Alerts) {
+		section.Note = fmt.Sprintf("The first %s of %s.", words.Int(len(n.Alerts)), words.Int(raised))
+	}
+	return section
+}
+
+// nightNewsSection has the alerts that the feed announced with a link to this page.
+func nightNewsSection(n analyze.Night) doc.Section {
 	return doc.Section{
-		ID:    "alerts",
-		Title: "Alerts",
-		Note:  fmt.Sprintf("The first %s of %s.", words.Int(len(n.Alerts)), words.Int(raised)),
-		Table: alertColumns(alertSubject).Table(n.Alerts),
+		ID:     "new-alerts",
+		Title:  "New that night",
+		Length: doc.Folded,
+		Table:  problemColumns(noLink).Table(foldAlerts(n.New)),
 	}
 }

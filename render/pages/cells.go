@@ -38,15 +38,6 @@ func (l layout) github(format string, args ...any) string {
 	return l.RepoURL + fmt.Sprintf(format, args...)
 }
 
-// commit links to a commit, unless its SHA is not hexadecimal and so has no place in an address.
-func (l layout) commit(sha string) doc.Cell {
-	cell := doc.Name(words.Short(sha))
-	if strings.Trim(sha, "0123456789abcdef") != "" {
-		return cell
-	}
-	return cell.To(l.github("/commit/%s", sha))
-}
-
 // issue links to an issue or to a pull request, to which GitHub redirects. It is blank for 0.
 func (l layout) issue(number int) doc.Cell {
 	if number == 0 {
@@ -61,6 +52,53 @@ func branchName(name string) doc.Cell {
 		return doc.Text("merge queue")
 	}
 	return doc.Name(name)
+}
+
+const runBranchMeaning = "The branch that the run was on."
+
+func runBranch(name string, ofFork bool) doc.Cell {
+	if ofFork {
+		return branchName(name).With("of a fork")
+	}
+	return branchName(name)
+}
+
+// names lists names from CI, one to a line.
+func names(all []string) doc.Cell {
+	return doc.List(collect.Map(all, func(name string) doc.Line { return doc.Line{doc.Name(name)} })...)
+}
+
+// newestRuns links to the last of some runs that are themselves only the newest, and so cannot be counted.
+func newestRuns(oldestFirst []int64) doc.Cell {
+	const shownRuns = 2
+	return doc.Runs(collect.Last(oldestFirst, shownRuns)...)
+}
+
+// outOf is a count, with what it is a part of under it.
+func outOf(part, whole int) doc.Cell { return doc.Int(part).With("of " + words.Int(whole)) }
+
+// dates writes the days from one time to another.
+func dates(from, to utc.Time) string {
+	if from.Date() == to.Date() {
+		return from.Date()
+	}
+	return from.Date() + " to " + to.Date()
+}
+
+// inProse joins clauses as "a", "a and b" or "a, b and c".
+func inProse(clauses []string) string {
+	last := len(clauses) - 1
+	if last < 1 {
+		return strings.Join(clauses, "")
+	}
+	return strings.Join(clauses[:last], ", ") + " and " + clauses[last]
+}
+
+func isOrAre(n int) string {
+	if n == 1 {
+		return "is"
+	}
+	return "are"
 }
 
 // minutes shows seconds as whole minutes.

@@ -44,6 +44,11 @@ func coverageTiles(c *coverage.Coverage) []doc.Tile {
 			Value:  words.Int(c.RunsPending),
 			Detail: words.Int(c.RunsGone) + " deleted before they were fetched",
 		},
+		{
+			Label:  "Runs left out",
+			Value:  words.Int(c.RunsUnselected + c.RunsFiltered),
+			Detail: words.Int(c.RunsUnselected) + " by [harvest], " + words.Int(c.RunsFiltered) + " by a filter",
+		},
 	}
 }
 

@@ -34,7 +34,9 @@ func (l layout) flakesPage() doc.Page {
 	switch {
 	case f.Executions > 0:
 		page.Lead = l.describeExecutions()
-	case len(f.Jobs) > 0 || len(f.Tests) > 0 || len(f.Problems) > 0:
+	case len(f.Tests) > 0:
+		page.Lead = "No test report of this window has been read. How the tests stand is known from other runs."
+	case page.HasContent():
 		page.Lead = noTestReports
 	default:
 		page.Off = noTestReports
@@ -48,8 +50,12 @@ func (l layout) describeExecutions() string {
 	if l.Headline.UpperBound {
 		passed = "At most " + passed
 	}
-	return fmt.Sprintf("%s of %s passed at the first attempt. %s passed on a retry, and %s failed.",
+	text := fmt.Sprintf("%s of %s passed at the first attempt. %s passed on a retry, and %s failed.",
 		passed, words.Count(f.Executions, "execution"), words.Int(f.Flaky), words.Int(f.Failed))
+	if len(f.MassFailures) > 0 {
+		text += " That includes the misses of " + words.Count(len(f.MassFailures), "mass failure") + "."
+	}
+	return text
 }
 
 func (l layout) rankedSection() doc.Section {
@@ -57,7 +63,7 @@ func (l layout) rankedSection() doc.Section {
 		{
 			Heading:    "Test or job",
 			Definition: "A test or a job that needs fixing, and under it why.",
-			Cell:       func(f flakes.Fix) doc.Cell { return fixName(f).With(f.Explanation) },
+			Cell:       func(f flakes.Fix) doc.Cell { return l.fixName(f).With(f.Explanation) },
 		},
 		fixStateColumn,
 		fixRerunColumn("Re-run minutes"),
@@ -77,17 +83,25 @@ func (l layout) rankedSection() doc.Section {
 }
 
 // fixName links a test to its page, and a job to the table of flaky jobs.
-func fixName(f flakes.Fix) doc.Cell {
+func (l layout) fixName(f flakes.Fix) doc.Cell {
 	name := doc.Name(clean.Cut(f.Name, longestName))
-	if f.Kind == "test" {
-		return name.To(TestPath(testid.ID(f.Name)))
+	if f.Kind == flakes.FixTest {
+		return name.To(l.testLink(testid.ID(f.Name)))
 	}
 	return name.To(FlakesPath + "#flaky-jobs")
 }
 
+// fixAndOthers is a fixName that counts the tests that are folded into the entry.
+func (l layout) fixAndOthers(f flakes.Fix) doc.Cell {
+	if f.Others == 0 {
+		return l.fixName(f)
+	}
+	return l.fixName(f).With("and " + words.Int(f.Others) + " more that broke with it")
+}
+
 var fixStateColumn = doc.Column[flakes.Fix]{
 	Heading:    "State",
-	Definition: statesMeaning,
+	Definition: "Broken: " + brokenMeaning + " Flaky: " + flakyMeaning,
 	Cell:       func(f flakes.Fix) doc.Cell { return doc.Status(f.State, stateTones[f.State]) },
 }
 
@@ -230,9 +244,19 @@ func (l layout) massFailuresSection() doc.Section {
 		runColumn(func(m *flakes.MassFailure) int64 { return m.RunID }),
 		createdColumn(func(m *flakes.MassFailure) utc.Time { return m.At }),
 		{
+			Heading:    "Branch",
+			Definition: runBranchMeaning,
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return runBranch(m.Branch, m.Fork) },
+		},
+		{
 			Heading:    "Misses",
 			Definition: missMeaning,
 			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Int(m.Misses) },
+		},
+		{
+			Heading:    "Recovered",
+			Definition: "The misses that passed on a retry or a re-run.",
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Int(m.Recovered) },
 		},
 		{
 			Heading:    "Executions",
@@ -241,7 +265,7 @@ func (l layout) massFailuresSection() doc.Section {
 		},
 		{
 			Heading:    "Lanes",
-			Definition: "The legs of the matrix in which nearly everything failed.",
+			Definition: "The legs of the matrix in which the tests missed together.",
 			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Text(words.List(m.Lanes, 3)) },
 		},
 		{
@@ -252,9 +276,9 @@ func (l layout) massFailuresSection() doc.Section {
 	}
 	return doc.Section{
 		ID:    "mass-failures",
-		Title: "Runs in which nearly everything failed",
-		Note:  "Each is one event. Its misses count in the rates, but say nothing about a test's state.",
-		Table: columns.Table(l.Flakes.MassFailures),
+		Title: "Mass failures",
+		Note:  massFailureMeaning,
+		Table: columns.Table(newestFirst(l.Flakes.MassFailures)),
 	}
 }
 
@@ -293,5 +317,14 @@ func (l layout) upperBoundsSection() doc.Section {
 			Cell:       func(reason named[string]) doc.Cell { return doc.Text(reason.value) },
 		},
 	}
-	return doc.Section{ID: "upper-bounds", Title: "Upper bounds", Table: columns.Table(byName(l.Flakes.UpperBounds))}
+	note := "The tests of these lanes may have missed more often than their reports show."
+	if lost := l.Flakes.LanesWithoutFirstAttempt; lost > 0 {
+		note += " A lane had reports only from a re-run " + words.Count(lost, "time") + "."
+	}
+	return doc.Section{
+		ID:    "upper-bounds",
+		Title: "Upper bounds",
+		Note:  note,
+		Table: columns.Table(byName(l.Flakes.UpperBounds)),
+	}
 }

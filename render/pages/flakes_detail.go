@@ -32,7 +32,7 @@ func (l layout) testPages() []Detail {
 }
 
 func (l layout) testPage(t *flakes.Test) doc.Page {
-	page := doc.Page{
+	return doc.Page{
 		Path:  TestPath(t.ID),
 		Title: string(t.ID),
 		Topic: FlakesPath,
@@ -49,11 +49,24 @@ func (l layout) testPage(t *flakes.Test) doc.Page {
 			l.testMissesSection(t),
 			l.testRegressionsSection(t),
 		},
+		Notes: testNotes(t),
+	}
+}
+
+// testNotes says what to keep in mind when reading a test's figures.
+func testNotes(t *flakes.Test) []string {
+	var notes []string
+	if t.State.Mended() {
+		notes = append(notes, "Its misses are history: they stay in its figures, and raise no alert.")
+	}
+	if t.InMass > 0 {
+		notes = append(notes, "Its rate includes the misses of mass failures, which its rolling sets leave out: "+
+			words.Int(t.InMass)+" in this window.")
 	}
 	if t.UpperBound != nil {
-		page.Notes = []string{"The rate is an upper bound: " + *t.UpperBound + "."}
+		notes = append(notes, "The rate is an upper bound: "+*t.UpperBound+".")
 	}
-	return page
+	return notes
 }
 
 // capitalised takes a word that starts with an ASCII letter.
@@ -73,6 +86,9 @@ func (l layout) testTiles(t *flakes.Test) []doc.Tile {
 			Value:  minutes(t.Harm.RerunSeconds).Text,
 			Detail: words.Count(t.Harm.Pulls, "pull request") + " hit",
 		},
+	}
+	if t.Since != 0 {
+		tiles = append(tiles, doc.Date(t.Since).Tile("First miss"))
 	}
 	if allowlist := allowlistStatus(t).Tile("Allowlist"); !allowlist.Empty() {
 		tiles = append(tiles, allowlist)
@@ -168,7 +184,7 @@ func (l layout) testOnsetSection(t *flakes.Test) doc.Section {
 		createdColumn(func(e onsetEnd) utc.Time { return e.created }),
 		{
 			Heading:    "Commit",
-			Definition: "The commit that the run tested.",
+			Definition: "The default branch's nearest commit outside the range. A pull request's is never named.",
 			Cell:       func(e onsetEnd) doc.Cell { return l.commit(e.sha) },
 		},
 		{
@@ -190,7 +206,7 @@ func testLanesSection(t *flakes.Test) doc.Section {
 		{
 			Heading:    "Target",
 			Definition: targetMeaning,
-			Cell:       func(lane flakes.LaneRolling) doc.Cell { return rollingStatus(lane.Rolling) },
+			Cell:       func(lane flakes.LaneRolling) doc.Cell { return rollingStatus(t, lane.Rolling) },
 		},
 	}
 	return doc.Section{
@@ -207,7 +223,7 @@ func testCohortsSection(t *flakes.Test) doc.Section {
 		{
 			Heading:    "First attempt",
 			Definition: firstAttemptMeaning,
-			Cell:       func(cohort named[stats.Estimate]) doc.Cell { return rate(cohort.value) },
+			Cell:       func(cohort named[stats.Estimate]) doc.Cell { return passRate(t, cohort.value) },
 		},
 	}
 	return doc.Section{ID: "cohorts", Title: "By cohort", Half: true, Table: columns.Table(byName(t.ByCohort))}
@@ -229,8 +245,8 @@ func (l layout) testMissesSection(t *flakes.Test) doc.Section {
 		},
 		{
 			Heading:    "Branch",
-			Definition: "The branch that the run was on.",
-			Cell:       missBranch,
+			Definition: runBranchMeaning,
+			Cell:       func(m flakes.Miss) doc.Cell { return runBranch(m.Branch, m.Fork) },
 		},
 		{
 			Heading:    "Commit",
@@ -242,17 +258,13 @@ func (l layout) testMissesSection(t *flakes.Test) doc.Section {
 }
 
 func missOutcome(m flakes.Miss) doc.Cell {
+	if m.Mass {
+		return doc.Status(m.Outcome, doc.Muted).With("in a mass failure")
+	}
 	if m.Outcome == data.TestFlaky {
 		return doc.Status(m.Outcome, doc.Warn)
 	}
 	return doc.Status(m.Outcome, doc.Bad)
-}
-
-func missBranch(m flakes.Miss) doc.Cell {
-	if m.Fork {
-		return branchName(m.Branch).With("of a fork")
-	}
-	return branchName(m.Branch)
 }
 
 func (l layout) testRegressionsSection(t *flakes.Test) doc.Section {

@@ -6,17 +6,20 @@ import (
 	"fmt"
 
 	"almanac/analyze/flakes"
+	"almanac/analyze/stats"
 	"almanac/internal/testid"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
 var stateTones = map[flakes.State]doc.Tone{
-	flakes.Broken:  doc.Bad,
-	flakes.Flaky:   doc.Warn,
-	flakes.Failed:  doc.Info,
-	flakes.Fixed:   doc.Good,
-	flakes.Healthy: doc.Good,
+	flakes.Broken:   doc.Bad,
+	flakes.Flaky:    doc.Warn,
+	flakes.Failed:   doc.Info,
+	flakes.OnBranch: doc.Info,
+	flakes.Removed:  doc.Muted,
+	flakes.Fixed:    doc.Good,
+	flakes.Healthy:  doc.Good,
 }
 
 var rollingTones = map[flakes.SetStatus]doc.Tone{
@@ -28,7 +31,8 @@ var rollingTones = map[flakes.SetStatus]doc.Tone{
 
 const (
 	statesMeaning = "Broken: " + brokenMeaning + " Flaky: " + flakyMeaning +
-		" Failed: " + failedMeaning + " Fixed: " + fixedMeaning
+		" Failed: " + failedMeaning + " On-branch: " + onBranchMeaning +
+		" Fixed: " + fixedMeaning + " Removed: " + removedMeaning
 	firstAttemptMeaning = "The share of the test's executions that passed with no retry." + intervalNote
 	targetMeaning       = "Whether the test's last executions, its rolling set, meet the target. " +
 		"Breach: " + breachMeaning
@@ -43,7 +47,7 @@ func (l layout) testsSection() doc.Section {
 	return doc.Section{
 		ID:    "tests",
 		Title: "Tests",
-		Note: "Every test with a miss, and every allowlisted one. " +
+		Note: "Every test with a miss or an alert, and every allowlisted one, worst first. " +
 			"The target is " + target + ", pooled and in each lane. ≤ marks an upper bound.",
 		Table: l.testColumns().AnchoredTable(l.Flakes.Tests, func(t *flakes.Test) string { return testAnchor(t.ID) }),
 	}
@@ -59,7 +63,12 @@ func (l layout) testColumns() doc.Columns[*flakes.Test] {
 		{
 			Heading:    "State",
 			Definition: statesMeaning,
-			Cell:       func(t *flakes.Test) doc.Cell { return doc.Status(t.State, stateTones[t.State]) },
+			Cell:       testState,
+		},
+		{
+			Heading:    "First miss",
+			Definition: "The first miss of its present trouble, or of its last, in UTC.",
+			Cell:       func(t *flakes.Test) doc.Cell { return doc.Date(t.Since) },
 		},
 		{
 			Heading:    "First attempt",
@@ -88,7 +97,7 @@ func (l layout) testColumns() doc.Columns[*flakes.Test] {
 		},
 		{
 			Heading:    "Issue",
-			Definition: "The issue that the test's entry on the allowlist names.",
+			Definition: "The issue that the test's entry on the allowlist names, or else the one that notify opened.",
 			Cell:       func(t *flakes.Test) doc.Cell { return l.issue(orZero(t.Issue)) },
 		},
 		{
@@ -116,25 +125,49 @@ func testName(t *flakes.Test) doc.Cell {
 	return name
 }
 
-func firstAttemptRate(t *flakes.Test) doc.Cell {
-	if t.UpperBound != nil {
-		return rate(t.Rate).AtMost()
+func testState(t *flakes.Test) doc.Cell {
+	state := doc.Status(t.State, stateTones[t.State])
+	switch {
+	case t.State.Mended():
+		return state.With("history")
+	case t.InMass > 0:
+		return state.With(words.Int(t.InMass) + " in mass failures")
 	}
-	return rate(t.Rate)
+	return state
 }
 
-func rollingStatus(r flakes.Rolling) doc.Cell {
+func firstAttemptRate(t *flakes.Test) doc.Cell { return passRate(t, t.Rate) }
+
+// passRate is one of a test's rates, marked if they are upper bounds.
+func passRate(t *flakes.Test, passed stats.Estimate) doc.Cell {
+	if t.UpperBound != nil {
+		return rate(passed).AtMost()
+	}
+	return rate(passed)
+}
+
+// rollingStatus shows one of a test's sets. Misses that are history, or one pull request's own, sound no alarm.
+func rollingStatus(t *flakes.Test, r flakes.Rolling) doc.Cell {
 	missed := fmt.Sprintf("%d of %d missed", r.Misses, r.Executions)
-	return doc.Status(r.Status, rollingTones[r.Status]).With(missed)
+	status := doc.Status(r.Status, rollingTones[r.Status]).With(missed)
+	switch {
+	case t.State.Mended() && r.Status == flakes.Breach:
+		return doc.Status("past breach", doc.Muted).With(missed)
+	case r.Status == flakes.Over && (t.State.Mended() || t.State == flakes.OnBranch):
+		return status.Toned(doc.Muted)
+	}
+	return status
 }
 
 // testTarget shows the rolling set over all lanes. If only a single lane's set is in breach, it still says breach.
 func testTarget(t *flakes.Test) doc.Cell {
-	pooled := rollingStatus(t.Rolling)
-	if t.Breach && t.Rolling.Status != flakes.Breach {
-		return doc.Status(flakes.Breach, rollingTones[flakes.Breach]).With(pooled.Detail + " over all lanes")
+	pooled := t.Rolling
+	if !t.Breach || pooled.Status == flakes.Breach {
+		return rollingStatus(t, pooled)
 	}
-	return pooled
+	pooled.Status = flakes.Breach
+	cell := rollingStatus(t, pooled)
+	return cell.With("in a lane; " + cell.Detail + " in all")
 }
 
 // allowlistStatus is blank for a test that is not on the allowlist, and need not be.

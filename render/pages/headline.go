@@ -3,8 +3,11 @@ package pages
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/alert"
+	"almanac/analyze/verdict"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -16,52 +19,92 @@ type HealthText struct {
 	Tone     doc.Tone
 }
 
-// DescribeHealth puts CI's overall health into words.
-func DescribeHealth(h *analyze.Headline) HealthText {
-	state := overallHealth(h)
-	return HealthText{Word: string(state), Sentence: healthSentence(state, h), Tone: healthTones[state]}
-}
-
-var healthTones = map[healthState]doc.Tone{
-	healthFailing:     doc.Bad,
-	healthNoData:      doc.Muted,
-	healthRed:         doc.Bad,
-	healthWarnings:    doc.Warn,
-	healthPartlyKnown: doc.Muted,
-	healthHealthy:     doc.Good,
-}
-
-func healthSentence(state healthState, h *analyze.Headline) string {
-	warnings := words.Count(h.Warnings, "warning")
-	switch state {
-	case healthFailing:
-		return fmt.Sprintf("CI needs attention: %s broken, with %s.", words.Count(h.Errors, "limit"), warnings)
-	case healthNoData:
-		return "There are no runs in this window."
-	case healthRed:
-		return "CI needs attention: the default branch is red."
-	case healthWarnings:
-		if h.Warnings == 1 {
-			return "No limit is broken, but there is " + warnings + "."
+// DescribeHealth puts a headline's health into words.
+func DescribeHealth(stored *analyze.Headline) HealthText {
+	h := *stored
+	h.FillHealth()
+	text := HealthText{Word: string(h.Health)}
+	switch h.Health {
+	case analyze.Attention:
+		text.Sentence = "CI needs attention: " + inProse(troubles(&h)) + "."
+		text.Tone = doc.Warn
+		if h.Errors > 0 || h.DefaultBranch == verdict.Red {
+			text.Tone = doc.Bad
 		}
-		return "No limit is broken, but there are " + warnings + "."
-	case healthPartlyKnown:
-		return "No limit is broken in the part of the window that is harvested."
-	case healthHealthy:
-		return "CI is healthy: no limit is broken, and nothing warns."
+	case analyze.Unknown:
+		sentences := append([]string{"It is not known how CI stands."}, h.Unknowns...)
+		text.Sentence = strings.Join(sentences, " ")
+		text.Tone = doc.Muted
+	case analyze.Healthy:
+		text.Sentence = "CI is healthy: no limit is broken, and nothing warns."
+		text.Tone = doc.Good
 	}
-	return ""
+	return text
+}
+
+// troubles lists why CI needs attention, a clause each.
+func troubles(h *analyze.Headline) []string {
+	var clauses []string
+	if h.DefaultBranch == verdict.Red {
+		clauses = append(clauses, "the default branch is red")
+	}
+	if h.Errors > 0 {
+		clauses = append(clauses, words.Count(h.Errors, "limit")+" "+isOrAre(h.Errors)+" broken")
+	}
+	if h.Warnings > 0 {
+		clauses = append(clauses, "there "+isOrAre(h.Warnings)+" "+words.Count(h.Warnings, "warning"))
+	}
+	return clauses
+}
+
+// unknownsSection lists what is not known of the present. Where that is the health itself, the lead has said it.
+func unknownsSection(h *analyze.Headline) doc.Section {
+	columns := doc.Columns[string]{
+		{
+			Heading:    "Not known",
+			Definition: "Something that a rule needs, and that the store lacks.",
+			Cell:       func(sentence string) doc.Cell { return doc.Status(sentence, doc.Muted) },
+		},
+	}
+	section := doc.Section{
+		ID:    "unknowns",
+		Title: "What is not known",
+		Note:  "A rule that cannot tell raises no alert, so more may be wrong than the alerts say.",
+	}
+	if h.Health != analyze.Unknown {
+		section.Table = columns.Table(h.Unknowns)
+	}
+	return section
+}
+
+// summary is the headline figures of a record or of a night, and the alerts that give them their tones.
+type summary struct {
+	*analyze.Headline
+	alerts alert.List // a night keeps only the first few
+}
+
+func (l layout) summary() summary { return summary{Headline: &l.Headline, alerts: l.Alerts} }
+
+func (s summary) raises(rule alert.Rule) bool {
+	return slices.ContainsFunc(s.alerts, func(a alert.Alert) bool { return a.Rule == rule })
+}
+
+// clears reports whether a rule is known to have found nothing wrong in the whole window.
+func (s summary) clears(rule alert.Rule) bool {
+	hasAllAlerts := len(s.alerts) == s.Errors+s.Warnings
+	return s.Complete && hasAllAlerts && !s.raises(rule)
 }
 
 // Badges are the same ones whatever the record holds, since READMEs link to them.
-func Badges(h *analyze.Headline) []doc.Badge {
-	health := DescribeHealth(h)
+func Badges(record *analyze.Record) []doc.Badge {
+	s := summary{Headline: &record.Headline, alerts: record.Alerts}
+	health := DescribeHealth(s.Headline)
 	return []doc.Badge{
 		{Name: "health", Label: "CI", Value: health.Word, Tone: health.Tone},
-		badgeOf("default-branch", defaultBranchTile(h)),
-		badgeOf("pr-green", pullRateTile(h)),
-		badgeOf("flaky-tests", flakyTestsTile(h)),
-		badgeOf("headroom", withinBandTile(h)),
+		badgeOf("default-branch", s.defaultBranchTile()),
+		badgeOf("pr-green", s.pullRateTile()),
+		badgeOf("flaky-tests", s.flakyTestsTile()),
+		badgeOf("headroom", s.withinBandTile()),
 	}
 }
 
@@ -72,85 +115,101 @@ func badgeOf(name string, tile doc.Tile) doc.Badge {
 	return doc.Badge{Name: name, Label: tile.Label, Value: tile.Value, Tone: tile.Tone}
 }
 
-// headlineTiles shows the headline figures that are known. Each tile's function leaves it empty if its figure is not.
-func headlineTiles(h *analyze.Headline) []doc.Tile {
-	tiles := []doc.Tile{
-		defaultBranchTile(h),
-		pullRateTile(h),
-		testRateTile(h),
-		flakyTestsTile(h),
-		withinBandTile(h),
-		runnerMinutesTile(h),
-	}
-	return slices.DeleteFunc(tiles, doc.Tile.Empty)
+// tiles shows the headline figures. Each tile's function leaves it empty if its topic has no data.
+func (s summary) tiles() []doc.Tile {
+	return filledTiles(
+		s.defaultBranchTile(),
+		s.pullRateTile(),
+		s.testRateTile(),
+		s.flakyTestsTile(),
+		s.withinBandTile(),
+		s.runnerMinutesTile(),
+	)
 }
 
-func defaultBranchTile(h *analyze.Headline) doc.Tile {
+func filledTiles(tiles ...doc.Tile) []doc.Tile { return slices.DeleteFunc(tiles, doc.Tile.Empty) }
+
+func (s summary) defaultBranchTile() doc.Tile {
 	tile := doc.Tile{Label: "Default branch", Link: VerdictsPath + "#default-branch"}
-	if h.DefaultBranch == "" {
+	if s.RedSeconds == nil {
 		return tile
 	}
-	tile.Value = string(h.DefaultBranch)
-	tile.Tone = verdictTones[h.DefaultBranch]
-	tile.Detail = "not red in this window"
-	if *h.RedSeconds > 0 {
-		tile.Detail = "red for " + words.Duration(*h.RedSeconds) + " in all"
+	tile.Value = string(s.DefaultBranch)
+	tile.Tone = verdictTones[s.DefaultBranch]
+	if s.DefaultBranch == "" {
+		tile.Value = "unknown"
+		tile.Tone = doc.Muted
 	}
-	return tile
-}
-
-func pullRateTile(h *analyze.Headline) doc.Tile {
-	tile := doc.Tile{Label: "PRs green at first attempt", Link: VerdictsPath + "#cohorts"}
-	if h.PullRate.N == 0 {
-		return tile
+	if s.DefaultBranch == verdict.Red {
+		tile.Link = VerdictsPath + "#failing-jobs"
 	}
-	tile.Value = words.Percent(*h.PullRate.Value)
-	tile.Detail = fmt.Sprintf("of %s; target %s", words.Count(h.PullRate.N, "head"), words.Percent(h.PullTarget))
-	tile.Tone = doc.Good
-	if missesPullTarget(h) {
-		tile.Tone = doc.Warn
-	}
-	return tile
-}
-
-func testRateTile(h *analyze.Headline) doc.Tile {
-	tile := doc.Tile{Label: "Tests passed at first attempt", Link: FlakesPath}
-	if h.TestRate.N == 0 {
-		return tile
-	}
-	passed := doc.Percent(h.TestRate.Value)
-	if h.UpperBound {
-		passed = passed.AtMost()
-	}
-	tile.Value = passed.Text
-	tile.Detail = "of " + words.Count(h.TestRate.N, "execution")
-	return tile
-}
-
-func flakyTestsTile(h *analyze.Headline) doc.Tile {
-	tile := doc.Tile{Label: "Flaky tests", Link: FlakesPath + "#tests"}
-	if h.TestRate.N == 0 {
-		return tile
-	}
-	tile.Value = words.Int(h.FlakyTests)
-	tile.Detail = words.Int(h.BrokenTests) + " broken"
 	switch {
-	case h.BrokenTests > 0:
-		tile.Tone = doc.Bad
-	case h.FlakyTests > 0:
-		tile.Tone = doc.Warn
+	case *s.RedSeconds > 0:
+		tile.Detail = "red for " + words.Duration(*s.RedSeconds) + " of this window"
+	case s.DefaultBranch == verdict.Red:
+		// It has only just turned red, or did so before a window of which nothing is harvested.
+	case s.Complete:
+		tile.Detail = "not red in this window"
 	default:
+		tile.Detail = "not red in what is harvested"
+	}
+	return tile
+}
+
+func (s summary) pullRateTile() doc.Tile {
+	tile := doc.Tile{Label: "PRs green at first attempt", Link: VerdictsPath + "#cohorts"}
+	if s.PullRate.N == 0 {
+		return tile
+	}
+	tile.Value = words.Percent(*s.PullRate.Value)
+	tile.Detail = fmt.Sprintf("of %s; target %s", words.Count(s.PullRate.N, "head"), words.Percent(s.PullTarget))
+	switch {
+	case s.raises(alert.PullsNotGreenAtOnce):
+		tile.Tone = doc.Warn
+	case s.clears(alert.PullsNotGreenAtOnce):
 		tile.Tone = doc.Good
 	}
 	return tile
 }
 
-func runnerMinutesTile(h *analyze.Headline) doc.Tile {
-	tile := doc.Tile{Label: "Runner minutes", Link: RuntimePath + "#waste"}
-	if h.JobSeconds == 0 {
+func (s summary) testRateTile() doc.Tile {
+	tile := doc.Tile{Label: "Tests passed at first attempt", Link: FlakesPath}
+	if s.TestRate.N == 0 {
 		return tile
 	}
-	tile.Value = minutes(h.JobSeconds).Text
-	tile.Detail = fmt.Sprintf("in %s; %s wasted", words.Count(h.Runs.Total, "run"), minutes(h.WastedSeconds).Text)
+	passed := doc.Percent(s.TestRate.Value)
+	if s.UpperBound {
+		passed = passed.AtMost()
+	}
+	tile.Value = passed.Text
+	tile.Detail = "of " + words.Count(s.TestRate.N, "execution")
+	return tile
+}
+
+func (s summary) flakyTestsTile() doc.Tile {
+	tile := doc.Tile{Label: "Flaky tests", Link: FlakesPath + "#tests"}
+	if s.TestRate.N == 0 {
+		return tile
+	}
+	tile.Value = words.Int(s.FlakyTests)
+	tile.Detail = "and " + words.Int(s.BrokenTests) + " broken"
+	switch {
+	case s.BrokenTests > 0:
+		tile.Tone = doc.Bad
+	case s.FlakyTests > 0:
+		tile.Tone = doc.Warn
+	case s.Complete:
+		tile.Tone = doc.Good
+	}
+	return tile
+}
+
+func (s summary) runnerMinutesTile() doc.Tile {
+	tile := doc.Tile{Label: "Runner minutes", Link: RuntimePath + "#waste"}
+	if s.JobSeconds == 0 {
+		return tile
+	}
+	tile.Value = minutes(s.JobSeconds).Text
+	tile.Detail = fmt.Sprintf("in %s; %s wasted", words.Count(s.Runs.Total, "run"), minutes(s.WastedSeconds).Text)
 	return tile
 }

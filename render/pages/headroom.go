@@ -4,8 +4,9 @@ package pages
 
 import (
 	"fmt"
+	"slices"
 
-	"almanac/analyze"
+	"almanac/analyze/alert"
 	"almanac/analyze/headroom"
 	"almanac/internal/collect"
 	"almanac/internal/words"
@@ -22,13 +23,12 @@ func (l layout) headroomPage() doc.Page {
 	page := doc.Page{
 		Path:  HeadroomPath,
 		Title: "Headroom",
-		Lead:  l.describeBands(),
 		Sections: []doc.Section{
+			l.sizeSection(),
 			l.bandsOverTimeSection(),
 			l.refusalsSection(),
 			l.bandsByJobSection(),
 			l.gateReplaySection(),
-			l.sizeSection(),
 			l.jobRunsSection(),
 			l.dropsSection(),
 			l.denialsSection(),
@@ -36,27 +36,42 @@ func (l layout) headroomPage() doc.Page {
 			l.skippedRunsSection(),
 		},
 	}
-	if len(l.Headroom.JobRuns) == 0 {
+	switch {
+	case len(l.Headroom.JobRuns) > 0:
+		page.Lead = l.describeSizes() + l.describeBands()
+	case l.hasHeadroomAlerts():
+		page.Lead = "No job-run counts in this report, but some alerts are about the clusters."
+	default:
 		page.Off = "No headroom bundles: " +
 			"run almanac ci probe in a job, and upload its series in an artifact named like bundle-*."
 	}
 	return page
 }
 
-func (l layout) describeBands() string {
-	h, c := &l.Headline, &l.Constants.Headroom
-	return fmt.Sprintf("%s of %s had a cluster-wide p90 within %g to %g, and %s would fail the gate.",
-		words.Int(h.WithinBand), words.Count(h.Banded, "job-run"), c.BandLower, c.BandUpper, words.Int(h.WouldGate))
+func (l layout) hasHeadroomAlerts() bool {
+	return slices.ContainsFunc(l.Alerts, func(a alert.Alert) bool {
+		return a.Place == alert.InClusterJobs || a.Place == alert.InProbeHealth
+	})
 }
 
-func withinBandTile(h *analyze.Headline) doc.Tile {
+func (l layout) describeBands() string {
+	h, c := &l.Headline, &l.Constants.Headroom
+	text := fmt.Sprintf("%s of %s had a cluster-wide p90 within %g to %g, and %s would fail the gate.",
+		words.Int(h.WithinBand), words.Count(h.Banded, "job-run"), c.BandLower, c.BandUpper, words.Int(h.WouldGate))
+	if slices.ContainsFunc(l.Headroom.Jobs, func(j *headroom.Job) bool { return j.Retired }) {
+		text += " That includes topologies that are now retired."
+	}
+	return text
+}
+
+func (s summary) withinBandTile() doc.Tile {
 	tile := doc.Tile{Label: "Job-runs within band", Link: HeadroomPath}
-	if h.Banded == 0 {
+	if s.Banded == 0 {
 		return tile
 	}
-	tile.Value = words.Int(h.WithinBand) + " of " + words.Int(h.Banded)
-	tile.Detail = words.Int(h.WouldGate) + " would gate"
-	if h.WouldGate > 0 {
+	tile.Value = words.Int(s.WithinBand) + " of " + words.Int(s.Banded)
+	tile.Detail = words.Int(s.WouldGate) + " would have gated"
+	if s.raises(alert.HeadroomOversubscribed) {
 		tile.Tone = doc.Bad
 	}
 	return tile
@@ -157,7 +172,7 @@ func (l layout) instrumentSection() doc.Section {
 		},
 		{
 			Heading:    "Result",
-			Definition: "Whether the window's job-runs pass the check.",
+			Definition: "Whether the job-runs pass the check. It is unknown if what it needs is missing.",
 			Cell:       checkResult,
 		},
 		{
@@ -175,6 +190,9 @@ func (l layout) instrumentSection() doc.Section {
 }
 
 func checkResult(c headroom.Check) doc.Cell {
+	if c.Unknown {
+		return doc.Status("unknown", doc.Muted)
+	}
 	if c.Passed {
 		return doc.Status("passed", doc.Good)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"almanac/analyze/headroom"
 	"almanac/analyze/stats"
+	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
@@ -26,8 +27,29 @@ var clusterJobColumn = doc.Column[*headroom.Job]{
 
 var topologyColumn = doc.Column[*headroom.Job]{
 	Heading:    "Topology",
-	Definition: "The name of the cluster's layout.",
-	Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeName(j.Topology) },
+	Definition: "The name of the cluster's layout. " + retiredMeaning,
+	Cell: func(j *headroom.Job) doc.Cell {
+		if j.Retired {
+			return doc.MaybeName(j.Topology).With("retired")
+		}
+		return doc.MaybeName(j.Topology)
+	},
+}
+
+// topologyLabel names a job's topology in one line.
+func topologyLabel(j *headroom.Job) string {
+	if j.Retired {
+		return orZero(j.Topology) + " (retired)"
+	}
+	return orZero(j.Topology)
+}
+
+// toneUnlessRetired mutes a verdict on a topology that the job has left.
+func toneUnlessRetired(j *headroom.Job, tone doc.Tone) doc.Tone {
+	if j.Retired {
+		return doc.Muted
+	}
+	return tone
 }
 
 var bandColumns = doc.Columns[*headroom.Job]{
@@ -66,7 +88,9 @@ var bandColumns = doc.Columns[*headroom.Job]{
 	{
 		Heading:    "Oversubscribed",
 		Definition: "Job-runs whose p90 is above the band: the cluster was too small.",
-		Cell:       func(j *headroom.Job) doc.Cell { return countOfProblems(j.Oversubscribed, doc.Bad) },
+		Cell: func(j *headroom.Job) doc.Cell {
+			return countOfProblems(j.Oversubscribed, toneUnlessRetired(j, doc.Bad))
+		},
 	},
 	{
 		Heading:    "Per-node above",
@@ -103,6 +127,9 @@ func bandedRuns(j *headroom.Job) doc.Cell {
 	if !j.EnoughRuns {
 		return doc.Int(j.Runs).With("too few")
 	}
+	if j.ForkRuns > 0 {
+		return doc.Int(j.Runs).With(words.Int(j.ForkRuns) + " of forks")
+	}
 	return doc.Int(j.Runs)
 }
 
@@ -114,111 +141,5 @@ func leastToMost(r stats.Range) doc.Cell {
 		return doc.Text(doc.SixDigits(*r.Min))
 	default:
 		return doc.Text(doc.SixDigits(*r.Min) + " to " + doc.SixDigits(*r.Max))
-	}
-}
-
-func (l layout) gateReplaySection() doc.Section {
-	columns := doc.Columns[*headroom.Job]{
-		clusterJobColumn,
-		topologyColumn,
-		{
-			Heading:    "Gate",
-			Definition: "Whether the configuration says that the gate is armed. " + gateMeaning,
-			Cell:       gateArmed,
-		},
-		{
-			Heading:    "Replay",
-			Definition: "Whether the gate is safe to arm, going by what it would have done in the window.",
-			Cell:       gateReadiness,
-		},
-		{
-			Heading:    "Would fail",
-			Definition: "Job-runs that the gate would have failed.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.WouldGate) },
-		},
-		{
-			Heading:    "Of those healthy",
-			Definition: "Those of them whose job succeeded.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.Gate.FailedHealthy) },
-		},
-		{
-			Heading:    "Withheld",
-			Definition: "Job-runs whose series is too thin or too degraded for the gate to judge.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.Gate.Withheld) },
-		},
-		{
-			Heading:    "Runs",
-			Definition: "The runs in which the job has a band.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Runs(j.RunIDs...) },
-		},
-	}
-	return doc.Section{
-		ID:    "gate-replay",
-		Title: "Gate replay",
-		Note:  "A gate that would have failed a run whose job succeeded is not ready.",
-		Table: columns.Table(l.Headroom.Jobs),
-	}
-}
-
-func gateArmed(j *headroom.Job) doc.Cell {
-	if j.Gate.Armed {
-		return doc.Text("armed")
-	}
-	return doc.Text("off")
-}
-
-func gateReadiness(j *headroom.Job) doc.Cell {
-	if j.Gate.Ready {
-		return doc.Status("ready", doc.Good).With(j.Gate.Reason)
-	}
-	return doc.Status("not ready", doc.Warn).With(j.Gate.Reason)
-}
-
-func (l layout) sizeSection() doc.Section {
-	columns := doc.Columns[*headroom.Job]{
-		clusterJobColumn,
-		topologyColumn,
-		{
-			Heading:    "Ledger now",
-			Definition: "The vCPUs that the cluster of the newest job-run could commit.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.Size.Ledger, doc.SixDigits) },
-		},
-		{
-			Heading:    "Highest p90 demand",
-			Definition: "The highest p90 of committed vCPUs in any job-run.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.Size.Demand, doc.SixDigits) },
-		},
-		{
-			Heading:    "Smallest ledger",
-			Definition: "The fewest vCPUs with which no job-run would have been oversubscribed.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Size.Smallest) },
-		},
-		{
-			Heading:    "Largest ledger",
-			Definition: "The most vCPUs with which no job-run would have been oversized.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Size.Largest) },
-		},
-		{
-			Heading:    "Below the minimum",
-			Definition: "Job-runs whose cluster was smaller than headroom.minimum.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.BelowMinimum) },
-		},
-		{
-			Heading:    "Waits",
-			Definition: waitsMeaning,
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Waits.Count) },
-		},
-		{
-			Heading:    "Time waited",
-			Definition: timeWaitedMeaning,
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Seconds(j.Waits.Seconds) },
-		},
-	}
-	return doc.Section{
-		ID:    "size",
-		Title: "What size would do",
-		Note: "In vCPUs, for the same demand. Under the smallest ledger some job-run is oversubscribed; " +
-			"over the largest, some job-run is oversized.",
-		Table: columns.Table(l.Headroom.Jobs),
 	}
 }

@@ -71,7 +71,7 @@ var jobRunColumns = doc.Columns[*headroom.JobRun]{
 	},
 	{
 		Heading:    "Job concluded",
-		Definition: "How the job ended on GitHub.",
+		Definition: "How the job ended on GitHub. It is a dash if the bundle cannot be tied to one job.",
 		Cell:       func(j *headroom.JobRun) doc.Cell { return doc.Text(cmp.Or(orZero(j.JobConclusion), doc.Unknown)) },
 	},
 	{
@@ -107,7 +107,10 @@ func jobRunName(j *headroom.JobRun) doc.Cell {
 	if j.Imported {
 		detail += " (imported)"
 	}
-	name := doc.Name(j.Job).With(detail)
+	if j.Fork {
+		detail += " (of a fork)"
+	}
+	name := doc.Name(j.Job).With(strings.TrimSpace(detail))
 	if hasJobRunPage(j) {
 		return name.To(jobRunPath(j))
 	}

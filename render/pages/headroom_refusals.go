@@ -57,7 +57,7 @@ func (l layout) denialsSection() doc.Section {
 var refusedJobColumn = doc.Column[jobRefusals]{
 	Heading:    "Job",
 	Definition: jobAndTopologyMeaning,
-	Cell:       func(r jobRefusals) doc.Cell { return doc.Name(r.job.Job).With(orZero(r.job.Topology)) },
+	Cell:       func(r jobRefusals) doc.Cell { return doc.Name(r.job.Job).With(topologyLabel(r.job)) },
 }
 
 var refusedJobRunsColumn = doc.Column[jobRefusals]{

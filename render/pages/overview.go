@@ -1,18 +1,21 @@
 package pages
 
 import (
+	"cmp"
 	"slices"
 
 	"almanac/analyze"
+	"almanac/analyze/alert"
 	"almanac/analyze/flakes"
 	"almanac/internal/collect"
+	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
 // The overview shows the first rows of other pages' tables.
 const (
 	overviewRows   = 5
-	overviewAlerts = 8
+	overviewAlerts = 12
 )
 
 // overviewPage takes the topics' pages, to say which of them have no data.
@@ -23,12 +26,14 @@ func (l layout) overviewPage(topics []doc.Page) doc.Page {
 		Title: "Overview",
 		Lead:  health.Sentence,
 		Tone:  health.Tone,
-		Tiles: headlineTiles(&l.Headline),
+		Tiles: l.summary().tiles(),
 		Sections: []doc.Section{
 			l.trialExcerpt(),
+			l.unknownsExcerpt(),
+			l.alertsExcerpt(),
+			l.newsExcerpt(),
 			l.fixFirstExcerpt(),
 			l.changesExcerpt(),
-			l.alertsExcerpt(),
 			l.runColoursExcerpt(),
 			l.missRateExcerpt(),
 			l.bandsExcerpt(),
@@ -55,7 +60,7 @@ func (l layout) trialExcerpt() doc.Section {
 
 func (l layout) fixFirstExcerpt() doc.Section {
 	columns := doc.Columns[flakes.Fix]{
-		{Heading: "Test or job", Definition: "A test or a job that needs fixing.", Cell: fixName},
+		{Heading: "Test or job", Definition: "A test or a job that needs fixing.", Cell: l.fixAndOthers},
 		fixStateColumn,
 		fixRerunColumn("Re-run min"),
 		fixPullsColumn,
@@ -132,13 +137,57 @@ func clearChanges(all []analyze.Change) []analyze.Change {
 	return slices.Concat(worse, others)
 }
 
+func (l layout) unknownsExcerpt() doc.Section {
+	section := unknownsSection(&l.Headline)
+	section.ID = "top-unknowns"
+	section.More = AlertsPath + "#unknowns"
+	return section
+}
+
 func (l layout) alertsExcerpt() doc.Section {
+	problems := foldAlerts(l.Alerts)
+	shown := variedProblems(problems, overviewAlerts)
+	note := l.describeNews()
+	if len(shown) < len(problems) {
+		note = words.Int(len(shown)) + " of " + words.Count(len(problems), "problem") + ". " + note
+	}
 	return doc.Section{
 		ID:    "top-alerts",
 		Title: "Alerts",
+		Note:  note,
 		More:  AlertsPath,
-		Table: alertColumns(linkedAlertSubject).Table(collect.First(l.Alerts, overviewAlerts)),
+		Table: problemColumns(l.evidenceLink).Table(shown),
 	}
+}
+
+// variedProblems picks some problems, and keeps their order. Each rule has a turn before any has another,
+// so that many tests in breach cannot hide a red branch.
+func variedProblems(all []problem, most int) []problem {
+	turns := make([]int, len(all))
+	indexes := make([]int, len(all))
+	earlier := map[alert.Rule]int{}
+	for i, p := range all {
+		indexes[i] = i
+		turns[i] = earlier[p.first().Rule]
+		earlier[p.first().Rule]++
+	}
+	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(turns[a], turns[b]) })
+	picked := collect.First(indexes, most)
+	slices.Sort(picked)
+	return collect.Map(picked, func(i int) problem { return all[i] })
+}
+
+func (l layout) newsExcerpt() doc.Section {
+	items := l.newsItems()
+	section := l.newsSection()
+	section.ID = "top-changed-alerts"
+	section.More = AlertsPath + "#changed-alerts"
+	section.Note = ""
+	if len(items) > overviewRows {
+		section.Note = "The first " + words.Int(overviewRows) + " of " + words.Int(len(items)) + "."
+		section.Table = l.newsColumns().Table(items[:overviewRows])
+	}
+	return section
 }
 
 func (l layout) runColoursExcerpt() doc.Section {

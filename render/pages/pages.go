@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/flakes"
+	"almanac/internal/testid"
 	"almanac/render/doc"
 )
 
@@ -31,11 +33,22 @@ const (
 )
 
 // layout is a record, with a method for each of its pages and sections.
-type layout struct{ *analyze.Record }
+type layout struct {
+	*analyze.Record
+	tests map[testid.ID]*flakes.Test
+}
+
+func newLayout(record *analyze.Record) layout {
+	l := layout{Record: record, tests: map[testid.ID]*flakes.Test{}}
+	for _, t := range record.Flakes.Tests {
+		l.tests[t.ID] = t
+	}
+	return l
+}
 
 // Main lays out the pages of the navigation, in its order. The overview is first.
 func Main(record *analyze.Record) []doc.Page {
-	l := layout{Record: record}
+	l := newLayout(record)
 	topics := []doc.Page{l.flakesPage(), l.headroomPage(), l.runtimePage(), l.verdictsPage()}
 
 	all := []doc.Page{l.overviewPage(topics), l.alertsPage()}
@@ -51,7 +64,7 @@ type Detail struct {
 
 // Details lists the pages of single tests and job-runs.
 func Details(record *analyze.Record) []Detail {
-	l := layout{Record: record}
+	l := newLayout(record)
 	return append(l.testPages(), l.jobRunPages()...)
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"almanac/analyze/stats"
 	"almanac/analyze/timing"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
@@ -17,29 +16,37 @@ func (l layout) runtimePage() doc.Page {
 		l.workflowTimeSection(),
 		l.runnerMinutesSection(),
 		l.budgetsSection(),
-	}
-	sections = append(sections, l.budgetEvidenceSections()...)
-	sections = append(sections,
+		l.runnersSection(),
+		l.queueTimeSection(),
+		l.neverStartedSection(),
+		l.wasteSection(),
+		l.wasteByWorkflowSection(),
+		l.wasteByJobSection(),
+		l.shiftsSection(),
 		l.workflowsSection(),
 		l.jobsSection(),
 		l.stepsSection(),
-		l.queueTimeSection(),
-		l.wasteSection(),
 		l.mergeQueueSection(),
 		l.queueFailuresSection(),
 		l.pullRequestsSection(),
 		l.duplicatesSection(),
 		l.shardsSection(),
-	)
+	}
 	page := doc.Page{
 		Path:  RuntimePath,
 		Title: "Runtime",
-		Lead: fmt.Sprintf("Jobs took %s runner minutes, %s of them in re-runs.",
-			minutes(runtime.JobSeconds).Text, minutes(runtime.RerunJobSeconds).Text),
+		Lead: fmt.Sprintf(
+			"Jobs ran for %s runner minutes. %s of them were wasted, %s in re-runs.",
+			minutes(
+				runtime.JobSeconds,
+			).Text,
+			minutes(l.Headline.WastedSeconds).Text,
+			minutes(runtime.RerunJobSeconds).Text,
+		),
 		Tiles:    pullTiles(&runtime.Pulls),
-		Sections: sections,
+		Sections: append(sections, l.budgetEvidenceSections()...),
 	}
-	if runtime.JobSeconds == 0 && len(runtime.Budgets) == 0 {
+	if !page.HasContent() {
 		page.Off = "No job ran in this window: run almanac harvest, or widen --since."
 	}
 	return page
@@ -57,7 +64,9 @@ func (l layout) workflowTimeSection() doc.Section {
 				series.Add(float64(l.Runtime.Daily[i].Day), tenths/10)
 			}
 		}
-		chart.Series = append(chart.Series, series)
+		if len(series.X) > 0 {
+			chart.Series = append(chart.Series, series)
+		}
 	}
 	return doc.Section{ID: "workflow-time", Title: "Median minutes of each workflow", Half: true, Chart: chart}
 }
@@ -74,62 +83,4 @@ func (l layout) runnerMinutesSection() doc.Section {
 		},
 	}
 	return doc.Section{ID: "runner-minutes", Title: "Runner minutes", Half: true, Chart: bars.chart(l.Runtime.Daily)}
-}
-
-func (l layout) queueTimeSection() doc.Section {
-	waits := func(q timing.Queue) stats.Spread { return q.Spread }
-	columns := doc.Columns[timing.Queue]{
-		{
-			Heading:    "Runner labels",
-			Definition: "The labels that the jobs asked for in runs-on.",
-			Cell:       func(q timing.Queue) doc.Cell { return doc.Name(q.Labels) },
-		},
-		{
-			Heading:    "Jobs",
-			Definition: "The jobs whose wait, from their creation to their start, is known.",
-			Cell:       func(q timing.Queue) doc.Cell { return doc.Int(q.N) },
-		},
-		p50Column(waits),
-		p90Column(waits),
-	}
-	return doc.Section{
-		ID:    "queue-time",
-		Title: "Waiting for a runner",
-		Half:  true,
-		Table: columns.Table(l.Runtime.Queues),
-	}
-}
-
-func (l layout) wasteSection() doc.Section {
-	type kind = named[timing.Lost]
-	columns := doc.Columns[kind]{
-		{
-			Heading:    "Spent on",
-			Definition: "A kind of runner time that told nobody anything new.",
-			Cell:       func(k kind) doc.Cell { return doc.Text(k.name) },
-		},
-		{
-			Heading:    "Minutes",
-			Definition: "Runner minutes. None counts under two kinds.",
-			Cell:       func(k kind) doc.Cell { return minutes(k.value.Seconds) },
-		},
-		{
-			Heading:    "Count",
-			Definition: "How many runs they were spent in.",
-			Cell:       func(k kind) doc.Cell { return doc.Int(len(k.value.RunIDs)) },
-		},
-		{
-			Heading:    "Runs",
-			Definition: "The runs that they were spent in.",
-			Cell:       func(k kind) doc.Cell { return doc.Runs(k.value.RunIDs...) },
-		},
-	}
-	waste := &l.Runtime.Waste
-	kinds := []kind{
-		{name: "Re-runs", value: waste.Reruns},
-		{name: "Superseded runs", value: waste.Superseded},
-		{name: "Repeating a green commit", value: waste.Repeated},
-	}
-	occurred := collect.Filter(kinds, func(k kind) bool { return k.value.Seconds > 0 })
-	return doc.Section{ID: "waste", Title: "Wasted minutes", Half: true, Table: columns.Table(occurred)}
 }

@@ -1,111 +1,140 @@
 package pages
 
 import (
+	"fmt"
+	"slices"
+
 	"almanac/analyze/budget"
-	"almanac/analyze/timing"
 	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
 var budgetTones = map[budget.Status]doc.Tone{
-	timing.Met:        doc.Good,
-	timing.Missed:     doc.Bad,
-	timing.TooFewRuns: doc.Muted,
+	budget.Met:        doc.Good,
+	budget.Missed:     doc.Bad,
+	budget.TooFewRuns: doc.Muted,
+	budget.Unknown:    doc.Muted,
 }
 
 func (l layout) budgetsSection() doc.Section {
-	columns := doc.Columns[*timing.Budget]{
+	columns := doc.Columns[*budget.Budget]{
 		{
 			Heading:    "Jobs",
-			Definition: "The budget's pattern of job names. The jobs that it matches in one run are shards.",
-			Cell:       func(b *timing.Budget) doc.Cell { return doc.Name(b.Job) },
+			Definition: "The budget's pattern of job names, and its workflow. Those that match in one run are shards.",
+			Cell:       func(b *budget.Budget) doc.Cell { return doc.Name(b.Job).With(b.Workflow) },
 		},
 		{
 			Heading:    "Measure",
 			Definition: "What is limited, by its key in the budget.",
-			Cell:       func(b *timing.Budget) doc.Cell { return doc.Text(b.Measure) },
+			Cell:       func(b *budget.Budget) doc.Cell { return doc.Text(b.Measure) },
 		},
 		{
 			Heading:    "Value",
 			Definition: "The measure over the window. It is a dash if there are too few attempts.",
-			Cell:       func(b *timing.Budget) doc.Cell { return doc.Number(b.Value, b.Format) },
+			Cell:       budgetValue,
 		},
 		{
 			Heading:    "Limit",
 			Definition: "What the budget allows.",
-			Cell:       func(b *timing.Budget) doc.Cell { return doc.Number(&b.Limit, b.Format) },
+			Cell:       func(b *budget.Budget) doc.Cell { return doc.Number(&b.Limit, b.Format) },
 		},
 		{
-			Heading:    "Status",
-			Definition: "Whether the value is within the limit, or there are too few runs to say.",
-			Cell:       func(b *timing.Budget) doc.Cell { return doc.Status(b.Status, budgetTones[b.Status]) },
+			Heading: "Status",
+			Definition: "Whether the value is within the limit. A timeout past the limit always misses it. " +
+				"It is unknown while the runs that are still to be fetched could decide it.",
+			Cell: budgetStatus,
 		},
 		{
 			Heading:    "Attempts",
 			Definition: "How many attempts the value rests on.",
-			Cell:       func(b *timing.Budget) doc.Cell { return doc.Int(b.N) },
+			Cell:       func(b *budget.Budget) doc.Cell { return doc.Int(b.N) },
 		},
 	}
 	return doc.Section{
 		ID:    "budgets",
 		Title: "Budgets",
-		Note:  "Over the attempts in which every matching job ran and succeeded.",
+		Note:  "Over the window's attempts in which every matching job ran and succeeded, whatever the filter.",
 		Table: columns.Table(l.Runtime.Budgets),
 	}
 }
 
-// budgetEvidenceSections has two sections for each pattern of jobs that matched in some attempt.
-// Budgets with the same pattern have the same attempts, so only the first is shown.
+// budgetValue has under it the value of the runs that pass the report's filter, if there is one.
+func budgetValue(b *budget.Budget) doc.Cell {
+	value := doc.Number(b.Value, b.Format)
+	if b.Selected == nil {
+		return value
+	}
+	return value.With(doc.Number(b.Selected.Value, b.Format).Text + " in the filter's runs")
+}
+
+func budgetStatus(b *budget.Budget) doc.Cell {
+	status := doc.Status(b.Status, budgetTones[b.Status])
+	switch {
+	case b.Retired:
+		return status.Toned(doc.Muted).With("history: its jobs no longer run")
+	case b.Timeout != nil:
+		after := words.Duration(b.Timeout.Seconds)
+		return status.With(fmt.Sprintf("%s timed out after %s in run %d", b.Timeout.Job, after, b.Timeout.RunID))
+	}
+	return status
+}
+
+// budgetEvidenceSections has two sections for each pattern of jobs, in each workflow where it matched.
+// Budgets with the same pattern have the same attempts there, so only the first is shown.
 func (l layout) budgetEvidenceSections() []doc.Section {
 	var sections []doc.Section
-	shown := map[string]bool{}
-	for _, budget := range l.Runtime.Budgets {
-		matched := len(budget.Evidence) > 0 || len(budget.LeftOut) > 0
-		if matched && !shown[budget.Job] {
-			shown[budget.Job] = true
-			sections = append(sections, budgetEvidenceSection(budget), budgetLeftOutSection(budget))
+	shownWorkflows := map[string][]string{} // by pattern
+	for _, b := range l.Runtime.Budgets {
+		matched := len(b.Evidence) > 0 || len(b.LeftOut) > 0
+		if !matched || slices.Contains(shownWorkflows[b.Job], b.Workflow) {
+			continue
 		}
+		// Published links name only the pattern, so its first workflow goes without a name.
+		anchor := "budget-" + doc.Slug(b.Job)
+		if len(shownWorkflows[b.Job]) > 0 {
+			anchor = "budget-" + doc.Slug(b.Workflow, b.Job)
+		}
+		shownWorkflows[b.Job] = append(shownWorkflows[b.Job], b.Workflow)
+		sections = append(sections, budgetEvidenceSection(b, anchor), budgetLeftOutSection(b, anchor))
 	}
 	return sections
 }
 
-func budgetAnchor(b *timing.Budget) string { return "budget-" + doc.Slug(b.Job) }
-
-func budgetEvidenceSection(b *timing.Budget) doc.Section {
-	columns := doc.Columns[*timing.Evidence]{
-		runColumn(func(e *timing.Evidence) int64 { return e.RunID }),
-		attemptColumn(func(e *timing.Evidence) int32 { return e.Attempt }),
-		createdColumn(func(e *timing.Evidence) utc.Time { return e.At }),
+func budgetEvidenceSection(b *budget.Budget, anchor string) doc.Section {
+	columns := doc.Columns[*budget.Evidence]{
+		runColumn(func(e *budget.Evidence) int64 { return e.RunID }),
+		attemptColumn(func(e *budget.Evidence) int32 { return e.Attempt }),
+		createdColumn(func(e *budget.Evidence) utc.Time { return e.At }),
 		{
 			Heading:    "Shards",
 			Definition: "How many jobs the budget's pattern matched.",
-			Cell:       func(e *timing.Evidence) doc.Cell { return doc.Int(e.Shards) },
+			Cell:       func(e *budget.Evidence) doc.Cell { return doc.Int(e.Shards) },
 		},
 		{
 			Heading:    "Slowest",
 			Definition: "How long the slowest of them took.",
-			Cell:       func(e *timing.Evidence) doc.Cell { return doc.Seconds(&e.Slowest) },
+			Cell:       func(e *budget.Evidence) doc.Cell { return doc.Seconds(&e.Slowest) },
 		},
 		{
 			Heading:    "Fastest",
 			Definition: "How long the fastest of them took.",
-			Cell:       func(e *timing.Evidence) doc.Cell { return doc.Seconds(&e.Fastest) },
+			Cell:       func(e *budget.Evidence) doc.Cell { return doc.Seconds(&e.Fastest) },
 		},
 		{
 			Heading:    "Skew",
 			Definition: skewMeaning,
-			Cell:       func(e *timing.Evidence) doc.Cell { return doc.Percent(&e.Skew) },
+			Cell:       func(e *budget.Evidence) doc.Cell { return doc.Percent(&e.Skew) },
 		},
 		{
 			Heading:    "From start",
 			Definition: "The time from the attempt's start until the last of them ended.",
-			Cell:       func(e *timing.Evidence) doc.Cell { return doc.Seconds(&e.FromStart) },
+			Cell:       func(e *budget.Evidence) doc.Cell { return doc.Seconds(&e.FromStart) },
 		},
 		{
 			Heading:    "Slowest test",
 			Definition: "The time and the name of their slowest test, if the budget limits that.",
-			Cell:       func(e *timing.Evidence) doc.Cell { return doc.Seconds(e.SlowestTest).With(e.SlowestTestName) },
+			Cell:       func(e *budget.Evidence) doc.Cell { return doc.Seconds(e.SlowestTest).With(e.SlowestTestName) },
 		},
 		{
 			Heading:    "Peak memory",
@@ -114,14 +143,14 @@ func budgetEvidenceSection(b *timing.Budget) doc.Section {
 		},
 	}
 	return doc.Section{
-		ID:     budgetAnchor(b),
-		Title:  "Evidence for " + b.Job,
+		ID:     anchor,
+		Title:  "Evidence for " + b.Job + " in " + b.Workflow,
 		Length: doc.Folded,
 		Table:  columns.Table(newestFirst(b.Evidence)),
 	}
 }
 
-func peakMemory(e *timing.Evidence) doc.Cell {
+func peakMemory(e *budget.Evidence) doc.Cell {
 	memory := doc.Number(e.PeakBytes, formatBytes)
 	if e.Workers == nil {
 		return memory
@@ -129,19 +158,19 @@ func peakMemory(e *timing.Evidence) doc.Cell {
 	return memory.With(words.Count(int(*e.Workers), "worker"))
 }
 
-func budgetLeftOutSection(b *timing.Budget) doc.Section {
-	columns := doc.Columns[timing.LeftOut]{
-		runColumn(func(a timing.LeftOut) int64 { return a.RunID }),
-		attemptColumn(func(a timing.LeftOut) int32 { return a.Attempt }),
+func budgetLeftOutSection(b *budget.Budget, anchor string) doc.Section {
+	columns := doc.Columns[budget.LeftOut]{
+		runColumn(func(a budget.LeftOut) int64 { return a.RunID }),
+		attemptColumn(func(a budget.LeftOut) int32 { return a.Attempt }),
 		{
 			Heading:    "Why",
 			Definition: "The matching job that did not run and succeed in this attempt.",
-			Cell:       func(a timing.LeftOut) doc.Cell { return doc.Text(a.Reason) },
+			Cell:       func(a budget.LeftOut) doc.Cell { return doc.Text(a.Reason) },
 		},
 	}
 	return doc.Section{
-		ID:     budgetAnchor(b) + "-left-out",
-		Title:  "Attempts left out for " + b.Job,
+		ID:     anchor + "-left-out",
+		Title:  "Attempts left out for " + b.Job + " in " + b.Workflow,
 		Length: doc.Folded,
 		Table:  columns.Table(newestFirst(b.LeftOut)),
 	}

@@ -6,37 +6,26 @@ import (
 
 	"almanac/analyze/stats"
 	"almanac/analyze/timing"
-	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
 func (l layout) workflowsSection() doc.Section {
-	columns := durationColumns(doc.Column[*timing.Timed]{
-		Heading:    "Name",
-		Definition: workflowMeaning,
-		Cell:       func(t *timing.Timed) doc.Cell { return doc.Name(t.Workflow) },
-	})
+	columns := durationColumns(workflowMeaning)
 	return doc.Section{
 		ID:    "workflows",
 		Title: "Workflows",
-		Note: "Successful attempts that ran every job, from start to last job. " +
+		Note: "Successful attempts that ran every job, from start to last job, waits for a runner included. " +
 			"The trend sets the later half of them against the earlier.",
 		Table: columns.AnchoredTable(l.Runtime.Workflows, timedAnchor("workflow")),
 	}
 }
 
 func (l layout) jobsSection() doc.Section {
-	columns := durationColumns(doc.Column[*timing.Timed]{
-		Heading:    "Name",
-		Definition: "The job, and under it its workflow.",
-		Cell:       func(t *timing.Timed) doc.Cell { return doc.Name(t.Job).With(t.Workflow) },
-	})
+	columns := durationColumns(jobAndWorkflowMeaning)
 	columns = append(columns, doc.Column[*timing.Timed]{
 		Heading:    "Finished last",
-		Definition: "In how many successful attempts this job was the last to end.",
-		Cell: func(t *timing.Timed) doc.Cell {
-			return doc.Int(t.FinishedLast).With("of " + words.Int(t.Attempts))
-		},
+		Definition: "In how many successful attempts this job was the last to end, summary jobs aside.",
+		Cell:       func(t *timing.Timed) doc.Cell { return outOf(t.FinishedLast, t.Attempts) },
 	})
 	return doc.Section{
 		ID:    "jobs",
@@ -47,11 +36,7 @@ func (l layout) jobsSection() doc.Section {
 }
 
 func (l layout) stepsSection() doc.Section {
-	columns := durationColumns(doc.Column[*timing.Timed]{
-		Heading:    "Name",
-		Definition: "The step, and under it its workflow and its job.",
-		Cell:       func(t *timing.Timed) doc.Cell { return doc.Name(t.Step).With(t.Workflow + " / " + t.Job) },
-	})
+	columns := durationColumns("The step, and under it its workflow and its job.")
 	return doc.Section{
 		ID:    "steps",
 		Title: "Slow steps",
@@ -64,11 +49,11 @@ func timedAnchor(prefix string) func(*timing.Timed) string {
 	return func(t *timing.Timed) string { return prefix + "-" + doc.Slug(t.Workflow, t.Job, t.Step) }
 }
 
-// durationColumns are those that workflows, jobs and steps share, after a column of names.
-func durationColumns(name doc.Column[*timing.Timed]) doc.Columns[*timing.Timed] {
+// durationColumns are those that workflows, jobs and steps share. It takes the definition of their names.
+func durationColumns(nameMeaning string) doc.Columns[*timing.Timed] {
 	durations := func(t *timing.Timed) stats.Spread { return t.Spread }
 	return doc.Columns[*timing.Timed]{
-		name,
+		{Heading: "Name", Definition: nameMeaning, Cell: timedName},
 		{
 			Heading:    "n",
 			Definition: "How many successes were timed.",
@@ -83,8 +68,8 @@ func durationColumns(name doc.Column[*timing.Timed]) doc.Columns[*timing.Timed] 
 		},
 		{
 			Heading:    "Change of level",
-			Definition: "The median before and after a lasting change, and the first run at the new level.",
-			Cell:       func(t *timing.Timed) doc.Cell { return shift(t.Shift) },
+			Definition: "The median before and after each lasting change, and the days within which it came.",
+			Cell:       newestShifts,
 		},
 		{
 			Heading:    "Slowest run",
@@ -99,15 +84,13 @@ func formatTrend(fraction float64) string {
 	return fmt.Sprintf("%+d%%", int(math.Round(100*fraction)))
 }
 
-func shift(s *timing.Shift) doc.Cell {
-	if s == nil {
-		return doc.Blank()
+// timedName names a workflow, a job or a step, and under it what that is part of.
+func timedName(t *timing.Timed) doc.Cell {
+	switch {
+	case t.Step != "":
+		return doc.Name(t.Step).With(t.Workflow + " / " + t.Job)
+	case t.Job != "":
+		return doc.Name(t.Job).With(t.Workflow)
 	}
-	tone := doc.Good
-	if s.After > s.Before {
-		tone = doc.Warn
-	}
-	levels := words.Duration(s.Before) + " to " + words.Duration(s.After)
-	start := fmt.Sprintf("from %s on %s, run %d", words.Short(s.SHA), s.At.Date(), s.RunID)
-	return doc.Status(levels, tone).With(start)
+	return doc.Name(t.Workflow)
 }

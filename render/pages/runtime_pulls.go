@@ -3,71 +3,73 @@ package pages
 import (
 	"fmt"
 
+	"almanac/analyze/pulls"
 	"almanac/analyze/stats"
-	"almanac/analyze/timing"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
-func pullTiles(pulls *timing.Pulls) []doc.Tile {
-	if len(pulls.List) == 0 {
+func pullTiles(figures *pulls.Pulls) []doc.Tile {
+	if len(figures.List) == 0 {
 		return nil
 	}
 	return []doc.Tile{
 		{
 			Label:  "Time to first green, p50",
-			Value:  doc.Seconds(pulls.FirstGreen.P50).Text,
-			Detail: "over " + words.Count(pulls.FirstGreen.N, "pull request"),
+			Value:  doc.Seconds(figures.FirstGreen.P50).Text,
+			Detail: "over " + words.Count(figures.FirstGreen.N, "pull request"),
 		},
 		{
 			Label:  "Runner time for each merged PR",
-			Value:  doc.Seconds(pulls.MergedCost.Value).Text,
-			Detail: "mean of " + words.Int(pulls.MergedCost.N),
+			Value:  doc.Seconds(figures.MergedCost.Value).Text,
+			Detail: "mean of " + words.Int(figures.MergedCost.N),
 		},
 		{
 			Label:  "Re-runs for each PR",
-			Value:  fmt.Sprintf("%.2f", *pulls.Reruns.Value),
-			Detail: "mean of " + words.Int(pulls.Reruns.N),
+			Value:  doc.Number(figures.Reruns.Value, formatMean).Text,
+			Detail: "mean of " + words.Int(figures.Reruns.N),
 		},
 	}
 }
 
+func formatMean(mean float64) string { return fmt.Sprintf("%.2f", mean) }
+
 func (l layout) pullRequestsSection() doc.Section {
-	columns := doc.Columns[*timing.Pull]{
+	columns := doc.Columns[*pulls.Pull]{
 		{
 			Heading:    "Pull request",
 			Definition: "A pull request with a run or its merge in the window.",
-			Cell:       func(p *timing.Pull) doc.Cell { return l.issue(p.Number) },
+			Cell:       func(p *pulls.Pull) doc.Cell { return l.issue(p.Number) },
 		},
 		{
 			Heading:    "Title",
 			Definition: "Its title on GitHub.",
-			Cell:       func(p *timing.Pull) doc.Cell { return doc.Text(p.Title) },
+			Cell:       func(p *pulls.Pull) doc.Cell { return doc.Text(p.Title) },
 		},
 		{
 			Heading:    "Re-runs",
 			Definition: "How often one of its runs was run again.",
-			Cell:       func(p *timing.Pull) doc.Cell { return doc.Int(p.Reruns) },
+			Cell:       func(p *pulls.Pull) doc.Cell { return doc.Int(p.Reruns) },
 		},
 		{
 			Heading:    "Runner minutes",
 			Definition: "The time of all its jobs, those in the merge queue too.",
-			Cell:       func(p *timing.Pull) doc.Cell { return minutes(p.JobSeconds) },
+			Cell:       func(p *pulls.Pull) doc.Cell { return minutes(p.JobSeconds) },
 		},
 		{
 			Heading:    "First green after",
 			Definition: "The time from its first run until one of its commits was green.",
-			Cell:       func(p *timing.Pull) doc.Cell { return doc.Seconds(p.FirstGreen) },
+			Cell:       func(p *pulls.Pull) doc.Cell { return doc.Seconds(p.FirstGreen) },
 		},
 		{
 			Heading:    "Merged",
 			Definition: "When it was merged, in UTC.",
-			Cell:       func(p *timing.Pull) doc.Cell { return doc.When(p.Merged) },
+			Cell:       func(p *pulls.Pull) doc.Cell { return doc.When(p.Merged) },
 		},
 		{
 			Heading:    "Runs",
 			Definition: "Its runs, those in the merge queue too.",
-			Cell:       func(p *timing.Pull) doc.Cell { return doc.Runs(p.RunIDs...) },
+			Cell:       func(p *pulls.Pull) doc.Cell { return doc.Runs(p.RunIDs...) },
 		},
 	}
 	return doc.Section{ID: "pull-requests", Title: "Pull requests", Table: columns.Table(l.Runtime.Pulls.List)}
@@ -76,7 +78,7 @@ func (l layout) pullRequestsSection() doc.Section {
 // queuePhase is the durations of one part of a stay in the merge queue.
 type queuePhase = named[stats.Spread]
 
-func queuePhases(queue *timing.MergeQueue) []queuePhase {
+func queuePhases(queue *pulls.MergeQueue) []queuePhase {
 	if queue == nil {
 		return nil
 	}
@@ -121,7 +123,7 @@ type queueFailures struct {
 }
 
 // queueFailureRows has one row for all pull requests and, if they are of several cohorts, one for each.
-func queueFailureRows(queue *timing.MergeQueue) []queueFailures {
+func queueFailureRows(queue *pulls.MergeQueue) []queueFailures {
 	if queue == nil {
 		return nil
 	}

@@ -3,7 +3,7 @@ package pages
 import (
 	"fmt"
 
-	"almanac/analyze/timing"
+	"almanac/analyze/suites"
 	"almanac/analyze/unique"
 	"almanac/internal/collect"
 	"almanac/internal/words"
@@ -57,7 +57,7 @@ func (l layout) duplicatesSection() doc.Section {
 	return section
 }
 
-func duplicatesNote(d *timing.Duplicates) string {
+func duplicatesNote(d *suites.Duplicates) string {
 	note := fmt.Sprintf("On commit %s, in runs %s.", words.Short(d.SHA), doc.ListRuns(d.RunIDs))
 	if len(d.Untiered) > 0 {
 		note += " Not compared, as their runners name no OS: " + words.List(d.Untiered, 3) + "."
@@ -70,8 +70,8 @@ func duplicatesNote(d *timing.Duplicates) string {
 
 // suiteSplit is the prediction for one suite and one number of shards.
 type suiteSplit struct {
-	suite *timing.Suite
-	split timing.Split
+	suite *suites.Suite
+	split suites.Split
 	// first is set in a suite's first row, which alone says what holds for all of them.
 	first bool
 }

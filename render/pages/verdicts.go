@@ -14,26 +14,31 @@ func (l layout) verdictsPage() doc.Page {
 		Path:  VerdictsPath,
 		Title: "Verdicts",
 		Lead:  describeRuns(&l.Runs) + " " + describeHeads(&l.Heads.Heads),
+		Tiles: filledTiles(l.summary().defaultBranchTile(), l.summary().pullRateTile()),
 		Sections: []doc.Section{
+			l.failingJobsSection(),
+			l.redPeriodsSection(),
 			l.runColoursSection(),
 			l.headVerdictsSection(),
 			l.cohortsSection(),
 			l.byWorkflowSection(),
-			l.redPeriodsSection(),
+			l.jobFailuresSection(),
 			l.backstopsSection(),
+			l.backstopNightsSection(),
 			l.notGreenSection(),
 			l.timeoutsSection(),
 		},
 	}
-	if l.Runs.Total == 0 && len(l.Heads.Backstops) == 0 {
+	if !page.HasContent() {
 		page.Off = "No runs in this window: run almanac harvest, or widen --since."
 	}
 	return page
 }
 
 func describeRuns(r *verdict.Runs) string {
-	return fmt.Sprintf("Of %s, %s were green, %s yellow and %s red.",
-		words.Count(r.Total, "run"), words.Int(r.Green), words.Int(r.Yellow), words.Int(r.Red))
+	return fmt.Sprintf("Of %s, %s were green, %s yellow, %s red, %s cancelled, %s running and %s other.",
+		words.Count(r.Total, "run"), words.Int(r.Green), words.Int(r.Yellow), words.Int(r.Red),
+		words.Int(r.Cancelled), words.Int(r.Running), words.Int(r.Other))
 }
 
 func (l layout) runColoursSection() doc.Section {
@@ -68,7 +73,7 @@ func (l layout) cohortsSection() doc.Section {
 		ID:    "cohorts",
 		Title: "Runs by cohort",
 		Note:  "Cohorts test different things, so compare each only with its own past.",
-		Table: runGroupColumns("Cohort", cohortMeaning).Table(byName(l.Runs.ByCohort)),
+		Table: l.runGroupColumns("Cohort", cohortMeaning).Table(byName(l.Runs.ByCohort)),
 	}
 }
 
@@ -76,14 +81,14 @@ func (l layout) byWorkflowSection() doc.Section {
 	return doc.Section{
 		ID:    "by-workflow",
 		Title: "Runs by workflow",
-		Table: runGroupColumns("Workflow", workflowMeaning).Table(byName(l.Runs.ByWorkflow)),
+		Table: l.runGroupColumns("Workflow", workflowMeaning).Table(byName(l.Runs.ByWorkflow)),
 	}
 }
 
 const workflowMeaning = "A workflow, by the name of its file."
 
 // runGroupColumns takes the heading and the definition of what the runs are grouped by.
-func runGroupColumns(heading, definition string) doc.Columns[named[*verdict.Group]] {
+func (l layout) runGroupColumns(heading, definition string) doc.Columns[named[*verdict.Group]] {
 	type group = named[*verdict.Group]
 	return doc.Columns[group]{
 		nameColumn[*verdict.Group](heading, definition),
@@ -104,7 +109,7 @@ func runGroupColumns(heading, definition string) doc.Columns[named[*verdict.Grou
 		},
 		{
 			Heading:    "Red",
-			Definition: "Runs whose latest attempt failed.",
+			Definition: "Runs whose latest attempt is red. " + redMeaning,
 			Cell:       func(g group) doc.Cell { return doc.Int(g.value.Red) },
 		},
 		{
@@ -135,96 +140,15 @@ func runGroupColumns(heading, definition string) doc.Columns[named[*verdict.Grou
 		{
 			Heading:    "Tests passed at first attempt",
 			Definition: "The share of the tests in these runs that passed with no retry." + intervalNote,
-			Cell:       func(g group) doc.Cell { return rate(g.value.Tests) },
+			Cell:       func(g group) doc.Cell { return l.testsPassed(g.value) },
 		},
 	}
 }
 
-func (l layout) backstopsSection() doc.Section {
-	columns := doc.Columns[verdict.Backstop]{
-		{
-			Heading:    "Workflow",
-			Definition: "A scheduled workflow that the configuration names as a backstop.",
-			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Name(b.Workflow) },
-		},
-		{
-			Heading:    "Latest night",
-			Definition: "Whether its latest run passed or failed. It is missing if that run is overdue.",
-			Cell:       backstopStatus,
-		},
-		{
-			Heading:    "Nights",
-			Definition: "Its runs in the window.",
-			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Int(len(b.Nights)) },
-		},
-		{
-			Heading:    "Passed",
-			Definition: "How many of those passed.",
-			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Int(b.Passed) },
-		},
-		{
-			Heading:    "Gaps",
-			Definition: "How often it went for longer than max_gap without a run.",
-			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Int(len(b.Gaps)) },
-		},
-		{
-			Heading:    "Runs that did not pass",
-			Definition: "The runs of the nights that had a problem.",
-			Cell:       failedNights,
-		},
+// testsPassed is an upper bound if any lane's rate is, since the record does not say which groups have that lane.
+func (l layout) testsPassed(g *verdict.Group) doc.Cell {
+	if l.Headline.UpperBound {
+		return rate(g.Tests).AtMost()
 	}
-	return doc.Section{ID: "backstops", Title: "Nightly backstops", Table: columns.Table(l.Heads.Backstops)}
-}
-
-func backstopStatus(b verdict.Backstop) doc.Cell {
-	if b.Status == "passed" {
-		return doc.Status(b.Status, doc.Good).With(b.Reason)
-	}
-	return doc.Status(b.Status, doc.Bad).With(b.Reason)
-}
-
-func failedNights(b verdict.Backstop) doc.Cell {
-	var ids []int64
-	for _, night := range b.Nights {
-		if night.Problem != "" {
-			ids = append(ids, night.RunID)
-		}
-	}
-	return doc.Runs(ids...)
-}
-
-func (l layout) timeoutsSection() doc.Section {
-	columns := doc.Columns[verdict.Timeout]{
-		createdColumn(func(t verdict.Timeout) utc.Time { return t.At }),
-		{
-			Heading:    "Job",
-			Definition: "The job, and under it its workflow.",
-			Cell:       func(t verdict.Timeout) doc.Cell { return doc.Name(t.Job).With(t.Workflow) },
-		},
-		{
-			Heading:    "Ran for",
-			Definition: "The time from the job's start until it was stopped.",
-			Cell:       func(t verdict.Timeout) doc.Cell { return doc.Seconds(&t.Seconds) },
-		},
-		{
-			Heading:    "GitHub says",
-			Definition: "The job's conclusion on GitHub. Where that is cancelled, the timeout is inferred.",
-			Cell:       timeoutConclusion,
-		},
-		runColumn(func(t verdict.Timeout) int64 { return t.RunID }),
-	}
-	return doc.Section{
-		ID:    "timeouts",
-		Title: "Jobs that timed out",
-		Note: "GitHub reports a job that hits timeout-minutes as cancelled. " +
-			"One is listed if it stopped on a whole minute, later than any success of that job.",
-		Table: columns.Table(newestFirst(l.Runs.Timeouts)),
-	}
-}
-
-func timeoutConclusion(t verdict.Timeout) doc.Cell {
-	if t.Inferred {
-		return doc.Text("cancelled")
-	}
-	return doc.Text("timed out")
+	return rate(g.Tests)
 }

@@ -3,7 +3,6 @@ package pages
 import (
 	"fmt"
 
-	"almanac/analyze/branch"
 	"almanac/analyze/verdict"
 	"almanac/internal/utc"
 	"almanac/internal/words"
@@ -45,55 +44,6 @@ func (l layout) headVerdictsSection() doc.Section {
 	}
 }
 
-func (l layout) redPeriodsSection() doc.Section {
-	columns := doc.Columns[branch.RedPeriod]{
-		{
-			Heading:    "From",
-			Definition: "When the default branch turned red, in UTC.",
-			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.When(p.From) },
-		},
-		{
-			Heading:    "To",
-			Definition: "When it was green again, in UTC.",
-			Cell:       redPeriodEnd,
-		},
-		{
-			Heading:    "Red for",
-			Definition: "How long it was red.",
-			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.Seconds(&p.Seconds) },
-		},
-		{
-			Heading:    "Commit",
-			Definition: "The first commit that was red.",
-			Cell:       func(p branch.RedPeriod) doc.Cell { return l.commit(p.SHA) },
-		},
-		{
-			Heading:    "Why",
-			Definition: "What failed on that commit.",
-			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.Text(p.Reason) },
-		},
-		{
-			Heading:    "Runs",
-			Definition: "The runs behind that commit's verdict.",
-			Cell:       func(p branch.RedPeriod) doc.Cell { return doc.Runs(p.RunIDs...) },
-		},
-	}
-	main := &l.Heads.DefaultBranch
-	return doc.Section{
-		ID:    "default-branch",
-		Title: "When the default branch was red",
-		Note:  fmt.Sprintf("%s in all, over %s pushes.", doc.Seconds(main.RedSeconds).Text, words.Int(main.Pushes)),
-		Table: columns.Table(newestFirst(main.RedPeriods)),
-	}
-}
-
-func redPeriodEnd(p branch.RedPeriod) doc.Cell {
-	if p.To == 0 {
-		return doc.Status("still red", doc.Bad)
-	}
-	return doc.When(p.To)
-}
-
 func (l layout) notGreenSection() doc.Section {
 	columns := doc.Columns[verdict.HeadRow]{
 		createdColumn(func(h verdict.HeadRow) utc.Time { return h.At }),
@@ -104,8 +54,8 @@ func (l layout) notGreenSection() doc.Section {
 		},
 		{
 			Heading:    "Commit",
-			Definition: "The commit that was tested.",
-			Cell:       func(h verdict.HeadRow) doc.Cell { return l.commit(h.SHA) },
+			Definition: "The commit that was tested, and under it its title.",
+			Cell:       func(h verdict.HeadRow) doc.Cell { return l.titledCommit(h.SHA, h.Title) },
 		},
 		{
 			Heading:    "Branch",
