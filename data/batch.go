@@ -13,6 +13,7 @@ type Rows struct {
 	Jobs         []Job
 	Steps        []Step
 	Annotations  []Annotation
+	Logs         []Log
 	Artifacts    []Artifact
 	Pulls        []Pull
 	Results      ResultSet

@@ -51,6 +51,7 @@ func TestForgetReachesEveryTable(t *testing.T) {
 				Jobs:        whole.Jobs,
 				Steps:       whole.Steps,
 				Annotations: whole.Annotations,
+				Logs:        whole.Logs,
 				Pulls:       whole.Pulls,
 			},
 		},

@@ -56,6 +56,7 @@ func sampleRows() *Rows {
 		}},
 		Steps:       []Step{{RunID: sampleRun, JobID: sampleJob, Number: 1, Name: "Test", Conclusion: Cancelled}},
 		Annotations: []Annotation{{RunID: sampleRun, JobID: sampleJob, Level: "failure", Message: "Out of time"}},
+		Logs:        []Log{{RunID: sampleRun, JobID: sampleJob, State: LogRead, Parser: 1, Excerpt: "FAILED total"}},
 		Pulls:       []Pull{{Number: 1, Base: "main", MergeSHA: "c0ffee", Created: sampleDay, Merged: sampleStart}},
 		Artifacts: []Artifact{{
 			RunID:      sampleRun,

@@ -42,6 +42,13 @@ var (
 		key:   func(a *Annotation) rowKey { return rowKey{parent: a.JobID, child: int64(a.Number)} },
 		merge: func(_, latest Annotation) Annotation { return latest },
 	}
+	LogTable Table = &table[Log]{
+		name:  "logs",
+		field: func(r *Rows) *[]Log { return &r.Logs },
+		owner: func(l *Log) owner { return owner{run: l.RunID} },
+		key:   func(l *Log) rowKey { return rowKey{parent: l.RunID, child: l.JobID} },
+		merge: Log.merged,
+	}
 	ArtifactTable Table = &table[Artifact]{
 		name:  "artifacts",
 		field: func(r *Rows) *[]Artifact { return &r.Artifacts },
@@ -69,7 +76,7 @@ var (
 )
 
 var allTables = slices.Concat(
-	[]Table{RunTable, AttemptTable, JobTable, StepTable, AnnotationTable, ArtifactTable, PullTable},
+	[]Table{RunTable, AttemptTable, JobTable, StepTable, AnnotationTable, LogTable, ArtifactTable, PullTable},
 	[]Table{resultTable{}, MissTable, MeasurementTable},
 	[]Table{ImportedTable},
 	TraceTables,

@@ -178,21 +178,10 @@ func (b *Branch) Alerts() alert.List {
 
 func (b *Branch) describeOrigin(o origin) string {
 	first := o.firstRed.run
-	suspects := collect.Map(b.suspects(o), history.Commit.String)
-	switch len(suspects) {
-	case 0:
-		return fmt.Sprintf(
-			"It failed at %s on %s, and no earlier pass is known.",
-			words.Short(first.SHA),
-			first.Created.Date(),
-		)
-	case 1:
-		return fmt.Sprintf("It began on %s, with %s.", first.Created.Date(), suspects[0])
+	suspects := b.suspects(o)
+	if len(suspects) == 0 {
+		return fmt.Sprintf("It failed at %s on %s, and no earlier pass is known.",
+			words.Short(first.SHA), first.Created.Date())
 	}
-	return fmt.Sprintf(
-		"It began on %s, with one of %d commits: %s.",
-		first.Created.Date(),
-		len(suspects),
-		words.List(suspects, 3),
-	)
+	return fmt.Sprintf("It began on %s, with %s.", first.Created.Date(), history.NameSuspects(suspects))
 }

@@ -18,12 +18,14 @@ type testAlerts struct {
 	id       testid.ID
 	all      timeline
 	standing standing
-	raised   alert.List
+	// family is shared by a Go test and its subtests, which miss together. It is empty for any other test.
+	family string
+	raised alert.List
 }
 
 // alertsOf raises a test's alerts at a moment. An allowlist exception silences its breach and its entry's expiry.
 func (j *judge) alertsOf(id testid.ID, all timeline, m *moment, s standing) alert.List {
-	t := testAlerts{moment: m, id: id, all: all, standing: s}
+	t := testAlerts{moment: m, id: id, all: all, standing: s, family: j.familyOf(id)}
 	entry := j.allowlist[id]
 	listing := &Listing{}
 	if entry != nil {
@@ -58,6 +60,17 @@ func (j *judge) alertsOf(id testid.ID, all timeline, m *moment, s standing) aler
 	return t.raised
 }
 
+func (j *judge) familyOf(id testid.ID) string {
+	top := id
+	for parent, found := id.GoParent(); found; parent, found = parent.GoParent() {
+		top = parent
+	}
+	if missed := j.misses.byTest[top]; missed == nil || !missed.hasSubtests {
+		return ""
+	}
+	return "subtests of " + string(top)
+}
+
 func (t *testAlerts) raise(a alert.Alert) {
 	a.Subject = string(t.id)
 	t.raised.Raise(a)
@@ -78,6 +91,7 @@ func (t *testAlerts) raiseBreach() {
 		Message: fmt.Sprintf("It missed %d of its last %s%s; the target allows %d of %d.", set.Misses,
 			words.Count(set.Executions, "first attempt"), where, AllowedMisses(t.constants), t.constants.Rolling),
 		Since:   course.firstMiss.Run.Created,
+		Group:   t.family,
 		Episode: course.relapse,
 	})
 }

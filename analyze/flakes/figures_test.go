@@ -31,7 +31,7 @@ func TestOnlyTheOpeningAttemptCounts(t *testing.T) {
 		LostLanes:  f.LanesWithoutFirstAttempt,
 	}
 	same(t, "totals", totals{Executions: 4, Passed: 2, Failed: 2, LostLanes: 2}, got)
-	same(t, "upper bound", "the first attempt's report was lost in 1 run", *f.Tests[0].UpperBound)
+	same(t, "upper bound", "the first attempt's report is missing in 1 run", *f.Tests[0].UpperBound)
 }
 
 func TestRegressions(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"almanac/analyze/harm"
+
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/internal/collect"
@@ -19,7 +21,7 @@ type Job struct {
 	Steps    map[string]int `json:"steps"` // those that failed
 	RunIDs   []int64        `json:"run_ids"`
 	// Harm counts only the runs that no flaky test explains.
-	Harm Harm `json:"harm"`
+	Harm harm.Harm `json:"harm"`
 
 	unexplainedSteps map[string]int // that failed in those runs
 }
@@ -28,7 +30,7 @@ type Job struct {
 func findJobs(runs history.Runs, tests []*Test) []*Job {
 	explained := map[*history.Run]bool{}
 	for _, t := range tests {
-		for _, r := range t.Harm.reruns {
+		for _, r := range t.Harm.Reruns() {
 			explained[r] = true
 		}
 	}
@@ -79,7 +81,7 @@ func (job *Job) addFlake(r *history.Run, first *history.Job, explainedByATest bo
 	job.Flaky++
 	job.RunIDs = append(job.RunIDs, r.ID)
 	if !explainedByATest {
-		job.Harm.hit(r, true)
+		job.Harm.Hit(r, true)
 	}
 	i := slices.IndexFunc(first.Steps, func(s history.Step) bool { return s.Failed })
 	if i < 0 {

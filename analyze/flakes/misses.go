@@ -30,8 +30,10 @@ type miss struct {
 type missedTest struct {
 	file      string
 	counted   []miss
-	notForged int      // its misses in runs that are no fork's
-	newest    utc.Time // the run of its last miss
+	notForged int // its misses in runs that are no fork's
+	// hasSubtests is set for a Go test that has missed because a subtest did.
+	hasSubtests bool
+	newest      utc.Time // the run of its last miss
 }
 
 // Problem is a failure that belongs to no test.
@@ -137,6 +139,9 @@ func (log *missLog) addMisses(r *report, rows []data.Miss) {
 func (t *missedTest) add(m miss, file string) {
 	run := m.report.Run
 	t.newest = max(t.newest, run.Created)
+	if m.subtest != "" {
+		t.hasSubtests = true
+	}
 	if m.report.counted {
 		t.counted = append(t.counted, m)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"almanac/analyze/harm"
+
 	"almanac/internal/collect"
 	"almanac/internal/words"
 )
@@ -16,8 +18,8 @@ type Fix struct {
 	State       State   `json:"state"`
 	Explanation string  `json:"explanation"`
 	// Others counts the tests that broke in the same run as this one. They have no entry of their own.
-	Others int  `json:"others,omitzero"`
-	Harm   Harm `json:"harm"`
+	Others int       `json:"others,omitzero"`
+	Harm   harm.Harm `json:"harm"`
 }
 
 // FixKind says what a Fix names.
@@ -30,6 +32,19 @@ const (
 )
 
 const fixesKept = 100
+
+// weighHarm shares out the cost of each re-run, and scores the tests and jobs against each other.
+func weighHarm(tests []*Test, jobs []*Job) {
+	var harms []*harm.Harm
+	for _, t := range tests {
+		harms = append(harms, &t.Harm)
+	}
+	for _, job := range jobs {
+		harms = append(harms, &job.Harm)
+	}
+	harm.ShareOut(harms)
+	harm.Score(harms)
+}
 
 func worstFirst(a, b *Test) int {
 	return cmp.Or(
@@ -107,7 +122,7 @@ func flakyTestFixes(tests []*Test) []Fix {
 func jobFixes(jobs []*Job) []Fix {
 	var fixes []Fix
 	for _, job := range jobs {
-		unexplained := len(job.Harm.reruns)
+		unexplained := len(job.Harm.Reruns())
 		if unexplained == 0 {
 			continue
 		}

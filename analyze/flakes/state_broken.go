@@ -6,7 +6,6 @@ import (
 
 	"almanac/analyze/history"
 	"almanac/internal/utc"
-	"almanac/internal/words"
 )
 
 // breakage is the failures that end a test's default-branch executions in one lane.
@@ -14,8 +13,10 @@ type breakage struct {
 	first    execution
 	last     execution
 	failures int
-	// afterPass is set if the test is known to have passed there before them.
-	afterPass bool
+	// lastPass is the run in which it last passed there, or nil if none is known.
+	lastPass *history.Run
+	// suspects is the commits after that run's, up to that of the first failure.
+	suspects []history.Commit
 }
 
 // findBreakage looks for a lane that is still in use, in which the test keeps failing on the default branch.
@@ -31,6 +32,9 @@ func (m *moment) findBreakage(recent timeline, lanes []timeline) *breakage {
 			oldest = &b
 		}
 	}
+	if oldest != nil && oldest.lastPass != nil {
+		oldest.suspects = m.CommitsBetween(oldest.lastPass, oldest.first.Run)
+	}
 	return oldest
 }
 
@@ -41,7 +45,7 @@ func lastFailures(inLane timeline) breakage {
 			continue
 		}
 		if e.outcome != failed {
-			b.afterPass = true
+			b.lastPass = e.Run
 			break
 		}
 		if b.failures == 0 {
@@ -72,7 +76,7 @@ func (m *moment) stillStands(b breakage, recent timeline) bool {
 
 // episode is the run that broke the test. It is 0 if that is out of sight, as it would then differ each night.
 func (b *breakage) episode() int64 {
-	if b.afterPass {
+	if b.lastPass != nil {
 		return b.first.RunID
 	}
 	return 0
@@ -84,11 +88,15 @@ func (b *breakage) group() string {
 }
 
 func (b *breakage) explain() string {
-	first := b.first.Run
-	if b.afterPass {
-		return fmt.Sprintf("Its last %d executions on the default branch failed in %s, starting with commit %s on %s.",
-			b.failures, b.first.Lane, words.Short(first.SHA), first.Created.Date())
+	began := b.first.Run.Created.Date()
+	if b.lastPass == nil {
+		return fmt.Sprintf("All its %d executions on the default branch in %s since %s failed; no earlier pass is known.",
+			b.failures, b.first.Lane, began)
 	}
-	return fmt.Sprintf("All its %d executions on the default branch in %s since %s failed; no earlier pass is known.",
-		b.failures, b.first.Lane, first.Created.Date())
+	cause := "no new commit"
+	if len(b.suspects) > 0 {
+		cause = history.NameSuspects(b.suspects)
+	}
+	return fmt.Sprintf("Its last %d executions on the default branch failed in %s. That began on %s, with %s.",
+		b.failures, b.first.Lane, began, cause)
 }

@@ -3,6 +3,8 @@ package flakes
 import (
 	"slices"
 
+	"almanac/analyze/harm"
+
 	"almanac/analyze/alert"
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
@@ -21,6 +23,8 @@ type Test struct {
 	Since utc.Time `json:"since"`
 	// Group is shared by the broken tests that began to fail in one run.
 	Group string `json:"group,omitzero"`
+	// Suspects is the newest of the commits that may have broken it, oldest first.
+	Suspects []history.Commit `json:"suspects,omitempty"`
 	// FoldedUnder names a subtest, if this Go test only ever missed because subtests did.
 	FoldedUnder testid.ID `json:"folded_under,omitzero"`
 
@@ -47,7 +51,7 @@ type Test struct {
 
 	Regressions     int         `json:"post_merge_regressions"`
 	RegressionPulls []int       `json:"regression_pulls,omitempty"`
-	Harm            Harm        `json:"harm"`
+	Harm            harm.Harm   `json:"harm"`
 	Causes          []TestCause `json:"causes"`
 	// LastFlake is its newest miss that came from flakiness, in a run that is no fork's.
 	LastFlake *Flake `json:"last_flake"`
@@ -147,6 +151,7 @@ func (t *Test) setStanding(s standing) {
 	t.Breach = s.breach
 	if s.breakage != nil {
 		t.Group = s.breakage.group()
+		t.Suspects = collect.Last(s.breakage.suspects, idsKept)
 	}
 	t.UnlistedRetry = slices.ContainsFunc(
 		t.alerts,
@@ -174,9 +179,9 @@ func (j *judge) describeCounted(t *Test, counted timeline, s standing) {
 		case throughSubtest[e.report]:
 		case e.outcome == flaky || s.state == Flaky && e.Run.OnDefault:
 			t.flakyIn[e.report] = true
-			t.Harm.hit(e.Run, e.rerun)
+			t.Harm.Hit(e.Run, e.rerun)
 		case s.state == Broken && e.Run.Created >= s.since:
-			t.Harm.hit(e.Run, true)
+			t.Harm.Hit(e.Run, true)
 		}
 	}
 }

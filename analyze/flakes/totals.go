@@ -61,7 +61,7 @@ func (d *laneDoubts) reason() string {
 		reasons = append(reasons, d.hidingProducer+" reports can show a retried pass as a plain pass")
 	}
 	if d.lostReports > 0 {
-		reasons = append(reasons, "the first attempt's report was lost in "+words.Count(d.lostReports, "run"))
+		reasons = append(reasons, "the first attempt's report is missing in "+words.Count(d.lostReports, "run"))
 	}
 	return strings.Join(reasons, "; ")
 }

@@ -27,6 +27,7 @@ type History struct {
 	Unselected Runs
 	Pulls      map[int]*data.Pull
 
+	commits     commitLine
 	pullsByHead map[branchKey][]*data.Pull
 	mergedBy    map[string]int // the pull request behind a commit of the default branch, by SHA
 }
@@ -56,6 +57,7 @@ func Load(source Source, state data.State, cfg *config.Config, scope Scope) (*Hi
 		}
 	}
 	h.placeRuns(h.Runs)
+	h.commits = lineOfCommits(h.Runs)
 	judgeAttempts(h.Runs, cfg.Verdicts.SummaryJobs)
 	h.placeArtifacts()
 	return h, nil

@@ -1,16 +1,13 @@
 package history
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"almanac/data"
-	"almanac/internal/clean"
 	"almanac/internal/utc"
-	"almanac/internal/words"
 )
 
 // branchKey names a branch of this repository or of a fork.
@@ -81,36 +78,6 @@ func (h *History) OpenPullOfBranch(r *Run) int {
 		return int(r.Pull)
 	}
 	return int(newest.Number)
-}
-
-// Commit is a commit of the default branch. What is not known of it is empty.
-type Commit struct {
-	SHA       string `json:"sha"`
-	Title     string `json:"title"`
-	Pull      int    `json:"pull,omitzero"` // that merged it
-	PullTitle string `json:"pull_title,omitzero"`
-}
-
-// String names the commit for a sentence, with its title and pull request as far as they are known.
-func (c Commit) String() string {
-	const longestTitle = 80
-	text := words.Short(c.SHA)
-	if title := cmp.Or(c.PullTitle, c.Title); title != "" {
-		text += " “" + clean.Cut(title, longestTitle) + "”"
-	}
-	if c.Pull != 0 {
-		text += " (pull request " + strconv.Itoa(c.Pull) + ")"
-	}
-	return text
-}
-
-// CommitOf describes the commit of a default-branch run.
-func (h *History) CommitOf(r *Run) Commit {
-	commit := Commit{SHA: r.SHA, Title: r.Title, Pull: h.mergedBy[r.SHA]}
-	if p := h.Pulls[commit.Pull]; p != nil {
-		commit.PullTitle = p.Title
-	}
-	return commit
 }
 
 // findNextPushes sets NextPush on the runs that tested a change.

@@ -30,6 +30,8 @@ type Shift struct {
 	At    utc.Time `json:"at"`
 	RunID int64    `json:"run_id"`
 	SHA   string   `json:"sha"`
+
+	between []history.Commit // all the suspects
 }
 
 const (
@@ -45,9 +47,6 @@ type levels struct {
 	view history.View
 	// timelines has a workflow's own under a key with no name.
 	timelines map[history.JobKey]*timeline
-	// commits has the first run of each of the default branch's commits, and commitIndex its index by SHA.
-	commits     history.Runs
-	commitIndex map[string]int
 }
 
 // timeline is the successes in which shifts are sought, and those that were found.
@@ -58,22 +57,14 @@ type timeline struct {
 }
 
 func findLevels(v history.View) *levels {
-	l := &levels{view: v, timelines: map[history.JobKey]*timeline{}, commitIndex: map[string]int{}}
+	l := &levels{view: v, timelines: map[history.JobKey]*timeline{}}
 	for _, r := range v.Recent() {
 		if !r.Fork {
-			l.addCommit(r)
 			l.addSuccesses(r)
 		}
 	}
 	parallel.Do(slices.Collect(maps.Values(l.timelines)), func(t *timeline) { *t = l.follow(t.successes) })
 	return l
-}
-
-func (l *levels) addCommit(r *history.Run) {
-	if _, known := l.commitIndex[r.SHA]; r.OnDefault && !known {
-		l.commitIndex[r.SHA] = len(l.commits)
-		l.commits = append(l.commits, r)
-	}
 }
 
 // addSuccesses adds the times of a run's attempts and jobs. Waiting for a runner is no part of them.
@@ -127,31 +118,13 @@ func (l *levels) findShifts(successes series, onDefault bool) []Shift {
 			RunID:     to.ID,
 		}
 		if onDefault {
-			between := l.commitsBetween(from, to)
+			between := l.view.CommitsBetween(from, to)
 			shift.SHA = to.SHA
 			shift.Commits = len(between)
-			shift.Suspects = collect.Map(collect.First(between, suspectsKept), l.describeCommit)
+			shift.Suspects = collect.First(between, suspectsKept)
+			shift.between = between
 		}
 		shifts = append(shifts, shift)
 	}
 	return shifts
-}
-
-// commitsBetween lists the default branch's commits after one run's, up to another's, whether or not the job
-// succeeded on them.
-func (l *levels) commitsBetween(from, to *history.Run) history.Runs {
-	first, fromKnown := l.commitIndex[from.SHA]
-	last, toKnown := l.commitIndex[to.SHA]
-	if !fromKnown || !toKnown || last <= first {
-		return nil
-	}
-	return l.commits[first+1 : last+1]
-}
-
-func (l *levels) describeCommit(r *history.Run) history.Commit {
-	commit := l.view.CommitOf(r)
-	if r.Event != history.Push {
-		commit.Title = "" // only a push's run has its commit's title
-	}
-	return commit
 }

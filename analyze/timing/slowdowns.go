@@ -161,17 +161,11 @@ func (s Shift) when() string {
 
 // cause ends a sentence with what is known of the commits. The cause may also lie outside the repository.
 func (s Shift) cause() string {
-	const mostNamed = 3
 	switch {
 	case !s.OnDefault:
 		return fmt.Sprintf(", after run %d and by run %d", s.FromRun, s.ToRun)
 	case s.Commits == 0:
 		return ", with no new commit"
-	case s.Commits == 1:
-		return ", at " + s.Suspects[0].String()
-	case s.Commits <= mostNamed:
-		return ", at one of " + words.List(collect.Map(s.Suspects, history.Commit.String), mostNamed)
 	}
-	return fmt.Sprintf(", at one of the %d commits from %s to %s",
-		s.Commits, words.Short(s.Suspects[0].SHA), words.Short(s.SHA))
+	return ", at " + history.NameSuspects(s.between)
 }

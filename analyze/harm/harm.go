@@ -1,8 +1,9 @@
-package flakes
+// Package harm measures what a source of failures has cost, so that unlike things can be ranked in one list.
+package harm
 
 import "almanac/analyze/history"
 
-// Harm is what a test or a job cost over the window. A run's cost is shared among all that caused its re-run.
+// Harm is what a test, a job or a cause cost over the window. A run's cost is shared among all that caused its re-run.
 type Harm struct {
 	RerunSeconds float64 `json:"rerun_seconds"` // of runners
 	Pulls        int     `json:"pull_requests"`
@@ -14,8 +15,8 @@ type Harm struct {
 	reruns []*history.Run // the runs that it gave someone a reason to re-run
 }
 
-// hit notes a miss in a run. Runs must come in order.
-func (h *Harm) hit(r *history.Run, needsRerun bool) {
+// Hit notes a miss in a run. Runs must come in order.
+func (h *Harm) Hit(r *history.Run, needsRerun bool) {
 	if r.PullNumber != 0 {
 		if h.pulls == nil {
 			h.pulls = map[int]bool{}
@@ -28,22 +29,26 @@ func (h *Harm) hit(r *history.Run, needsRerun bool) {
 	}
 }
 
-// weighHarm shares out the cost of each re-run, and scores the tests and jobs against each other.
-func weighHarm(tests []*Test, jobs []*Job) {
-	var harms []*Harm
-	for _, t := range tests {
-		harms = append(harms, &t.Harm)
-	}
-	for _, job := range jobs {
-		harms = append(harms, &job.Harm)
-	}
+// Reruns is the runs that it gave someone a reason to re-run, in order.
+func (h *Harm) Reruns() []*history.Run {
+	return h.reruns
+}
+
+// ShareOut gives each of some harms its share of the cost of the re-runs that they caused.
+func ShareOut(harms []*Harm) {
 	shares := shareCosts(harms)
-	var total Harm
 	for _, h := range harms {
 		for _, r := range h.reruns {
 			h.RerunSeconds += shares[r].runnerSeconds
 			h.WaitSeconds += shares[r].waitSeconds
 		}
+	}
+}
+
+// Score sets each harm's score, against the totals of all.
+func Score(harms []*Harm) {
+	var total Harm
+	for _, h := range harms {
 		total.RerunSeconds += h.RerunSeconds
 		total.WaitSeconds += h.WaitSeconds
 		total.Pulls += h.Pulls
