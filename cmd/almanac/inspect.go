@@ -11,8 +11,9 @@ func inspectCommand(ws *workspace.Workspace) *cobra.Command {
 	var asJSON bool
 	c := &cobra.Command{
 		Use:   "inspect FILE...",
-		Short: "Show what almanac reads in a report, a bundle or a folder",
+		Short: "Show what almanac reads in a report, a job's log, a bundle or a folder",
 		Example: `  almanac inspect junit.xml
+  almanac inspect job.log
   almanac inspect --json build/test-results bundle.zip`,
 		Args: someArguments,
 		RunE: configured(ws, func(_ *cobra.Command, paths []string) error {

@@ -33,6 +33,8 @@ type Reading struct {
 	HidesRetries string            `json:"hides_retries,omitzero"`
 	Summary      *headroom.Summary `json:"summary,omitzero"`
 	Measurement  *data.Measurement `json:"measurement,omitzero"`
+	// Log is nil unless the file is a job's log.
+	*Log
 	// Lines says the same for people. The first is the headline.
 	Lines []string `json:"-"`
 }
@@ -56,6 +58,13 @@ func Run(out console.Console, cfg *config.Config, paths []string, asJSON bool) e
 
 // Path reads a file, an archive or a folder. If only some of it is unreadable, it returns the rest with the error.
 func Path(path string, cfg *config.Config) ([]Reading, error) {
+	log, err := readLog(path, nil)
+	if err != nil {
+		return nil, err
+	}
+	if log != nil {
+		return []Reading{*log}, nil
+	}
 	contents, err := artifact.ReadPath(path, harvest.Repeats(&cfg.Harvest, path))
 	if err != nil && (contents == nil || contents.Empty()) {
 		return nil, err

@@ -1,0 +1,250 @@
+package joblog
+
+import (
+	"slices"
+	"strings"
+
+	"almanac/internal/clean"
+	"almanac/internal/joblog/tools"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
+)
+
+// Explain says why a job failed. It is a pure function, safe for concurrent use.
+//
+// The user's rules go first, in their order. Then comes what GitHub says of the job as a whole: that it got no runner,
+// lost it, or ran out of time. Then comes the step that failed. Without a log, the annotations stand in for it.
+func Explain(job Job, rules []Rule) Explanation {
+	excerpt := parseExcerpt(job.Excerpt)
+	var readings []*reading
+	for _, s := range excerpt.steps {
+		readings = append(readings, read(s, job.FailedStep))
+	}
+	failed := failedStep(readings, job)
+	annotations := read(annotationStep(job.Annotations), job.FailedStep)
+
+	e := explainCause(job, rules, failed, annotations)
+	if e.Kind == Other && len(job.Annotations) == 0 && failed != nil && cancelledOnTheMinute(excerpt, failed) {
+		e.Kind = Timeout
+	}
+	if e.Key == "" {
+		e.Key = Key(e.Kind, e.Headline)
+	}
+	if failed != nil {
+		e.addTests(readings[slices.Index(readings, failed):])
+	}
+	e.Cut = excerpt.cut
+	return e
+}
+
+func explainCause(job Job, rules []Rule, failed, annotations *reading) Explanation {
+	for _, rule := range rules {
+		for _, r := range []*reading{failed, annotations} {
+			if e, found := r.byRule(rule); found {
+				return e
+			}
+		}
+	}
+	stopped := annotations.kind == Runner || annotations.kind == Timeout
+	switch {
+	case annotations.kind == Runner && failed != nil && (failed.kind == Memory || failed.kind == Disk):
+		return failed.explanation()
+	case stopped && (failed == nil || wasStopped(failed) || job.TimedOut):
+		return annotations.explanation()
+	case job.NoRunner && annotations.kind != Config:
+		return Explanation{Kind: Runner}
+	case job.TimedOut:
+		return timedOut(failed)
+	case failed != nil && wasCancelled(failed):
+		return failed.explanationAt(len(failed.lines)-1, Other, "")
+	case failed != nil:
+		return failed.explanation()
+	case annotations.headline != nowhere && annotations.matches[annotations.headline].Role > tools.Noise:
+		return annotations.explanation()
+	}
+	return Explanation{Kind: Unknown}
+}
+
+func timedOut(failed *reading) Explanation {
+	if failed == nil || !wasStopped(failed) {
+		return Explanation{Kind: Timeout}
+	}
+	return failed.explanationAt(len(failed.lines)-1, Timeout, "")
+}
+
+// annotationStep lets annotations be read like a step's output.
+func annotationStep(annotations []string) *step {
+	s := &step{}
+	for _, message := range annotations {
+		for text := range strings.Lines(message) {
+			s.lines = append(s.lines, tools.NewLine(tools.ErrorMark+printedText([]byte(text)), len(s.lines)+1))
+		}
+	}
+	return s
+}
+
+// failedStep picks the step that failed the job, or nil. Other steps can have errors that they survived, or were allowed
+// to fail, or ran afterwards and failed too.
+func failedStep(readings []*reading, job Job) *reading {
+	// The API's times are whole seconds, and a step ends a moment after its last line.
+	const slack = utc.Time(2000)
+	var withErrors, ended []*reading
+	for _, r := range readings {
+		if r.last(func(i int) bool { return r.lines[i].Marked }) == nowhere {
+			continue
+		}
+		withErrors = append(withErrors, r)
+		if r.ending() != nil || r.endsInKnownError() {
+			ended = append(ended, r)
+		}
+	}
+	for _, r := range slices.Concat(ended, withErrors) {
+		gap := job.FailedAt - parseStamp(r.ended)
+		if job.FailedAt != 0 && gap > -slack && gap <= slack && r.namesCause() {
+			return r
+		}
+	}
+	for _, r := range ended {
+		if r.title == job.FailedStep && r.title != "" && r.namesCause() {
+			return r
+		}
+	}
+	if len(ended) > 0 {
+		return ended[0]
+	}
+	for _, r := range withErrors {
+		if r.endsInError() {
+			return r
+		}
+	}
+	if len(withErrors) > 0 {
+		return withErrors[0]
+	}
+	return nil
+}
+
+// namesCause is false of a step that only exits, to pass on the failure of an earlier one that was allowed to fail.
+func (r *reading) namesCause() bool { return len(r.lines) > 1 || r.ending() == nil || wasStopped(r) }
+
+// endsInError reports whether the step's last words are an error, as those of an action that fails are.
+func (r *reading) endsInError() bool {
+	const trailing = 2
+	at := r.last(func(i int) bool { return r.lines[i].Marked })
+	return at != nowhere && r.distanceToEnd(at) <= trailing
+}
+
+func (r *reading) endsInKnownError() bool {
+	return r.endsInError() && r.kind != Other && !r.kind.Infrastructure()
+}
+
+// wasStopped reports whether the step was ended from outside.
+func wasStopped(r *reading) bool { return wasCancelled(r) || r.kind == Runner || r.kind == Timeout }
+
+// wasCancelled reports whether the step was cancelled, and its log does not say why.
+func wasCancelled(r *reading) bool {
+	ending := r.ending()
+	if ending == nil || !strings.HasPrefix(ending.Text, "The operation was canceled") {
+		return false
+	}
+	return r.kind != Runner && r.kind != Memory && r.kind != Disk
+}
+
+// cancelledOnTheMinute reports whether the job was cancelled just after a multiple of five minutes. A log does not
+// mention the job's time limit, so without annotations this is the only sign of it.
+func cancelledOnTheMinute(excerpt *log, failed *reading) bool {
+	const (
+		round = 5 * 60
+		early = 5  // the log starts a little after the job's clock
+		late  = 20 // a process is given some seconds to end
+	)
+	started := parseStamp(excerpt.started)
+	ended := parseStamp(failed.ended)
+	if !wasCancelled(failed) || started == 0 || ended == 0 {
+		return false
+	}
+	seconds := int((ended - started).Seconds()) + early
+	return seconds >= round && seconds%round <= early+late
+}
+
+func (r *reading) byRule(rule Rule) (e Explanation, found bool) {
+	if r == nil {
+		return e, false
+	}
+	at := slices.IndexFunc(r.lines, func(line tools.Line) bool { return rule.Pattern.MatchString(line.Text) })
+	if at == nowhere {
+		return e, false
+	}
+	e = rule.explain(r.lines[at])
+	e.Evidence = r.explanationAt(at, rule.Kind, rule.Label).Evidence
+	return e, true
+}
+
+func (r *reading) explanation() Explanation {
+	if r.headline == nowhere {
+		return Explanation{Kind: r.kind}
+	}
+	e := r.explanationAt(r.headline, r.kind, r.label)
+	if r.test != nil {
+		e.Key = "test " + string(r.test.ID)
+		e.Evidence = r.evidence(append([]int{r.headline}, r.test.Message...))
+	}
+	return e
+}
+
+func (r *reading) explanationAt(at int, kind Kind, label string) Explanation {
+	shown := []int{at}
+	for i := max(at-1, 0); i < min(at+1+signContext, len(r.lines)); i++ {
+		near := r.distance(at, i) >= -1 && r.distance(at, i) <= signContext
+		if near && r.matches[i].Role != tools.Noise && isWorded(r.lines[i].Text) {
+			shown = append(shown, i)
+		}
+	}
+	return Explanation{Kind: kind, Label: label, Headline: headline(r.lines[at].Text), Evidence: r.evidence(shown)}
+}
+
+func (r *reading) evidence(shown []int) []string {
+	slices.Sort(shown)
+	var lines []string
+	for _, i := range slices.Compact(shown) {
+		lines = append(lines, headline(r.lines[i].Text))
+	}
+	return lines
+}
+
+func headline(text string) string { return shorten(strings.TrimSpace(text), MaxHeadline) }
+
+// addTests lists the tests of the failed step and of those that failed after it. A test that is flaky in one step and
+// failed in another has failed.
+func (e *Explanation) addTests(readings []*reading) {
+	listed := map[testid.ID]bool{}
+	for _, flaky := range []bool{false, true} {
+		for _, r := range readings {
+			for _, test := range r.tests {
+				// A step that only reports on the tests spells their names in its own way.
+				reports := r != readings[0] && r.ending() == nil
+				if reports || test.Flaky != flaky || listed[test.ID] {
+					continue
+				}
+				listed[test.ID] = true
+				failure := TestFailure{ID: test.ID, Message: r.message(test.Finding)}
+				if flaky {
+					e.Flaky = append(e.Flaky, failure)
+				} else {
+					e.Failed = append(e.Failed, failure)
+				}
+			}
+		}
+	}
+}
+
+func (r *reading) message(test *tools.Finding) string {
+	if len(test.Message) == 0 {
+		return test.Brief
+	}
+	var lines []string
+	for _, i := range test.Message {
+		// pytest marks the lines of an error with an E.
+		lines = append(lines, strings.TrimSpace(strings.TrimPrefix(r.lines[i].Trimmed(), "E  ")))
+	}
+	return clean.Cut(strings.Join(lines, "\n"), clean.MaxMessage)
+}

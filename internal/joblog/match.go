@@ -1,0 +1,130 @@
+package joblog
+
+import (
+	"slices"
+	"sync"
+
+	"almanac/internal/joblog/literal"
+	"almanac/internal/joblog/tools"
+)
+
+// signContext is how many lines on either side of a sign are read with it.
+const signContext = 3
+
+// cueSet holds all that makes a line worth reading wherever it stands in a step.
+type cueSet struct {
+	index literal.Index
+	cues  []tools.Cue
+}
+
+var cueIndex = sync.OnceValue(func() *cueSet {
+	set := &cueSet{}
+	add := func(cue tools.Cue, literals []string) {
+		set.index.Add(len(set.cues), literals)
+		set.cues = append(set.cues, cue)
+	}
+	add(tools.Cue{}, []string{tools.ErrorMark})
+	for _, tool := range tools.All() {
+		for _, cue := range tool.Cues {
+			add(cue, cue.Pattern.Literals())
+		}
+		for _, sign := range tool.Signs {
+			if sign.Role == tools.Cause || sign.Role == tools.Summary || sign.Role == tools.Diagnostic {
+				add(tools.Cue{Pattern: sign.Pattern, Before: signContext, After: signContext}, sign.Pattern.Literals())
+			}
+		}
+	}
+	return set
+})
+
+// match is a sign together with its tool. A cue is a match whose role is None.
+type match struct {
+	tools.Sign
+	tool *tools.Tool
+}
+
+type signSet struct {
+	index   literal.Index
+	matches []match
+}
+
+var signIndex = sync.OnceValue(func() *signSet {
+	set := &signSet{}
+	add := func(tool *tools.Tool, sign tools.Sign) {
+		set.index.Add(len(set.matches), sign.Pattern.Literals())
+		set.matches = append(set.matches, match{Sign: sign, tool: tool})
+	}
+	for _, tool := range tools.All() {
+		for _, sign := range tool.Signs {
+			add(tool, sign)
+		}
+		for _, cue := range tool.Cues {
+			add(tool, tools.Sign{Pattern: cue.Pattern})
+		}
+	}
+	return set
+})
+
+// specificity orders the kinds of signs that match one line in one role. A line that says both that a dependency could
+// not be had and that the connection was reset is about the network.
+var specificity = []Kind{Other, Build, Test, Lint, Dependency, Config, Timeout, Network, Runner, Memory, Disk}
+
+func (m match) outranks(other match) bool {
+	if m.Role != other.Role {
+		return m.Role > other.Role
+	}
+	return slices.Index(specificity, m.Kind) > slices.Index(specificity, other.Kind)
+}
+
+// matchLines returns the best sign of each line, and the tools whose cues occur.
+func matchLines(lines []tools.Line) (matches []match, cued map[*tools.Tool]bool) {
+	signs := signIndex()
+	matches = make([]match, len(lines))
+	cued = map[*tools.Tool]bool{}
+	var ids []int
+	var text []byte
+	for i, line := range lines {
+		text = append(text[:0], line.Text...)
+		ids = signs.index.Find(ids[:0], text)
+		slices.Sort(ids)
+		for _, id := range ids {
+			candidate := signs.matches[id]
+			if candidate.Role == tools.None {
+				cued[candidate.tool] = cued[candidate.tool] || candidate.Pattern.Match(line.Text)
+			} else if candidate.outranks(matches[i]) && candidate.Pattern.Match(line.Text) {
+				matches[i] = candidate
+			}
+		}
+		if matches[i].Role == tools.None && line.Marked && line.Trimmed() != "" {
+			matches[i].Sign = tools.Sign{Role: tools.Generic, Kind: Other}
+		}
+	}
+	return matches, cued
+}
+
+// label is the name of the tool whose sign this is, if there is one.
+func (m match) label() string {
+	if m.tool == nil {
+		return ""
+	}
+	return m.tool.Name
+}
+
+// commandKind says what kind of failure a script, or a step's name, suggests. It is Other if it suggests none.
+func commandKind(text string) Kind {
+	kind := Other
+	for _, tool := range tools.All() {
+		for _, command := range tool.Commands {
+			if !command.Pattern.Match(text) {
+				continue
+			}
+			if command.Kind == Lint { // "npm run test:lint" and "Build and lint" are nearly always about the linter
+				return Lint
+			}
+			if kind == Other || command.Kind == Test {
+				kind = command.Kind
+			}
+		}
+	}
+	return kind
+}

@@ -1,0 +1,45 @@
+package joblog
+
+import (
+	"regexp"
+	"strings"
+
+	"almanac/internal/joblog/tools"
+)
+
+// comparison matches the words of an assertion. A test that expects an error quotes it, and has not suffered it.
+var comparison = regexp.MustCompile(`(?i)assert|\bexpect|\bwant(?:ed)?\b|\bshould\b|\bto (?:equal|be|contain|match)\b`)
+
+// ExplainMessage applies the user's rules, and then the rules for infrastructure, to the message of a failed test. The
+// explanation has a kind, a label, a headline and a key. If no rule applies, the failure is the test's own, and found is
+// false. A user's rule can give any kind, so ask the kind whether it is infrastructure.
+func ExplainMessage(message string, rules []Rule) (e Explanation, found bool) {
+	var lines []tools.Line
+	for text := range strings.Lines(message) {
+		lines = append(lines, tools.Line{Text: strings.TrimRight(text, "\r\n")})
+	}
+	for _, rule := range rules {
+		for _, line := range lines {
+			if rule.Pattern.MatchString(line.Text) {
+				return rule.explain(line), true
+			}
+		}
+	}
+	matches, _ := matchLines(lines)
+	for i, m := range matches {
+		if m.Role == tools.Cause && m.Kind.Infrastructure() && !comparison.MatchString(message) {
+			said := headline(lines[i].Text)
+			return Explanation{Kind: m.Kind, Label: m.label(), Headline: said, Key: Key(m.Kind, said)}, true
+		}
+	}
+	return Explanation{}, false
+}
+
+// explain says what the rule makes of a line that it matches. All that one label covers is one cause.
+func (rule Rule) explain(line tools.Line) Explanation {
+	e := Explanation{Kind: rule.Kind, Label: rule.Label, Headline: headline(line.Text), Key: "rule " + rule.Label}
+	if rule.Label == "" {
+		e.Key = Key(e.Kind, e.Headline)
+	}
+	return e
+}

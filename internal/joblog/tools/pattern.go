@@ -1,0 +1,52 @@
+package tools
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"almanac/internal/joblog/literal"
+)
+
+// Pattern is a regular expression that costs nothing until it is used, and little on a line that it does not match.
+type Pattern struct {
+	source   string
+	literals func() []string
+	compiled func() *regexp.Regexp
+}
+
+func pattern(expression string) *Pattern {
+	return &Pattern{
+		source:   expression,
+		literals: sync.OnceValue(func() []string { return literal.Required(expression) }),
+		compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) }),
+	}
+}
+
+func (p *Pattern) String() string { return p.source }
+
+// Literals are strings of which every match holds one. There may be none.
+func (p *Pattern) Literals() []string { return p.literals() }
+
+// Match reports whether text holds a match.
+func (p *Pattern) Match(text string) bool {
+	return p.possible(text) && p.compiled().MatchString(text)
+}
+
+// Find returns the first match and its groups, or nil.
+func (p *Pattern) Find(text string) []string {
+	if !p.possible(text) {
+		return nil
+	}
+	return p.compiled().FindStringSubmatch(text)
+}
+
+func (p *Pattern) possible(text string) bool {
+	literals := p.literals()
+	for _, required := range literals {
+		if strings.Contains(text, required) {
+			return true
+		}
+	}
+	return len(literals) == 0
+}
