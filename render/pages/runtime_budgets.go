@@ -27,7 +27,7 @@ func (l layout) budgetsSection() doc.Section {
 		{
 			Heading:    "Measure",
 			Definition: "What is limited, by its key in the budget.",
-			Cell:       func(b *budget.Budget) doc.Cell { return doc.Text(b.Measure) },
+			Cell:       budgetMeasure,
 		},
 		{
 			Heading:    "Value",
@@ -78,6 +78,14 @@ func budgetStatus(b *budget.Budget) doc.Cell {
 		return status.With(fmt.Sprintf("%s timed out after %s in run %d", b.Timeout.Job, after, b.Timeout.RunID))
 	}
 	return status
+}
+
+func budgetMeasure(b *budget.Budget) doc.Cell {
+	measure := doc.Text(b.Measure)
+	if b.WorstShard == nil {
+		return measure
+	}
+	return measure.With(fmt.Sprintf("of %s, in %s", b.WorstShard.Job, words.Count(b.WorstShard.N, "attempt")))
 }
 
 // budgetEvidenceSections has two sections for each pattern of jobs, in each workflow where it matched.
