@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -10,13 +11,15 @@ import (
 
 	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
 )
 
 var tableName = regexp.MustCompile(`\{(\w+)\}`)
 
 // query asks DuckDB about the machine's store, and returns the rows as CSV. {NAME} stands for a table's files.
 func query(m *cmdtest.Machine, sql string) string {
-	files := "read_parquet('" + workspace.DefaultStore + "/$1/*/*/*.parquet', hive_partitioning = true)"
+	const options = "hive_partitioning = true, union_by_name = true"
+	files := "read_parquet('" + workspace.DefaultStore + "/$1/*/*/*.parquet', " + options + ")"
 	return m.Run("duckdb", "-csv", "-noheader", "-c", tableName.ReplaceAllString(sql, files))
 }
 
@@ -61,7 +64,8 @@ func TestDuckDBGetsTheReportsCounts(t *testing.T) {
 		{
 			name: "job seconds",
 			sql: `SELECT sum(epoch(completed_at - started_at))::INT FROM {jobs}
-				WHERE NOT carried_over AND conclusion <> 'skipped'`,
+				WHERE NOT carried_over AND conclusion <> 'skipped'
+				AND (runner <> '' OR job_id IN (SELECT job_id FROM {steps}))`,
 			want: int(report.Runtime.JobSeconds),
 		},
 	} {
@@ -70,10 +74,28 @@ func TestDuckDBGetsTheReportsCounts(t *testing.T) {
 		}
 		cmdtest.Equal(t, c.name, query(m, c.sql), strconv.Itoa(c.want))
 	}
-	for _, example := range cmdtest.Examples(cmdtest.ReadProject(t, "docs/store.md"), "sql") {
-		if m.Run("duckdb", "-csv", "-noheader", "-c", example) == "" {
-			t.Errorf("no rows from %s", example)
-		}
+}
+
+func TestTheManualsQueriesWorkOnFilesOfBothFormats(t *testing.T) {
+	t.Parallel()
+	// DuckDB takes a table's columns from its first file, so each format must have a turn at being the first.
+	for name, repo := range map[string]string{"new files first": "acme/shop", "old files first": "zenith/shop"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			world := cmdtest.RecentDays(30)
+			world.Repo = repo
+			m := cmdtest.NewMachine(t, cmdtest.Serve(t, world))
+			m.CopyFirstStore()
+			m.Almanac("harvest")
+
+			for _, example := range cmdtest.Examples(cmdtest.ReadProject(t, "docs/store.md"), "sql") {
+				if m.Run("duckdb", "-csv", "-noheader", "-c", example) == "" {
+					t.Errorf("no rows from %s", example)
+				}
+			}
+			const runsOfFormat1 = "21"
+			cmdtest.Equal(t, "runs with no title", query(m, "SELECT count(*) FROM {runs} WHERE title IS NULL"), runsOfFormat1)
+		})
 	}
 }
 
@@ -82,9 +104,9 @@ var documentedTable = regexp.MustCompile("(?m)^\\| `(\\w+)` \\|.*\\| (`.*`) \\|$
 
 func TestDuckDBSeesTheDocumentedSchema(t *testing.T) {
 	t.Parallel()
-	m := cmdtest.NewMachine(t, cmdtest.Serve(t, cmdtest.RecentDays(30)))
-	m.CopyFirstStore()
-	m.Almanac("harvest --since 60d")
+	m := cmdtest.NewMachine(t, nil)
+	sample := cmdtest.Project(fmt.Sprintf("testdata/store-v%d", data.Format))
+	cmdtest.Must(t, os.CopyFS(m.Path(workspace.DefaultStore), os.DirFS(sample)))
 
 	rows := documentedTable.FindAllStringSubmatch(cmdtest.ReadProject(t, "docs/store.md"), -1)
 	for _, row := range rows {

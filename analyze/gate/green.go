@@ -57,23 +57,26 @@ type GreenEvidence interface {
 // Green is the decision whether to skip.
 type Green struct {
 	Skip   bool
-	Reason string
+	Reason Reason
 	// Marker names the artifact that the run is to upload, if any.
 	Marker string
 	// Matched is the earlier run that stands in for this one, if Skip is set.
 	Matched Run
 }
 
-// The reasons for a decision. Only MatchedGreenRun skips.
+// Reason names the rule that decided whether to skip.
+type Reason string
+
+// The reasons. Only MatchedGreenRun skips.
 const (
-	NotAPullRequest   = "not-a-pull-request"
-	MergeRefUnbound   = "merge-ref-unbound"
-	NotReadyForReview = "not-ready-for-review"
-	ReRun             = "re-run-never-suppressed"
-	FullRequested     = "full-requested"
-	NoGreenRun        = "no-green-run-for-key"
-	HeadNotUnique     = "head-not-unique-to-pr"
-	MatchedGreenRun   = "matched-green-run"
+	NotAPullRequest   Reason = "not-a-pull-request"
+	MergeRefUnbound   Reason = "merge-ref-unbound"
+	NotReadyForReview Reason = "not-ready-for-review"
+	ReRun             Reason = "re-run-never-suppressed"
+	FullRequested     Reason = "full-requested"
+	NoGreenRun        Reason = "no-green-run-for-key"
+	HeadNotUnique     Reason = "head-not-unique-to-pr"
+	MatchedGreenRun   Reason = "matched-green-run"
 )
 
 // maxCandidates is how many earlier runs have their artifacts listed, at one request each.

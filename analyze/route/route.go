@@ -24,31 +24,37 @@ type Change struct {
 
 // Route is the decision.
 type Route struct {
-	Mode   string   `json:"mode"`
-	Reason string   `json:"reason"`
+	Mode   Mode     `json:"mode"`
+	Reason Reason   `json:"reason"`
 	Groups []string `json:"groups"` // sorted
 	Jobs   []string `json:"jobs"`   // sorted
 	Forced []string `json:"forced"` // the paths that forced a full run
 }
 
+// Mode says whether every job runs.
+type Mode string
+
 // The modes.
 const (
-	Full   = "full"   // every job runs
-	Scoped = "scoped" // only the jobs of the changed groups run, and those that have no groups
+	Full   Mode = "full"   // every job runs
+	Scoped Mode = "scoped" // only the jobs of the changed groups run, and those that have no groups
 )
 
-// The reasons for a route. All but Matched give a full run.
+// Reason names the rule that decided a route.
+type Reason string
+
+// The reasons. All but Matched give a full run.
 const (
-	Unreadable       = "error"
-	MergeGroup       = "merge-group"
-	UnsupportedEvent = "unsupported-event"
-	Labelled         = "label"
-	DiffUnavailable  = "diff-unavailable"
-	DiffTruncated    = "diff-truncated"
-	DiffEmpty        = "diff-empty"
-	FullPath         = "full-path"
-	Unmatched        = "unmatched"
-	Matched          = "matched"
+	Unreadable       Reason = "error"
+	MergeGroup       Reason = "merge-group"
+	UnsupportedEvent Reason = "unsupported-event"
+	Labelled         Reason = "label"
+	DiffUnavailable  Reason = "diff-unavailable"
+	DiffTruncated    Reason = "diff-truncated"
+	DiffEmpty        Reason = "diff-empty"
+	FullPath         Reason = "full-path"
+	Unmatched        Reason = "unmatched"
+	Matched          Reason = "matched"
 )
 
 // Decide routes a change. configFile is the path of the routing configuration itself.
@@ -70,7 +76,7 @@ func Decide(change Change, routing *config.Route, configFile string) Route {
 }
 
 // reasonToIgnorePaths finds what makes a run full whichever paths have changed.
-func reasonToIgnorePaths(change Change, routing *config.Route) (reason string, found bool) {
+func reasonToIgnorePaths(change Change, routing *config.Route) (reason Reason, found bool) {
 	switch {
 	case change.Unreadable:
 		return Unreadable, true
@@ -90,7 +96,7 @@ func reasonToIgnorePaths(change Change, routing *config.Route) (reason string, f
 	return "", false
 }
 
-func everything(routing *config.Route, reason string, forced []string) Route {
+func everything(routing *config.Route, reason Reason, forced []string) Route {
 	return Route{
 		Mode:   Full,
 		Reason: reason,

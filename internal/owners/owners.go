@@ -10,6 +10,7 @@ import (
 	"github.com/hmarr/codeowners"
 
 	"almanac/internal/clean"
+	"almanac/internal/collect"
 	"almanac/internal/git"
 	"almanac/internal/testid"
 )
@@ -18,70 +19,80 @@ import (
 type Owners struct {
 	rules  codeowners.Ruleset
 	finder *testid.FileFinder
-	// paths maps every tracked file to itself, and every folder to a Go test file in it.
-	paths map[string]string
+	// files maps every tracked file to itself, and the folder of every Go package to its first test file.
+	files map[string]string
 }
 
 // Load reads the CODEOWNERS that GitHub would, under root. It returns nil if there is none.
 func Load(ctx context.Context, root string) *Owners {
 	for _, folder := range []string{".github", ".", "docs"} {
-		if text, err := clean.ReadFile(filepath.Join(root, folder, "CODEOWNERS")); err == nil {
-			tracked, _ := git.Here(ctx, "-C", root, "ls-files", "-z") // without git, only reports that name their file are matched
-			return New(string(text), git.Names(tracked))
+		text, err := clean.ReadFile(filepath.Join(root, folder, "CODEOWNERS"))
+		if err != nil {
+			continue
 		}
+		// If this fails, a test still gets its owners when its report names its file.
+		tracked, _ := git.Here(ctx, "-C", root, "ls-files", "-z")
+		return New(string(text), git.Names(tracked))
 	}
 	return nil
 }
 
-// New reads rules. Like GitHub, it skips a line that is not valid.
+// New reads the text of a CODEOWNERS file. Like GitHub, it skips a line that is not valid.
 func New(text string, tracked []string) *Owners {
-	o := &Owners{finder: testid.NewFileFinder(tracked), paths: map[string]string{}}
+	o := &Owners{finder: testid.NewFileFinder(tracked), files: map[string]string{}}
 	for line := range strings.Lines(text) {
 		if rules, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
 			o.rules = append(o.rules, rules...)
 		}
 	}
 	for _, file := range tracked {
-		if o.paths[file] = file; strings.HasSuffix(file, "_test.go") && o.paths[path.Dir(file)] == "" {
-			o.paths[path.Dir(file)] = file
+		o.files[file] = file
+		folder := path.Dir(file)
+		if strings.HasSuffix(file, "_test.go") && o.files[folder] == "" {
+			o.files[folder] = file
 		}
 	}
 	return o
 }
 
-// Of names the owners of a test, or is empty. file is what its report gave, if anything.
-func (o *Owners) Of(test testid.ID, file string) string {
-	group := test.Group()
-	source := o.bySuffix(strings.ReplaceAll(file, `\`, "/"))
-	if found, ok := o.finder.Find(test); source == "" && ok {
-		source = found
-	}
-	if source == "" {
-		source = o.bySuffix(group)
-	}
-	if source == "" && !path.IsAbs(file) {
-		source = file
-	}
-	if source == "" { // a rule for everything might name the wrong people
+// Of names the owners of a test, separated by spaces. reported is the file that its report gave, if any.
+// A test whose file is not known has no owners, because a rule for every file might name the wrong people.
+func (o *Owners) Of(test testid.ID, reported string) string {
+	file := o.fileOf(test, reported)
+	if file == "" {
 		return ""
 	}
-	rule, err := o.rules.Match(path.Clean(source))
+	rule, err := o.rules.Match(path.Clean(file))
 	if err != nil || rule == nil {
 		return ""
 	}
-	names := make([]string, len(rule.Owners))
-	for i, owner := range rule.Owners {
-		names[i] = owner.String()
-	}
-	return strings.Join(names, " ")
+	return strings.Join(collect.Map(rule.Owners, codeowners.Owner.String), " ")
 }
 
-// bySuffix finds the longest end of a runner's path, or of a Go import path, that the checkout has.
-func (o *Owners) bySuffix(name string) string {
-	for found := true; found; _, name, found = strings.Cut(name, "/") {
-		if o.paths[name] != "" {
-			return o.paths[name]
+// fileOf finds a test's file in the checkout, by the surest means first. It is empty if none works.
+func (o *Owners) fileOf(test testid.ID, reported string) string {
+	if file := o.fileAtEndOf(strings.ReplaceAll(reported, `\`, "/")); file != "" {
+		return file
+	}
+	if file, found := o.finder.Find(test); found {
+		return file
+	}
+	if file := o.fileAtEndOf(test.Group()); file != "" {
+		return file
+	}
+	if path.IsAbs(reported) {
+		return ""
+	}
+	return reported
+}
+
+// fileAtEndOf drops folders from the start of a path on a runner, or of a Go import path, until the checkout has it.
+func (o *Owners) fileAtEndOf(name string) string {
+	for name != "" {
+		if file := o.files[name]; file != "" {
+			return file
 		}
+		_, name, _ = strings.Cut(name, "/")
 	}
 	return ""
 }

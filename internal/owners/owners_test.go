@@ -1,26 +1,72 @@
 package owners
 
 import (
-	"strings"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"almanac/internal/testid"
 )
 
+const rules = "* @all\r\n" + `/tests/api/ @acme/api a@example.org
+broken line here
+queue/*.go @queue
+*.java @jvm
+/web/ @web
+/web/vendored/
+`
+
 func TestOf(t *testing.T) {
-	o := New("* @all\r\n/tests/api/ @acme/api a@example.org\nbroken line here\nqueue/*.go @queue\n*.java @jvm\n/web/ @web\n/web/vendored/\n",
-		strings.Fields("tests/api/test_a.py queue/q_test.go src/test/java/com/acme/CartTest.java web/a.spec.js web/vendored/b.js tools/x.rb"))
-	for test, want := range map[[2]string]string{
-		{"tests.api.test_a.TestX::one"}:             "@acme/api a@example.org",
-		{"example.org/shop/queue::TestPush"}:        "@queue",
-		{"com.acme.CartTest::adds"}:                 "@jvm",
-		{"renders", "/home/runner/w/web/a.spec.js"}: "@web",
-		{"x", `D:\a\w\tools\x.rb`}:                  "@all",
-		{"x", "web/vendored/b.js"}:                  "",
-		{"nowhere::test"}:                           "",
+	o := New(rules, []string{
+		"tests/api/test_a.py",
+		"queue/q_test.go",
+		"src/test/java/com/acme/CartTest.java",
+		"web/a.spec.js",
+		"web/vendored/b.js",
+		"tools/x.rb",
+	})
+	cases := []struct {
+		name string
+		test testid.ID
+		file string
+		want string
+	}{
+		{name: "a Python module", test: "tests.api.test_a.TestX::one", want: "@acme/api a@example.org"},
+		{name: "a Go package", test: "example.org/shop/queue::TestPush", want: "@queue"},
+		{name: "a Java class", test: "com.acme.CartTest::adds", want: "@jvm"},
+		{name: "a path on a runner", test: "renders", file: "/home/runner/w/web/a.spec.js", want: "@web"},
+		{name: "a path on Windows", test: "x", file: `D:\a\w\tools\x.rb`, want: "@all"},
+		{name: "a relative path that is not tracked", test: "x", file: "./web/new.js", want: "@web"},
+		{name: "an absolute path that is not tracked", test: "x", file: "/web/new.js", want: ""},
+		{name: "a rule with no owners", test: "x", file: "web/vendored/b.js", want: ""},
+		{name: "no file", test: "nowhere::test", want: ""},
+	}
+	for _, c := range cases {
+		if got := o.Of(c.test, c.file); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestLoadTakesTheFileThatGitHubWould(t *testing.T) {
+	root := t.TempDir()
+	if Load(t.Context(), root) != nil {
+		t.Error("found owners in an empty folder")
+	}
+	// Each file that is added outranks those before it.
+	for _, c := range []struct{ folder, owner string }{
+		{folder: "docs", owner: "@docs"},
+		{folder: ".", owner: "@root"},
+		{folder: ".github", owner: "@github"},
 	} {
-		if got := o.Of(testid.ID(test[0]), test[1]); got != want {
-			t.Errorf("%v: got %q, want %q", test, got, want)
+		if err := os.MkdirAll(filepath.Join(root, c.folder), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(root, c.folder, "CODEOWNERS"), []byte("* "+c.owner), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if got := Load(t.Context(), root).Of("x", "a.py"); got != c.owner {
+			t.Errorf("with a file in %s: got %q, want %q", c.folder, got, c.owner)
 		}
 	}
 }

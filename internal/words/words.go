@@ -7,65 +7,89 @@ import (
 	"strconv"
 	"strings"
 
-	"almanac/internal/collect"
-
 	"github.com/dustin/go-humanize"
+
+	"almanac/internal/collect"
 )
 
-// Int groups thousands.
-func Int(n int) string { return humanize.Comma(int64(n)) }
+// Int groups thousands: "12,345".
+func Int(n int) string {
+	return humanize.Comma(int64(n))
+}
 
 // Count is "1 run" or "2 runs".
 func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	case strings.HasSuffix(noun, "ry"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
+	if n == 1 {
+		return "1 " + noun
 	}
-	return Int(n) + " " + noun
+	return Int(n) + " " + plural(noun)
 }
 
-// Percent has one decimal, or more if that would round to 0% or 100% what is neither.
+// plural knows only the endings that almanac's nouns have.
+func plural(noun string) string {
+	switch {
+	case strings.HasSuffix(noun, "s"):
+		return noun + "es"
+	case strings.HasSuffix(noun, "ry"):
+		return strings.TrimSuffix(noun, "y") + "ies"
+	}
+	return noun + "s"
+}
+
+// Percent writes a fraction with one decimal. Only exactly 0 and 1 are "0%" and "100%":
+// a fraction that would round to either gets more decimals, up to six.
 func Percent(fraction float64) string {
-	for decimals := 1; ; decimals++ {
-		text := strconv.FormatFloat(100*fraction, 'f', decimals, 64)
-		rounded, _ := strconv.ParseFloat(text, 64)
-		if exact := fraction == 0 || fraction == 1; exact {
-			return strconv.Itoa(int(rounded)) + "%"
-		} else if rounded != 0 && rounded != 100 || decimals == 6 {
-			return text + "%"
+	const mostDecimals = 6
+	switch fraction {
+	case 0:
+		return "0%"
+	case 1:
+		return "100%"
+	}
+	var text string
+	for decimals := 1; decimals <= mostDecimals; decimals++ {
+		text = strconv.FormatFloat(100*fraction, 'f', decimals, 64)
+		rounded, _ := strconv.ParseFloat(text, 64) // it was just formatted
+		if rounded != 0 && rounded != 100 {
+			break
 		}
 	}
+	return text + "%"
 }
 
 // Duration is seconds as "4.2s", "14m 30s", "3h 05m" or "2d 4h".
 func Duration(seconds float64) string {
-	s := int(math.Round(seconds))
+	const (
+		minute = 60
+		hour   = 60 * minute
+		day    = 24 * hour
+	)
+	whole := int(math.Round(seconds))
 	switch {
-	case seconds < 10 && seconds != float64(s):
-		return strconv.FormatFloat(seconds, 'f', 1, 64) + "s"
-	case s < 60:
-		return fmt.Sprintf("%ds", s)
-	case s < 3600:
-		return fmt.Sprintf("%dm %02ds", s/60, s%60)
-	case s < 48*3600:
-		return fmt.Sprintf("%dh %02dm", s/3600, s%3600/60)
+	case seconds < 10 && seconds != float64(whole):
+		return fmt.Sprintf("%.1fs", seconds)
+	case whole < minute:
+		return fmt.Sprintf("%ds", whole)
+	case whole < hour:
+		return fmt.Sprintf("%dm %02ds", whole/minute, whole%minute)
+	case whole < 2*day:
+		return fmt.Sprintf("%dh %02dm", whole/hour, whole%hour/minute)
 	}
-	return fmt.Sprintf("%dd %dh", s/86400, s%86400/3600)
+	return fmt.Sprintf("%dd %dh", whole/day, whole%day/hour)
 }
 
-// List joins up to most items, and counts the rest.
+// List joins up to most items, and counts the rest: "a, b and 3 more".
 func List[T ~string](items []T, most int) string {
 	shown := collect.Map(collect.First(items, most), func(item T) string { return string(item) })
-	if len(items) <= most {
-		return strings.Join(shown, ", ")
+	text := strings.Join(shown, ", ")
+	if len(items) > most {
+		text += fmt.Sprintf(" and %d more", len(items)-most)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-most)
+	return text
 }
 
-// Short is the start of a commit's SHA.
-func Short(sha string) string { return sha[:min(len(sha), 7)] }
+// Short is the start of a commit's SHA, as git shows it.
+func Short(sha string) string {
+	const length = 7
+	return sha[:min(len(sha), length)]
+}

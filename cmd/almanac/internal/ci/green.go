@@ -31,7 +31,7 @@ type Green struct {
 func (g *Green) Run(ctx context.Context) error {
 	decision, err := g.decide(ctx)
 	if err != nil {
-		decision.Reason = "lookup-failed: " + kindOfFailure(err)
+		decision.Reason = gate.Reason("lookup-failed: " + kindOfFailure(err))
 		g.Step.Annotate(actions.Warning, GreenTitle, "Everything runs: %s", decision.Reason)
 	}
 	matched := decision.Matched
@@ -45,7 +45,7 @@ func (g *Green) Run(ctx context.Context) error {
 	g.Step.Printf("skip=%t reason=%s", decision.Skip, decision.Reason)
 	return g.Step.Output(
 		"skip", strconv.FormatBool(decision.Skip),
-		"reason", decision.Reason,
+		"reason", string(decision.Reason),
 		"marker", decision.Marker,
 		"matched-run-id", matchedID,
 		"matched-run-attempt", matchedAttempt,

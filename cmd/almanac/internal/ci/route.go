@@ -51,8 +51,8 @@ func (r *Route) Run(ctx context.Context) error {
 	r.Step.Summary(md.Text(summary))
 	decision.Forced = collect.First(decision.Forced, maxForcedInOutput)
 	return r.Step.Output(
-		"mode", decision.Mode,
-		"reason", decision.Reason,
+		"mode", string(decision.Mode),
+		"reason", string(decision.Reason),
 		"groups", asJSON(decision.Groups),
 		"jobs", asJSON(decision.Jobs),
 		"route", asJSON(decision),
