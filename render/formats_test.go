@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,6 +62,7 @@ func pageOfEverything(text string) *doc.Page {
 		doc.Name(text).To("flakes.html#tests"),
 		doc.Status(text, doc.Bad),
 		doc.Runs(1, 2, 3),
+		doc.List(slices.Repeat([]doc.Line{{doc.Name(text).To("flakes.html"), doc.Int(1)}}, shownLines+1)...),
 	)
 	numbers := tableOf(doc.Int(1200).AtMost(), doc.MaybeInt(nil))
 	numbers.Headers[0] = doc.Header{Heading: text, Definition: text}
@@ -199,6 +201,11 @@ func TestCSV(t *testing.T) {
 		{name: "a negative number is no formula", cell: doc.Int(-1), want: []string{"-1"}},
 		{name: "unknown is empty", cell: doc.MaybeInt(nil).With("n=0"), want: []string{"", "n=0"}},
 		{name: "every run", cell: doc.Runs(1, 2, 3), want: []string{"1 2 3"}},
+		{
+			name: "every line",
+			cell: doc.List(doc.Line{doc.Name("=a"), doc.Int(1)}, doc.Line{doc.Text("b")}),
+			want: []string{"'=a 1; b"},
+		},
 		{name: "an upper bound", cell: doc.Int(1).AtMost().With("n=2"), want: []string{"1", "upper bound; n=2"}},
 		{name: "a lower bound", cell: doc.Int(1).AtLeast(), want: []string{"1", "lower bound;"}},
 		{name: "a formula", cell: doc.Name(awkward), want: []string{"'" + awkward}},

@@ -49,6 +49,7 @@ func flakyTest(id testid.ID) *flakes.Test {
 func TestEachPost(t *testing.T) {
 	owned := flakyTest("watcher::rename")
 	owned.Owner = new("@acme/watcher")
+	owned.Since = noon - 30*utc.Day
 	owned.Onset = &flakes.Onset{FromRun: 3, ToRun: 5}
 	tests := []*flakes.Test{owned, flakyTest("watcher::remove")}
 	backstop := &verdict.Backstop{

@@ -27,6 +27,9 @@ func TestCells(t *testing.T) {
 		{name: "a fraction", got: doc.Percent(new(0.25)), want: doc.Cell{Text: "25.0%", Numeric: true, Value: 0.25}},
 		{name: "a duration", got: doc.Seconds(new(870.0)), want: doc.Cell{Text: "14m 30s", Numeric: true, Value: 870}},
 		{name: "a time", got: doc.When(utc.Day + 90*utc.Minute), want: doc.Text("1970-01-02 01:30")},
+		{name: "a day", got: doc.Date(utc.Day + utc.Hour), want: doc.Text("1970-01-02")},
+		{name: "an unknown day", got: doc.Date(0), want: unknown},
+		{name: "a verdict", got: doc.Status("red", doc.Bad), want: doc.Cell{Text: "red", Tone: doc.Bad}},
 		{name: "an unknown name", got: doc.MaybeName(nil), want: unknown},
 		{name: "an unknown count", got: doc.MaybeInt(nil), want: unknown},
 		{name: "an unknown fraction", got: doc.Percent(nil), want: unknown},
@@ -56,6 +59,14 @@ func TestATileKeepsAllThatItsCellShows(t *testing.T) {
 	want := doc.Tile{Label: "Flaky", Value: "2", Detail: "of 3", Link: "flakes.html", Tone: doc.Warn}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestListsOnOneLine(t *testing.T) {
+	list := doc.List(doc.Line{doc.Name("a"), doc.Int(1)}, doc.Line{doc.Runs(7, 8)})
+	got := doc.JoinLines(list.Lines, func(part *doc.Cell) string { return part.Text + doc.ListRuns(part.RunIDs) })
+	if want := "a 1; 7 8"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

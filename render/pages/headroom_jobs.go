@@ -39,7 +39,7 @@ var topologyColumn = doc.Column[*headroom.Job]{
 // topologyLabel names a job's topology in one line.
 func topologyLabel(j *headroom.Job) string {
 	if j.Retired {
-		return orZero(j.Topology) + " (retired)"
+		return orZero(j.Topology) + ", retired"
 	}
 	return orZero(j.Topology)
 }

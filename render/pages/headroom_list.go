@@ -103,14 +103,17 @@ func summaryOf(j *headroom.JobRun) *headroom.Summary {
 }
 
 func jobRunName(j *headroom.JobRun) doc.Cell {
-	detail := orZero(j.Topology)
+	var details []string
+	if j.Topology != nil {
+		details = append(details, *j.Topology)
+	}
 	if j.Imported {
-		detail += " (imported)"
+		details = append(details, "imported")
 	}
 	if j.Fork {
-		detail += " (of a fork)"
+		details = append(details, "of a fork")
 	}
-	name := doc.Name(j.Job).With(strings.TrimSpace(detail))
+	name := doc.Name(j.Job).With(strings.Join(details, ", "))
 	if hasJobRunPage(j) {
 		return name.To(jobRunPath(j))
 	}

@@ -1,0 +1,76 @@
+package pages
+
+import (
+	"testing"
+
+	"almanac/analyze/headroom"
+)
+
+func TestEachClusterGetsItsAnswer(t *testing.T) {
+	record := quietRecord()
+	record.Headroom.Jobs = []*headroom.Job{
+		{
+			Job:            "tier",
+			Topology:       new("small"),
+			Retired:        true,
+			Oversubscribed: 3,
+			Size:           headroom.Size{Answer: headroom.TooSmall},
+			Gate:           headroom.Gate{FailedHealthy: 2, FailedUnknown: 1, Reason: "It would fail good runs."},
+		},
+		{
+			Job:      "tier",
+			Topology: new("large"),
+			Size:     headroom.Size{Answer: headroom.RightSize},
+			Gate:     headroom.Gate{Ready: true},
+		},
+		{Job: "new", Size: headroom.Size{Answer: headroom.UnknownSize}, Gate: headroom.Gate{Reason: "Too few."}},
+		{Job: "primary", Oversubscribed: 1, Size: headroom.Size{Answer: headroom.TooSmall, Advice: "24 would do."}},
+	}
+	l := newLayout(record)
+
+	if got, want := l.describeSizes(), "Too small: primary. Not known: new. Right: tier. "; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	wantRows(t, l.sizeSection(),
+		row{"Job": "primary", "Size": "[bad] too small", "What would do": "24 would do."},
+		row{"Job": "new", "Size": "[muted] not known", "Smallest ledger": "–"},
+		row{"Topology": "large", "Size": "[good] right"},
+		row{"Topology": "small (retired)", "Size": "[muted] too small (history)"},
+	)
+	wantRows(t, l.gateReplaySection(),
+		row{"Replay": "[warn] not ready"},
+		row{"Replay": "[warn] not ready (Too few.)"},
+		row{"Replay": "[good] ready"},
+		row{"Replay": "[muted] not ready (It would fail good runs.)", "How those ended": "2 succeeded; 1 not known"},
+	)
+	wantRows(t, l.bandsByJobSection(),
+		row{"Oversubscribed": "[muted] 3"},
+		row{"Oversubscribed": "0"},
+		row{"Oversubscribed": "0"},
+		row{"Oversubscribed": "[bad] 1"},
+	)
+}
+
+func TestACheckOfTheInstrumentCanBeUnknown(t *testing.T) {
+	record := quietRecord()
+	record.Headroom.Health = []headroom.Check{{Passed: true}, {Unknown: true}, {}}
+	wantRows(t, newLayout(record).instrumentSection(),
+		row{"Result": "[good] passed"},
+		row{"Result": "[muted] unknown"},
+		row{"Result": "[warn] failed"},
+	)
+}
+
+func TestAJobRunWithoutASeriesClaimsNothing(t *testing.T) {
+	record := quietRecord()
+	record.Headroom.JobRuns = []*headroom.JobRun{{Job: "tier", Fork: true, AbsentReason: new("expired")}}
+	wantRows(t, newLayout(record).jobRunsSection(), row{
+		"Job":            "tier (of a fork)",
+		"p90":            "–",
+		"Band":           "–",
+		"Capacity drops": "–",
+		"Gate":           "[muted] no series (expired)",
+		"Job concluded":  "–",
+		"Minimum":        "–",
+	})
+}
