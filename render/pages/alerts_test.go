@@ -11,6 +11,7 @@ import (
 	"almanac/analyze/stats"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
+	"almanac/render/doc"
 )
 
 func TestAlertsOfOneGroupAreOneProblem(t *testing.T) {
@@ -113,4 +114,13 @@ func TestTheOverviewShowsOnlyClearChangesWithTheWorseFirst(t *testing.T) {
 		row{"Figure": "Green, c", "Now": "[bad] 50.0%"},
 		row{"Figure": "Time, a", "Now": "[good] 1m 00s"},
 	)
+}
+
+func TestTheOverviewPrefersErrorsToWarnings(t *testing.T) {
+	var alerts alert.List
+	for _, rule := range []alert.Rule{alert.TestBreach, alert.TestBreach, alert.QueueWait, alert.RuntimeShift} {
+		alerts.Raise(alert.Alert{Rule: rule})
+	}
+	section := doc.Section{Table: problemColumns(noLink).Table(variedProblems(foldAlerts(alerts), 3))}
+	wantRows(t, section, row{"Rule": "test-breach"}, row{"Rule": "test-breach"}, row{"Rule": "queue-wait"})
 }

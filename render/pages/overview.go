@@ -161,14 +161,18 @@ func (l layout) alertsExcerpt() doc.Section {
 }
 
 // variedProblems picks some problems, and keeps their order. Each rule has a turn before any has another,
-// so that many tests in breach cannot hide a red branch.
+// so that many tests in breach cannot hide a red branch. A turn takes one warning, or a few errors.
 func variedProblems(all []problem, most int) []problem {
+	const errorsInATurn = 4
 	turns := make([]int, len(all))
 	indexes := make([]int, len(all))
 	earlier := map[alert.Rule]int{}
 	for i, p := range all {
 		indexes[i] = i
 		turns[i] = earlier[p.first().Rule]
+		if p.first().Severity == alert.Error {
+			turns[i] /= errorsInATurn
+		}
 		earlier[p.first().Rule]++
 	}
 	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(turns[a], turns[b]) })

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"almanac/analyze/alert"
 	"almanac/analyze/runners"
 	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
@@ -18,8 +19,8 @@ func (l layout) queueTimeSection() doc.Section {
 	columns := doc.Columns[runners.Queue]{
 		{
 			Heading:    "Runner labels",
-			Definition: "The labels that the jobs asked for in runs-on.",
-			Cell:       queueLabels,
+			Definition: "The labels that the jobs asked for in runs-on, and under them their alert, if they have one.",
+			Cell:       l.queueLabels,
 		},
 		{
 			Heading:    "Jobs",
@@ -37,17 +38,24 @@ func (l layout) queueTimeSection() doc.Section {
 	return doc.Section{
 		ID:    "queue-time",
 		Title: "Waiting for a runner",
-		Note:  "Worst first, over the window. A job that never started waited for all its length.",
+		Note: "Worst first, over the whole window. An alert goes by the last 7 days alone. " +
+			"A job that never started waited for all its length.",
 		Half:  true,
 		Table: columns.Table(l.Runtime.Queues),
 	}
 }
 
-func queueLabels(q runners.Queue) doc.Cell {
+func (l layout) queueLabels(q runners.Queue) doc.Cell {
+	cell := doc.Name(q.Labels)
 	if q.Labels == "" {
-		return doc.Text("no labels")
+		cell = doc.Text("no labels")
 	}
-	return doc.Name(q.Labels)
+	for _, a := range l.Alerts {
+		if a.Place == alert.InQueues && a.Subject == cell.Text {
+			return cell.Toned(severityTones[a.Severity]).With(a.Message)
+		}
+	}
+	return cell
 }
 
 func (l layout) neverStartedSection() doc.Section {

@@ -3,6 +3,7 @@ package pages
 import (
 	"testing"
 
+	"almanac/analyze/alert"
 	"almanac/analyze/budget"
 	"almanac/analyze/runners"
 	"almanac/analyze/stats"
@@ -112,4 +113,14 @@ func TestEachWorkflowOfABudgetHasItsOwnEvidence(t *testing.T) {
 	}
 	wantRows(t, sections[0], row{"Run": "0"})
 	wantRows(t, sections[2], row{"Run": "2"})
+}
+
+func TestAQueuesAlertIsShownBesideTheWindowsFigures(t *testing.T) {
+	record := quietRecord()
+	record.Runtime.Queues = []runners.Queue{{Labels: "gpu"}, {}}
+	record.Alerts.Raise(alert.Alert{Rule: alert.QueueWait, Subject: "gpu", Message: "This week, the p90 is 2h."})
+	wantRows(t, newLayout(record).queueTimeSection(),
+		row{"Runner labels": "[warn] gpu (This week, the p90 is 2h.)"},
+		row{"Runner labels": "no labels"},
+	)
 }
