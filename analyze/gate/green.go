@@ -7,6 +7,7 @@ import (
 
 	"almanac/data"
 	"almanac/internal/collect"
+	"almanac/internal/utc"
 )
 
 // Run is what the decision to skip needs to know of a workflow run.
@@ -22,7 +23,8 @@ type Run struct {
 	URL        string
 	Status     string
 	Conclusion string
-	Pulls      []int // the numbers of the pull requests that GitHub links to the run
+	Started    utc.Time // of its latest attempt
+	Pulls      []int    // the numbers of the pull requests that GitHub links to the run
 }
 
 // Pull is what the decision to skip needs to know of a pull request.
@@ -50,6 +52,12 @@ type GreenEvidence interface {
 	Runs() ([]Run, error)
 	// Artifacts names those of a run that have not expired.
 	Artifacts(run int64) ([]string, error)
+	// Jobs lists those of a run's latest attempt.
+	Jobs(run int64) ([]Job, error)
+	// HidesFailure reports whether a run that was cancelled, or has not ended, has a job that failed or timed out.
+	HidesFailure(run int64) (bool, error)
+	// Selection says which jobs the change needs now.
+	Selection() Selection
 	// PullsOfBranch lists every pull request, open or closed, that was made from the run's branch.
 	PullsOfBranch() ([]Pull, error)
 }
@@ -82,13 +90,19 @@ const (
 // maxCandidates is how many earlier runs have their artifacts listed, at one request each.
 const maxCandidates = 10
 
+// How the names of the two kinds of marker start.
+const (
+	skipMarkerStart = "ci-green-match-run-"
+	keyMarkerStart  = "ci-tested-key-pr"
+)
+
 // SkipMarker is the format of the name of the artifact that a run uploads when it skips.
 // It takes the id and the attempt of the matched run.
-const SkipMarker = "ci-green-match-run-%d-attempt-%d"
+const SkipMarker = skipMarkerStart + "%d-attempt-%d"
 
 // KeyMarker names the artifact by which a run records that it tested a pull request on a base commit.
 func KeyMarker(pull int, base string) string {
-	return fmt.Sprintf("ci-tested-key-pr%d-base-%s", pull, base)
+	return fmt.Sprintf("%s%d-base-%s", keyMarkerStart, pull, base)
 }
 
 // TestedBase is the base commit into which a merge commit merged head. It is empty if the parents are of anything else.
@@ -136,7 +150,8 @@ func JudgeGreen(ready Ready, evidence GreenEvidence) (Green, error) {
 	}, nil
 }
 
-// findGreen returns the newest run that stands in for ready's and has uploaded the key, or nil.
+// findGreen returns the newest run that stands in for ready's, has uploaded the key and ran all that is needed now.
+// It returns nil if there is none, or if a later run of the same head failed.
 func findGreen(ready *Ready, key string, evidence GreenEvidence) (*Run, error) {
 	runs, err := evidence.Runs()
 	if err != nil {
@@ -151,19 +166,75 @@ func findGreen(ready *Ready, key string, evidence GreenEvidence) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(artifacts, key) {
+		if !slices.Contains(artifacts, key) {
+			continue
+		}
+		failed, err := failedSince(&run, runs, &ready.Run, evidence)
+		if err != nil || failed {
+			return nil, err
+		}
+		jobs, err := evidence.Jobs(run.ID)
+		if err != nil {
+			return nil, err
+		}
+		if testedAll(jobs, evidence.Selection()) {
 			return &run, nil
 		}
 	}
 	return nil, nil
 }
 
-// StandsIn reports whether other is a green pull request run of the same workflow on the same head as own.
-func StandsIn(other, own *Run) bool {
-	if other.ID == own.ID || other.Event != "pull_request" {
+// failedSince reports whether a run of the same head, begun or re-run after the green one, failed. It need not have
+// the key, as it may have failed before it could upload that.
+func failedSince(green *Run, runs []Run, own *Run, evidence GreenEvidence) (bool, error) {
+	for _, run := range runs {
+		isLater := run.ID > green.ID || run.Started > green.Started
+		if !isLater || !sameHead(&run, own) || run.succeeded() {
+			continue
+		}
+		if run.Status == data.Completed && isFailure(run.Conclusion) {
+			return true, nil
+		}
+		if failed, err := evidence.HidesFailure(run.ID); err != nil || failed {
+			return failed, err
+		}
+	}
+	return false, nil
+}
+
+// testedAll reports whether a green run's jobs did all that a run would do now. A job that the route does not decide
+// may have been skipped only for a reason that still holds.
+func testedAll(listed []Job, selection Selection) bool {
+	rows := selection.realJobs(listed)
+	if len(rows) == 0 || len(selection.absent(withoutChecks(listed))) > 0 {
 		return false
 	}
-	if other.Status != data.Completed || other.Conclusion != data.Success {
+	for _, row := range rows {
+		switch {
+		case selection.maySkip(row):
+		case row.Partial:
+			return false
+		case selection.isRequired(row) && row.Conclusion != data.Success:
+			return false
+		case row.Conclusion == data.Skipped && !row.StaysSkipped:
+			return false
+		}
+	}
+	return true
+}
+
+// StandsIn reports whether other is a green pull request run of the same workflow on the same head as own.
+func StandsIn(other, own *Run) bool {
+	return other.succeeded() && sameHead(other, own)
+}
+
+func (r *Run) succeeded() bool {
+	return r.Status == data.Completed && r.Conclusion == data.Success
+}
+
+// sameHead reports whether other is another pull request run of own's workflow on own's head.
+func sameHead(other, own *Run) bool {
+	if other.ID == own.ID || other.Event != "pull_request" {
 		return false
 	}
 	return knownAndEqual(other.Workflow, own.Workflow) &&

@@ -20,17 +20,33 @@ type scene struct {
 	runs      []Run
 	artifacts map[int64][]string
 	pulls     []Pull
+	jobs      []Job
+	selection Selection
+	hidden    bool // a failure, in any run that is asked about
 
 	parentsErr   error
 	runsErr      error
 	artifactsErr error
 	pullsErr     error
+	jobsErr      error
 }
 
 func (s *scene) MergeParents() ([]string, error)      { return s.parents, s.parentsErr }
 func (s *scene) Runs() ([]Run, error)                 { return slices.Clone(s.runs), s.runsErr }
 func (s *scene) Artifacts(id int64) ([]string, error) { return s.artifacts[id], s.artifactsErr }
 func (s *scene) PullsOfBranch() ([]Pull, error)       { return s.pulls, s.pullsErr }
+func (s *scene) Jobs(int64) ([]Job, error)            { return s.jobs, s.jobsErr }
+func (s *scene) HidesFailure(int64) (bool, error)     { return s.hidden, nil }
+func (s *scene) Selection() Selection                 { return s.selection }
+
+// addRun adds a run of the same head, which has no key.
+func (s *scene) addRun(id int64, conclusion string) *Run {
+	run := s.runs[0]
+	run.ID = id
+	run.Conclusion = conclusion
+	s.runs = append(s.runs, run)
+	return &s.runs[len(s.runs)-1]
+}
 
 // skippable is a scene in which run 20 may skip, because run 10 has tested the same merge.
 func skippable() *scene {
@@ -57,6 +73,8 @@ func skippable() *scene {
 		runs:      []Run{earlier},
 		artifacts: map[int64][]string{10: {testedKey}},
 		pulls:     []Pull{pull},
+		jobs:      listing("unit=success,plan=success,docs=skipped"),
+		selection: Selection{Routed: map[string]bool{"unit": true, "docs": false}},
 	}
 }
 
@@ -71,12 +89,12 @@ func TestJudgeGreen(t *testing.T) {
 	}{
 		{
 			after: changes{
-				"nothing": func(*scene) {},
-				"a newer run failed": func(s *scene) {
-					failed := s.runs[0]
-					failed.ID = 11
-					failed.Conclusion = "failure"
-					s.runs = append(s.runs, failed)
+				"nothing":                   func(*scene) {},
+				"an older run failed":       func(s *scene) { s.addRun(9, "failure") },
+				"a newer run was cancelled": func(s *scene) { s.addRun(11, "cancelled") },
+				"another workflow failed":   func(s *scene) { s.addRun(11, "failure").Workflow = "other.yml" },
+				"it skipped a deployment": func(s *scene) {
+					s.jobs = append(s.jobs, Job{Name: "deploy", Conclusion: "skipped", StaysSkipped: true})
 				},
 			},
 			want: Green{
@@ -115,21 +133,33 @@ func TestJudgeGreen(t *testing.T) {
 		},
 		{
 			after: changes{
-				"no earlier run":           func(s *scene) { s.runs = nil },
-				"it is still running":      func(s *scene) { s.runs[0].Status = "in_progress" },
-				"it was cancelled":         func(s *scene) { s.runs[0].Conclusion = "cancelled" },
-				"it is this very run":      func(s *scene) { s.Run.ID = 10 },
-				"another workflow":         func(s *scene) { s.runs[0].Workflow = "other.yml" },
-				"another head":             func(s *scene) { s.runs[0].SHA = "other" },
-				"another event":            func(s *scene) { s.runs[0].Event = "push" },
-				"another repository":       func(s *scene) { s.runs[0].Repo = "x/y" },
-				"another branch":           func(s *scene) { s.runs[0].Branch = "other" },
-				"a fork":                   func(s *scene) { s.runs[0].HeadRepo = "fork/y" },
-				"no linked pull request":   func(s *scene) { s.runs[0].Pulls = nil },
-				"its key has expired":      func(s *scene) { s.artifacts[10] = nil },
-				"an older base":            func(s *scene) { s.artifacts[10][0] = KeyMarker(7, "older") },
-				"another pull request key": func(s *scene) { s.artifacts[10][0] = KeyMarker(8, "base") },
-				"it skipped too":           func(s *scene) { s.artifacts[10][0] = fmt.Sprintf(SkipMarker, 9, 1) },
+				"a newer run failed":           func(s *scene) { s.addRun(11, "failure") },
+				"a newer run timed out":        func(s *scene) { s.addRun(11, "timed_out") },
+				"an older run failed a re-run": func(s *scene) { s.addRun(9, "failure").Started++ },
+				"a cancellation hides a newer failure": func(s *scene) {
+					s.addRun(11, "cancelled")
+					s.hidden = true
+				},
+				"it skipped a selected job":      func(s *scene) { s.jobs[0].Conclusion = "skipped" },
+				"it lacks a selected job":        func(s *scene) { s.jobs = s.jobs[1:] },
+				"it ran part of a job":           func(s *scene) { s.jobs[0].Partial = true },
+				"it skipped a job with no route": func(s *scene) { s.selection = Selection{} },
+				"it lists no job":                func(s *scene) { s.jobs = nil },
+				"no earlier run":                 func(s *scene) { s.runs = nil },
+				"it is still running":            func(s *scene) { s.runs[0].Status = "in_progress" },
+				"it was cancelled":               func(s *scene) { s.runs[0].Conclusion = "cancelled" },
+				"it is this very run":            func(s *scene) { s.Run.ID = 10 },
+				"another workflow":               func(s *scene) { s.runs[0].Workflow = "other.yml" },
+				"another head":                   func(s *scene) { s.runs[0].SHA = "other" },
+				"another event":                  func(s *scene) { s.runs[0].Event = "push" },
+				"another repository":             func(s *scene) { s.runs[0].Repo = "x/y" },
+				"another branch":                 func(s *scene) { s.runs[0].Branch = "other" },
+				"a fork":                         func(s *scene) { s.runs[0].HeadRepo = "fork/y" },
+				"no linked pull request":         func(s *scene) { s.runs[0].Pulls = nil },
+				"its key has expired":            func(s *scene) { s.artifacts[10] = nil },
+				"an older base":                  func(s *scene) { s.artifacts[10][0] = KeyMarker(7, "older") },
+				"another pull request key":       func(s *scene) { s.artifacts[10][0] = KeyMarker(8, "base") },
+				"it skipped too":                 func(s *scene) { s.artifacts[10][0] = fmt.Sprintf(SkipMarker, 9, 1) },
 				"unknown head repositories": func(s *scene) {
 					s.runs[0].HeadRepo = ""
 					s.Run.HeadRepo = ""
@@ -155,6 +185,7 @@ func TestJudgeGreen(t *testing.T) {
 		{
 			after: changes{
 				"the runs cannot be read":      func(s *scene) { s.runsErr = errDown },
+				"the jobs cannot be read":      func(s *scene) { s.jobsErr = errDown },
 				"the artifacts cannot be read": func(s *scene) { s.artifactsErr = errDown },
 			},
 			want:    Green{Reason: "no-green-run-for-key", Marker: testedKey},

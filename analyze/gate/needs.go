@@ -1,69 +1,65 @@
-// Package gate holds two decisions that a workflow makes while it runs: whether the required check passes, and whether
+// Package gate holds the decisions that a workflow makes while it runs: whether the required check passes, and whether
 // an earlier green run makes this one needless.
 package gate
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"almanac/data"
 	"almanac/internal/collect"
-	"almanac/internal/config"
 )
-
-// Job is a row of the running attempt's job listing.
-type Job struct {
-	Name       string
-	Conclusion string // empty until the job has completed
-}
-
-// Selection says which jobs had to run.
-type Selection struct {
-	// Routed maps each job that the route decides to whether it selected it. Any other job is always on.
-	Routed map[string]bool
-	// Missing is set if there should be a route, and there is none.
-	Missing bool
-	// Covered is set if an earlier green run stands in for the routed jobs.
-	Covered bool
-	// AlwaysOn are the routed jobs that have no groups. They must run even if Covered is set.
-	AlwaysOn []string
-}
 
 // Needs is the required check's result. The check passes if there are no blockers.
 type Needs struct {
 	Blockers []string // as name=conclusion, sorted
 	TimedOut []string // the names of the blockers that ran out of time, sorted
+	// MayLag is set if every blocker is a job that is unfinished or not listed, as when the listing is out of date.
+	MayLag bool
 }
 
-// JudgeNeeds passes only if every job that had to run completed and succeeded. Jobs that match ignored never block.
-func JudgeNeeds(rows []Job, selection Selection, ignored config.Globs) Needs {
-	rows = collect.Filter(rows, func(row Job) bool { return !ignored.Match(row.Name) })
-
-	var needs Needs
+// JudgeNeeds passes only if every job that had to run completed and succeeded. It judges the jobs whose keys are in
+// needed and those that the route selected. With none needed, it judges all.
+func JudgeNeeds(listed []Job, needed []string, selection Selection) Needs {
+	var ended, awaited, timedOut []string
 	if selection.Missing {
-		needs.Blockers = append(needs.Blockers, "route=missing")
+		ended = append(ended, "route=missing")
 	}
+	rows := collect.Filter(selection.realJobs(listed), func(row Job) bool { return selection.concerns(row, needed) })
 	if len(rows) == 0 {
-		needs.Blockers = append(needs.Blockers, "jobs=none")
+		awaited = append(awaited, "jobs=none")
 	}
 	for _, row := range rows {
 		if selection.accepts(row) {
 			continue
 		}
-		needs.Blockers = append(needs.Blockers, row.Name+"="+cmp.Or(row.Conclusion, "incomplete"))
+		blocker := row.Name + "=" + cmp.Or(row.Conclusion, "incomplete")
+		if row.Conclusion == "" {
+			awaited = append(awaited, blocker)
+		} else {
+			ended = append(ended, blocker)
+		}
 		if row.Conclusion == data.TimedOut {
-			needs.TimedOut = append(needs.TimedOut, row.Name)
+			timedOut = append(timedOut, row.Name)
 		}
 	}
-	for job := range selection.Routed {
-		if selection.requires(job) && !ignored.Match(job) && !isListed(job, rows) {
-			needs.Blockers = append(needs.Blockers, job+"=absent")
-		}
+	for _, job := range selection.unlisted(withoutChecks(listed), needed) {
+		awaited = append(awaited, job+"=absent")
 	}
-	slices.Sort(needs.Blockers)
-	slices.Sort(needs.TimedOut)
-	return needs
+	return Needs{
+		Blockers: slices.Sorted(slices.Values(slices.Concat(ended, awaited))),
+		TimedOut: slices.Sorted(slices.Values(timedOut)),
+		MayLag:   len(ended) == 0 && len(awaited) > 0,
+	}
+}
+
+// concerns reports whether the required check judges a row. It does so for one whose job is not known.
+func (s *Selection) concerns(row Job, needed []string) bool {
+	if len(needed) == 0 || len(row.Keys) == 0 {
+		return true
+	}
+	isNeeded := func(key string) bool { return slices.Contains(needed, key) }
+	return slices.ContainsFunc(row.Keys, isNeeded) || s.isRequired(row)
 }
 
 // accepts reports whether a job succeeded, or was skipped and did not have to run.
@@ -74,37 +70,14 @@ func (s *Selection) accepts(row Job) bool {
 	return row.Conclusion == data.Success
 }
 
-// maySkip reports whether the row belongs to a routed job, and to none that had to run.
-func (s *Selection) maySkip(row Job) bool {
-	routed := false
-	for job := range s.Routed {
-		if !row.belongsTo(job) {
-			continue
+// unlisted lists the jobs, needed or selected, that had to run and have no row.
+func (s *Selection) unlisted(rows []Job, needed []string) []string {
+	jobs := s.absent(rows)
+	for _, key := range needed {
+		isListed := slices.ContainsFunc(rows, func(row Job) bool { return slices.Contains(row.Keys, key) })
+		if !isListed && !s.Advisory.Match(key) && !s.maySkip(Job{Name: key, Keys: []string{key}}) {
+			jobs = append(jobs, key)
 		}
-		if s.requires(job) {
-			return false
-		}
-		routed = true
 	}
-	return routed
-}
-
-// requires reports whether a routed job had to run.
-func (s *Selection) requires(job string) bool {
-	if s.Covered && !slices.Contains(s.AlwaysOn, job) {
-		return false
-	}
-	return s.Routed[job]
-}
-
-func isListed(job string, rows []Job) bool {
-	return slices.ContainsFunc(rows, func(row Job) bool { return row.belongsTo(job) })
-}
-
-// belongsTo reports whether the row is a routed job itself, a leg of its matrix, or a job of a workflow that it calls.
-// The routed job's name may be a glob.
-func (row Job) belongsTo(job string) bool {
-	isLeg := strings.HasPrefix(row.Name, job+" (")
-	isCalled := strings.HasPrefix(row.Name, job+" / ")
-	return row.Name == job || isLeg || isCalled || config.Glob(job).Match(row.Name)
+	return collect.Distinct(jobs)
 }

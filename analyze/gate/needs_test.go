@@ -72,9 +72,13 @@ func TestJudgeNeeds(t *testing.T) {
 			name:      "a selected job is not listed",
 			jobs:      "lint=success",
 			selection: routed,
-			want:      Needs{Blockers: []string{"unit=absent"}},
+			want:      Needs{Blockers: []string{"unit=absent"}, MayLag: true},
 		},
-		{name: "there are only advisory jobs", jobs: "bench=success", want: Needs{Blockers: []string{"jobs=none"}}},
+		{
+			name: "there are only advisory jobs",
+			jobs: "bench=success",
+			want: Needs{Blockers: []string{"jobs=none"}, MayLag: true},
+		},
 		{
 			name:      "the route is missing",
 			jobs:      "lint=success",
@@ -83,7 +87,8 @@ func TestJudgeNeeds(t *testing.T) {
 		},
 	}
 	for _, c := range cases {
-		got := JudgeNeeds(listing(c.jobs), c.selection, config.Globs{"bench"})
+		c.selection.Advisory = config.Globs{"bench"}
+		got := JudgeNeeds(listing(c.jobs), nil, c.selection)
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}

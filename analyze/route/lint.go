@@ -9,7 +9,8 @@ import (
 )
 
 // Lint lists the globs that match no tracked file, and the tracked files that are neither routed nor excused.
-func Lint(tracked []string, routing *config.Route) []string {
+// A submodule needs no route.
+func Lint(tracked, submodules []string, routing *config.Route) []string {
 	var faults []string
 	for _, glob := range configuredGlobs(routing) {
 		if !slices.ContainsFunc(tracked, func(path string) bool { return matches(glob, path) }) {
@@ -17,7 +18,10 @@ func Lint(tracked []string, routing *config.Route) []string {
 		}
 	}
 	for _, path := range tracked {
-		if lacksGroup(path, routing) && !forcesFull(path, routing) && !isExcused(path, routing) {
+		if !lacksGroup(path, routing) || slices.Contains(submodules, path) {
+			continue
+		}
+		if !forcesFull(path, routing) && !isExcused(path, routing) {
 			faults = append(faults, path+" is in no group; route it, or list it in route.unrouted with a reason")
 		}
 	}

@@ -8,12 +8,19 @@ import (
 	"almanac/internal/config"
 )
 
-// Change is what is known of the change under test.
-type Change struct {
-	Event  string
-	Labels []string
+// Diff is what a change touches.
+type Diff struct {
 	// Paths has both names of a rename, and deleted paths.
 	Paths []string
+	// Submodules has at least those of Paths that are submodules.
+	Submodules []string
+}
+
+// Change is what is known of the change under test.
+type Change struct {
+	Diff
+	Event  string
+	Labels []string
 	// Unreadable is set if the event could not be read.
 	Unreadable bool
 	// NoDiff is set if the changed paths could not be listed.
@@ -57,13 +64,15 @@ const (
 	Matched          Reason = "matched"
 )
 
-// Decide routes a change. configFile is the path of the routing configuration itself.
-func Decide(change Change, routing *config.Route, configFile string) Route {
+// Decide routes a change. routingFiles has each path by which the routing configuration itself is reached.
+func Decide(change Change, routing *config.Route, routingFiles []string) Route {
 	if reason, found := reasonToIgnorePaths(change, routing); found {
 		return everything(routing, reason, nil)
 	}
 	paths := collect.Distinct(change.Paths)
-	forcing := collect.Filter(paths, func(path string) bool { return path == configFile || forcesFull(path, routing) })
+	forcing := collect.Filter(paths, func(path string) bool {
+		return forcesFull(path, routing) || leadsTo(path, routingFiles) || slices.Contains(change.Submodules, path)
+	})
 	if len(forcing) > 0 {
 		return everything(routing, FullPath, forcing)
 	}

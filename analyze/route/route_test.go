@@ -25,19 +25,25 @@ func routing() *config.Route {
 
 func TestDoubtRunsEverything(t *testing.T) {
 	docs := []string{"docs/a.md"}
-	pull := func(paths ...string) Change { return Change{Event: "pull_request", Paths: paths} }
+	pull := func(paths ...string) Change { return Change{Event: "pull_request", Diff: Diff{Paths: paths}} }
 	cases := []struct {
 		change Change
 		want   Route // its reason, and what forced it
 	}{
-		{change: Change{Event: "push", Paths: docs, Unreadable: true}, want: Route{Reason: "error"}},
-		{change: Change{Event: "merge_group", Paths: docs}, want: Route{Reason: "merge-group"}},
-		{change: Change{Event: "schedule", Paths: docs}, want: Route{Reason: "unsupported-event"}},
+		{change: Change{Event: "push", Diff: Diff{Paths: docs}, Unreadable: true}, want: Route{Reason: "error"}},
+		{change: Change{Event: "merge_group", Diff: Diff{Paths: docs}}, want: Route{Reason: "merge-group"}},
+		{change: Change{Event: "schedule", Diff: Diff{Paths: docs}}, want: Route{Reason: "unsupported-event"}},
 		{change: Change{Event: "workflow_dispatch"}, want: Route{Reason: "unsupported-event"}},
 		{change: Change{Event: "something_new"}, want: Route{Reason: "unsupported-event"}},
-		{change: Change{Event: "pull_request", Paths: docs, Labels: []string{"ci-full"}}, want: Route{Reason: "label"}},
+		{
+			change: Change{Event: "pull_request", Diff: Diff{Paths: docs}, Labels: []string{"ci-full"}},
+			want:   Route{Reason: "label"},
+		},
 		{change: Change{Event: "push", NoDiff: true}, want: Route{Reason: "diff-unavailable"}},
-		{change: Change{Event: "pull_request", Paths: docs, Truncated: true}, want: Route{Reason: "diff-truncated"}},
+		{
+			change: Change{Event: "pull_request", Diff: Diff{Paths: docs}, Truncated: true},
+			want:   Route{Reason: "diff-truncated"},
+		},
 		{change: pull(), want: Route{Reason: "diff-empty"}},
 		{change: pull("go.sum", "docs/a.md"), want: Route{Reason: "full-path", Forced: []string{"go.sum"}}},
 		{
@@ -61,7 +67,7 @@ func TestDoubtRunsEverything(t *testing.T) {
 		c.want.Mode = Full
 		c.want.Groups = []string{"api", "db", "docs", "sql"}
 		c.want.Jobs = []string{"lint", "schema", "unit"}
-		if diff := cmp.Diff(c.want, Decide(c.change, routing(), "docs/routing.toml")); diff != "" {
+		if diff := cmp.Diff(c.want, Decide(c.change, routing(), []string{"docs/routing.toml"})); diff != "" {
 			t.Errorf("%+v (-want +got):\n%s", c.change, diff)
 		}
 	}
@@ -82,7 +88,7 @@ func TestPathsSelectTheJobsOfTheirGroups(t *testing.T) {
 	}
 	for _, c := range cases {
 		want := Route{Mode: Scoped, Reason: "matched", Groups: strings.Fields(c.groups), Jobs: strings.Fields(c.jobs)}
-		got := Decide(Change{Event: "pull_request", Paths: strings.Fields(c.paths)}, routing(), "")
+		got := Decide(Change{Event: "pull_request", Diff: Diff{Paths: strings.Fields(c.paths)}}, routing(), nil)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.paths, diff)
 		}
@@ -92,7 +98,7 @@ func TestPathsSelectTheJobsOfTheirGroups(t *testing.T) {
 func TestAPathThatNeedNotMatchSelectsNoGroup(t *testing.T) {
 	narrow := routing()
 	narrow.MustMatch = []string{"src/**"}
-	got := Decide(Change{Event: "push", Paths: []string{"README.md"}}, narrow, "")
+	got := Decide(Change{Event: "push", Diff: Diff{Paths: []string{"README.md"}}}, narrow, nil)
 	if diff := cmp.Diff(Route{Mode: Scoped, Reason: "matched", Jobs: []string{"lint"}}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -101,13 +107,34 @@ func TestAPathThatNeedNotMatchSelectsNoGroup(t *testing.T) {
 func TestLint(t *testing.T) {
 	c := routing()
 	c.Unrouted = map[string]string{"LICENSE": "it never changes", "NOTICE": ""}
-	tracked := strings.Fields("src/api/a.go src/db/q.sql docs/a.md tools/gen.sh go.mod LICENSE NOTICE src/new/x.go")
+	tracked := strings.Fields(
+		"src/api/a.go src/db/q.sql docs/a.md tools/gen.sh go.mod third-party LICENSE NOTICE src/new/x.go",
+	)
 	want := []string{
 		"the glob tests/api/** matches no tracked file",
 		"NOTICE is in no group; route it, or list it in route.unrouted with a reason",
 		"src/new/x.go is in no group; route it, or list it in route.unrouted with a reason",
 	}
-	if diff := cmp.Diff(want, Lint(tracked, c)); diff != "" {
+	if diff := cmp.Diff(want, Lint(tracked, []string{"third-party"}, c)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestBuildConfigurationInARoutedFolderRunsEverything(t *testing.T) {
+	const (
+		building = `build.rs .cargo/config .cargo/config.toml .config/nextest.toml Cargo.lock conftest.py .pytest.ini
+			requirements/dev.txt test-requirements.txt requirements.in uv.lock pylock.toml packages.lock.json bun.lockb
+			npm-shrinkwrap.json pnpm-lock.yaml gradle/libs.versions.toml gradle.lockfile .terraform.lock.hcl go.work.sum
+			Package.resolved Makefile CMakeLists.txt BUILD.bazel Dockerfile jest.config.ts vitest.e2e.config.mts
+			tsconfig.json phpunit.xml.dist App.fsproj settings.gradle.kts .gitmodules`
+		ordinary = "lock.rs block.json clock.yaml builder.rs config.toml setup.md cargo/mod.rs test_conftest.py jest.ts"
+	)
+	for want, files := range map[string]string{Full: building, Scoped: ordinary} {
+		for file := range strings.FieldsSeq(files) {
+			change := Change{Event: "push", Diff: Diff{Paths: []string{"src/api/" + file}}}
+			if got := Decide(change, routing(), nil).Mode; got != want {
+				t.Errorf("%s: got the mode %s, want %s", file, got, want)
+			}
+		}
 	}
 }

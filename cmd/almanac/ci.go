@@ -20,6 +20,7 @@ func ciCommand(ws *workspace.Workspace) *cobra.Command {
 		Example: "  almanac ci tests junit.xml",
 	}
 	return group(parent,
+		followCommand(ws),
 		greenCommand(ws),
 		headroomCommand(ws),
 		memoryCommand(ws),
@@ -102,82 +103,4 @@ Without --pr, judge the default branch, and open an incident if it is red.`,
 	c.Flags().IntVar(&pull, "pr", 0, "the pull request's `NUMBER`")
 	c.Flags().BoolVar(&post, "post", false, "write the comment or the incident")
 	return c
-}
-
-func needsCommand(ws *workspace.Workspace) *cobra.Command {
-	var route, skip string
-	c := &cobra.Command{
-		Use:     "needs",
-		Short:   "Be the one required check: pass only if every selected job succeeded",
-		Example: `  almanac ci needs --route "$ROUTE" --skip "$SKIP"`,
-		Args:    noArguments,
-		RunE: configured(ws, func(c *cobra.Command, _ []string) error {
-			client, err := ws.Client(c.Context())
-			if err != nil {
-				return err
-			}
-			step := ci.Needs{
-				Client:  client,
-				Config:  ws.Config,
-				Event:   ci.EventFromEnv(),
-				Step:    ws.Step(),
-				Route:   route,
-				Covered: skip == "true",
-			}
-			return step.Run(c.Context())
-		}),
-	}
-	c.Flags().StringVar(&route, "route", "", "the route output of ci route, which is `JSON`")
-	c.Flags().StringVar(&skip, "skip", "", "the skip `OUTPUT` of ci green")
-	return c
-}
-
-func routeCommand(ws *workspace.Workspace) *cobra.Command {
-	var lint bool
-	c := &cobra.Command{
-		Use:   "route",
-		Short: "Decide which jobs this change needs; in any doubt, all",
-		Example: `  almanac ci route
-  almanac ci route --lint`,
-		Args: noArguments,
-		RunE: func(c *cobra.Command, _ []string) error {
-			configErr := ws.Configure()
-			if lint && configErr != nil {
-				return configErr
-			}
-			if lint {
-				return ci.LintRoute(c.Context(), &ws.Config.Route, ws.Step())
-			}
-			step := ci.Route{
-				Config:      &ws.Config.Route,
-				ConfigFile:  ws.ConfigFile(),
-				ConfigError: configErr,
-				Event:       ci.EventFromEnv(),
-				Step:        ws.Step(),
-				Connect:     connector(c.Context(), ws),
-			}
-			return step.Run(c.Context())
-		},
-	}
-	c.Flags().BoolVar(&lint, "lint", false, "instead, check the routing against the tracked files")
-	return c
-}
-
-func greenCommand(ws *workspace.Workspace) *cobra.Command {
-	return &cobra.Command{
-		Use:         "green",
-		Short:       "Let a pull request marked ready skip a merge that has passed already",
-		Example:     "  almanac ci green",
-		Args:        noArguments,
-		Annotations: onlyWarns(ci.GreenTitle),
-		RunE: configured(ws, func(c *cobra.Command, _ []string) error {
-			step := ci.Green{
-				Connect:   connector(c.Context(), ws),
-				FullLabel: ws.Config.Route.FullLabel,
-				Event:     ci.EventFromEnv(),
-				Step:      ws.Step(),
-			}
-			return step.Run(c.Context())
-		}),
-	}
 }

@@ -24,7 +24,10 @@ func TestRouteRunsEverythingWithABrokenConfiguration(t *testing.T) {
 	cmdtest.Contains(t, m.AlmanacExits(exitViolated, "ci route --lint").Stdout, "src/** matches no tracked file")
 
 	m.Configure("[route")
-	cmdtest.Contains(t, m.Almanac("ci route"), "::warning", "full (error)")
+	cmdtest.Contains(t, m.AlmanacExits(exitUsage, "ci route").Stderr, "no job can be named", "almanac.toml")
+	m.Write(".github/workflows/ci.yml", "jobs: {unit: {}}")
+	m.Setenv("GITHUB_WORKFLOW_REF", "acme/widgets/.github/workflows/ci.yml@refs/heads/main")
+	cmdtest.Contains(t, m.Almanac("ci route"), "::warning", "full (error). Jobs: unit.")
 	cmdtest.Contains(t, m.AlmanacExits(exitUsage, "ci route --lint").Stderr, "almanac.toml")
 }
 

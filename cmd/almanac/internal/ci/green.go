@@ -8,9 +8,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"almanac/analyze/gate"
+	"almanac/analyze/history"
+	"almanac/analyze/route"
+	"almanac/cmd/almanac/internal/workflows"
+	"almanac/data"
+	"almanac/harvest"
 	"almanac/internal/collect"
+	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/render/actions"
 )
@@ -21,10 +28,12 @@ const GreenTitle = "almanac ci green"
 // Green lets a pull request that was marked ready skip what has passed already on the same merge.
 type Green struct {
 	Connect Connect
-	// FullLabel is the label by which a pull request asks for everything to run.
-	FullLabel string
-	Event     Event
-	Step      actions.Step
+	Config  *config.Config
+	// ConfigFile is the configuration's path, and Checkout the top folder of the checkout.
+	ConfigFile string
+	Checkout   string
+	Event      Event
+	Step       actions.Step
 }
 
 // Run fails only if it cannot write its outputs. After any other failure, the decision is that the jobs run.
@@ -99,9 +108,31 @@ func (g *Green) decide(ctx context.Context) (gate.Green, error) {
 		Run:    own,
 		Pull:   gatePull(*pull),
 		Action: event.Action,
-		Full:   slices.Contains(pull.LabelNames(), g.FullLabel),
+		Full:   slices.Contains(pull.LabelNames(), g.Config.Route.FullLabel),
 	}
-	return gate.JudgeGreen(ready, &greenLookup{ctx: ctx, client: client, merge: g.Event.SHA, own: own})
+	// Without the workflow's file, any job that was skipped and is not routed keeps a run from standing in.
+	defined, _ := workflows.ReadJobs(g.Checkout, g.Event.Workflow)
+	return gate.JudgeGreen(ready, &greenLookup{
+		runLookup:   runLookup{ctx: ctx, client: client},
+		merge:       g.Event.SHA,
+		own:         own,
+		defined:     defined,
+		summaryJobs: g.Config.Verdicts.SummaryJobs,
+		selection:   sync.OnceValue(func() gate.Selection { return selectionOf(g.route(ctx), g.Config, defined) }),
+	})
+}
+
+// route decides as `ci route` does.
+func (g *Green) route(ctx context.Context) route.Route {
+	step := Route{
+		Config:     &g.Config.Route,
+		ConfigFile: g.ConfigFile,
+		Checkout:   g.Checkout,
+		Event:      g.Event,
+		Connect:    g.Connect,
+	}
+	decision, _ := step.decide(ctx) // after an error, it selects every job
+	return decision
 }
 
 func gatePull(pull gh.Pull) gate.Pull {
@@ -121,17 +152,22 @@ func gateRun(run gh.Run) gate.Run {
 		URL:        run.HTMLURL,
 		Status:     run.Status,
 		Conclusion: run.Conclusion,
+		Started:    run.Started,
 		Pulls:      collect.Map(run.Pulls, func(pull gh.Pull) int { return pull.Number }),
 	}
 }
 
-// greenLookup is the gate.GreenEvidence that GitHub has. It lives for one decision, and so may hold its context.
+// greenLookup is the gate.GreenEvidence that GitHub and the checkout have.
 type greenLookup struct {
-	ctx    context.Context
-	client *gh.Client
-	merge  string // the commit under test
-	own    gate.Run
+	runLookup
+	merge       string // the commit under test
+	own         gate.Run
+	defined     workflows.Jobs
+	summaryJobs config.Globs
+	selection   func() gate.Selection
 }
+
+func (l *greenLookup) Selection() gate.Selection { return l.selection() }
 
 func (l *greenLookup) MergeParents() ([]string, error) {
 	commit, _, err := l.client.Git.GetCommit(l.ctx, l.client.Owner, l.client.Name, l.merge)
@@ -153,18 +189,27 @@ func (l *greenLookup) Runs() ([]gate.Run, error) {
 	return collect.Map(runs, gateRun), nil
 }
 
-func (l *greenLookup) Artifacts(run int64) ([]string, error) {
-	artifacts, err := l.client.Artifacts(l.ctx, run)
+func (l *greenLookup) Jobs(run int64) ([]gate.Job, error) {
+	listed, err := l.client.Jobs(l.ctx, run, gh.LatestAttempt)
+	return gateJobs(listed, l.defined), err
+}
+
+// HidesFailure judges a run as the report does. A timeout that cannot be ruled out counts.
+func (l *greenLookup) HidesFailure(id int64) (bool, error) {
+	run, err := l.client.Run(l.ctx, id, 0)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
-	var names []string
-	for _, artifact := range artifacts {
-		if !artifact.Expired {
-			names = append(names, artifact.Name)
-		}
+	if run.Status != data.Completed {
+		listed, err := l.client.Jobs(l.ctx, id, gh.LatestAttempt)
+		return slices.ContainsFunc(listed, func(job gh.Job) bool { return job.Conclusion == data.Failure }), err
 	}
-	return names, nil
+	rows, err := harvest.LatestAttempt(l.ctx, l.client, run)
+	if err != nil {
+		return false, err
+	}
+	attempt := history.JudgeAttempt(rows, l.summaryJobs)
+	return attempt.Red() || attempt.MayHideATimeout(), nil
 }
 
 // PullsOfBranch stops at the second, as the rule only asks whether there is more than one.

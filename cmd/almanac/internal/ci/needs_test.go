@@ -2,6 +2,7 @@ package ci_test
 
 import (
 	"cmp"
+	"net/http"
 	"testing"
 
 	"almanac/cmd/almanac/internal/ci"
@@ -76,4 +77,112 @@ func TestNeedsNeverPassesWithoutTheJobs(t *testing.T) {
 	cmdtest.Fails(t, step.Run(t.Context()), "GITHUB_RUN_ID is not set")
 	step.Event.RunID = 5
 	cmdtest.Fails(t, step.Run(t.Context()), "404")
+}
+
+const gatedWorkflow = `
+jobs:
+  lint: {}
+  unit: {name: Unit tests, strategy: {matrix: {shard: [1, 2]}}}
+  bench: {}
+  required: {name: All checks, needs: [lint, unit]}
+`
+
+// needsOf is the required check of gatedWorkflow, in a run in which lint has passed and the other jobs are as given.
+func needsOf(t *testing.T, jobs ...*fakehub.Job) (*ci.Needs, *cmdtest.Sandbox, *fakehub.Server) {
+	w := cmdtest.NewWorld()
+	run := cmdtest.AddPush(w, cmdtest.SHA(1), "ci.yml", "")
+	run.Attempts[0].Jobs = append(jobs, onARunner("lint", "success"), onARunner("All checks", ""))
+	hub := cmdtest.Serve(t, w)
+	s := cmdtest.NewSandbox(t, hub)
+	s.Configure(routing)
+	s.Write(".github/workflows/ci.yml", gatedWorkflow)
+	return &ci.Needs{
+		Client: s.Client(),
+		Config: s.WS.Config,
+		Event:  ci.Event{RunID: run.ID, Attempt: 1, Workflow: "ci.yml", Job: "required", Runner: "runner 0"},
+		Step:   s.WS.Step(),
+		Route:  `{"mode": "full"}`,
+	}, s, hub
+}
+
+func onARunner(name, conclusion string) *fakehub.Job {
+	return &fakehub.Job{Name: name, Conclusion: conclusion, Labels: []string{"ubuntu-latest"}}
+}
+
+func TestNeedsGoesByTheWorkflowsFile(t *testing.T) {
+	passed := onARunner("Unit tests (1)", "success")
+	for _, c := range []struct {
+		name     string
+		jobs     []*fakehub.Job
+		blockers string
+	}{
+		{name: "a job has a display name", jobs: []*fakehub.Job{passed}},
+		{name: "it was skipped", jobs: []*fakehub.Job{onARunner("Unit tests", "skipped")}, blockers: "Unit tests=skipped"},
+		{name: "it is not listed", blockers: "unit=absent"},
+		{name: "a job that is not needed failed", jobs: []*fakehub.Job{passed, onARunner("bench", "failure")}},
+		{name: "a job that is not needed still runs", jobs: []*fakehub.Job{passed, onARunner("bench", "")}},
+		{name: "a reporter's check failed", jobs: []*fakehub.Job{passed, {Name: "Results", Conclusion: "failure"}}},
+		{
+			name:     "a reporter's check has the job's name",
+			jobs:     []*fakehub.Job{{Name: "Unit tests", Conclusion: "success"}},
+			blockers: "unit=absent",
+		},
+		{
+			name:     "a leg failed before it started",
+			jobs:     []*fakehub.Job{passed, {Name: "Unit tests (2)", Conclusion: "failure"}},
+			blockers: "Unit tests (2)=failure",
+		},
+		{
+			name:     "a job that the file does not explain failed",
+			jobs:     []*fakehub.Job{passed, onARunner("other", "failure")},
+			blockers: "other=failure",
+		},
+		{
+			name:     "a leg seems to be on this runner still",
+			jobs:     []*fakehub.Job{onARunner("Unit tests (2)", ""), passed},
+			blockers: "Unit tests (2)=incomplete",
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			step, s, _ := needsOf(t, c.jobs...)
+			err := step.Run(t.Context())
+			cmdtest.Equal(t, "the blockers", s.Outputs()["blockers"], c.blockers)
+			cmdtest.Equal(t, "whether it failed", err != nil, c.blockers != "")
+		})
+	}
+}
+
+func TestNeedsReadsALaggingListingAgain(t *testing.T) {
+	for conclusion, blockers := range map[string]string{"success": "", "failure": "Unit tests (1)=failure"} {
+		t.Run(conclusion, func(t *testing.T) {
+			lagging := onARunner("Unit tests (1)", "")
+			step, s, hub := needsOf(t, lagging)
+			hub.Do(func() {
+				hub.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+					serve(w, r)
+					hub.Do(func() { lagging.Conclusion = conclusion })
+				}
+			})
+			err := step.Run(t.Context())
+			cmdtest.Equal(t, "the blockers", s.Outputs()["blockers"], blockers)
+			cmdtest.Equal(t, "whether it failed", err != nil, blockers != "")
+		})
+	}
+}
+
+func TestNeedsDoesNotPassARerunOnTheAttemptBefore(t *testing.T) {
+	step, _, _ := needsOf(t, onARunner("Unit tests (1)", "success"))
+	step.Event.Attempt = 2
+	cmdtest.FailsAs(t, step.Run(t.Context()), fault.ErrViolated)
+}
+
+func TestNeedsTellsApartJobsWhoseNamesAreOneExpression(t *testing.T) {
+	step, s, _ := needsOf(t, onARunner("fast", "success"), onARunner("${{ matrix.name }}", "skipped"))
+	s.Write(".github/workflows/ci.yml", `
+jobs:
+  lint: {}
+  unit: {name: "${{ matrix.name }}", strategy: {matrix: {name: [fast]}}}
+  deploy: {name: "${{ matrix.name }}", strategy: {matrix: {name: [staging]}}}
+  required: {name: All checks, needs: [lint, unit]}`)
+	cmdtest.Must(t, step.Run(t.Context()))
 }

@@ -1,16 +1,17 @@
 package ci
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"almanac/analyze/route"
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/workflows"
 	"almanac/internal/collect"
 	"almanac/internal/config"
-	"almanac/internal/gh"
 	"almanac/internal/git"
 	"almanac/internal/words"
 	"almanac/render/actions"
@@ -30,22 +31,25 @@ type Route struct {
 	ConfigFile string
 	// ConfigError is why the configuration could not be read, or nil.
 	ConfigError error
-	Event       Event
-	Step        actions.Step
+	// Checkout is the top folder of the checkout.
+	Checkout string
+	Event    Event
+	Step     actions.Step
 	// Connect is called only if the checkout is too shallow for a diff.
 	Connect Connect
 }
 
-// Run fails only if it cannot write its outputs. After any other failure, the decision is that everything runs.
+// Run decides that everything runs after any failure. It fails itself only if it cannot name a single job,
+// or cannot write its outputs.
 func (r *Route) Run(ctx context.Context) error {
 	r.warnIf(r.ConfigError)
-	change, err := r.readChange(ctx)
+	decision, err := r.decide(ctx)
 	r.warnIf(err)
-	if r.ConfigError != nil {
-		change.Unreadable = true
+	if r.ConfigError != nil || len(r.Config.Jobs) == 0 && len(r.Config.Groups) == 0 {
+		if err := r.nameEverything(ctx, &decision); err != nil {
+			return err
+		}
 	}
-	decision := route.Decide(change, r.Config, filepath.ToSlash(filepath.Clean(r.ConfigFile)))
-
 	summary := describeRoute(decision)
 	r.Step.Printf("%s", summary)
 	r.Step.Summary(md.Text(summary))
@@ -57,6 +61,52 @@ func (r *Route) Run(ctx context.Context) error {
 		"jobs", asJSON(decision.Jobs),
 		"route", asJSON(decision),
 	)
+}
+
+// decide gives a decision even with an error, which then says why everything runs.
+func (r *Route) decide(ctx context.Context) (route.Route, error) {
+	change, err := r.readChange(ctx)
+	if r.ConfigError != nil {
+		change.Unreadable = true
+	}
+	return route.Decide(change, r.Config, r.routingFiles()), err
+}
+
+// nameEverything fills in a decision that was made with no routing, as a workflow skips each job that it does not
+// name. It takes the jobs of the workflow's file, and the jobs and groups of the routing before this change.
+func (r *Route) nameEverything(ctx context.Context, decision *route.Route) error {
+	defined, _ := workflows.ReadJobs(r.Checkout, r.Event.Workflow) // the earlier routing may do without it
+	delete(defined, r.Event.Job)
+	earlier := r.earlierRouting(ctx)
+	decision.Groups = collect.SortedKeys(earlier.Groups)
+	decision.Jobs = collect.Distinct(slices.Concat(collect.SortedKeys(defined), collect.SortedKeys(earlier.Jobs)))
+	if len(decision.Jobs) > 0 {
+		return nil
+	}
+	why := cmp.Or(r.ConfigError, fmt.Errorf("%s has no [route.jobs]", config.FileName))
+	return fault.Usagef("no job can be named, so a workflow would skip them all: %v", why)
+}
+
+// earlierRouting is that of the commit which the change is compared with. It is empty if it cannot be read.
+func (r *Route) earlierRouting(ctx context.Context) *config.Route {
+	event, _ := r.Event.readPayload() // without it there is no base
+	base := event.Before
+	if event.Pull != nil {
+		base = event.Pull.Base.SHA
+	}
+	if !fullSHA.MatchString(base) {
+		return &config.Route{}
+	}
+	for _, file := range append(r.routingFiles(), config.FileName) {
+		text, err := git.Here(ctx, "cat-file", "blob", base+":"+file)
+		if err != nil {
+			continue
+		}
+		if earlier, err := config.Parse(file, []byte(text)); err == nil {
+			return &earlier.Route
+		}
+	}
+	return &config.Route{}
 }
 
 func (r *Route) warnIf(err error) {
@@ -73,66 +123,6 @@ func describeRoute(decision route.Route) string {
 	return text
 }
 
-// readChange returns a change even with an error. It then says what could not be found out.
-func (r *Route) readChange(ctx context.Context) (route.Change, error) {
-	change := route.Change{Event: r.Event.Name}
-	event, err := r.Event.readPayload()
-	if err != nil {
-		change.Unreadable = true
-		return change, err
-	}
-	switch r.Event.Name {
-	case pushEvent:
-		change.Paths, err = diff(ctx, event.Before, r.Event.SHA)
-	case pullRequestEvent:
-		change.Labels = event.Pull.LabelNames()
-		change.Paths, err = r.pathsOfPull(ctx, event.Pull)
-	}
-	if errors.Is(err, gh.ErrTruncated) {
-		change.Truncated = true
-	} else if err != nil {
-		change.NoDiff = true
-	}
-	return change, err
-}
-
-// diff lists the paths that differ between two commits of the checkout, with both names of a rename.
-func diff(ctx context.Context, base, head string) ([]string, error) {
-	isNewBranch := strings.Trim(base, "0") == ""
-	if isNewBranch || !fullSHA.MatchString(base) || !fullSHA.MatchString(head) {
-		return nil, errors.New("the event has no earlier commit to compare with")
-	}
-	out, err := git.Here(ctx, "diff", "--name-only", "--no-renames", "--no-relative", "-z", base, head, "--")
-	if err != nil {
-		return nil, err
-	}
-	return git.Names(out), nil
-}
-
-// pathsOfPull asks git, and then GitHub. GitHub describes the pull request's present head,
-// so its answer holds only if that is still the one under test.
-func (r *Route) pathsOfPull(ctx context.Context, tested *gh.Pull) ([]string, error) {
-	if paths, err := diff(ctx, tested.Base.SHA, r.Event.SHA); err == nil {
-		return paths, nil
-	}
-	client, err := r.Connect()
-	if err != nil {
-		return nil, err
-	}
-	paths, err := client.ChangedPaths(ctx, tested)
-	if err != nil {
-		return nil, err
-	}
-	present, err := client.Pull(ctx, tested.Number)
-	if err != nil {
-		return nil, err
-	}
-	if present.Head.SHA != tested.Head.SHA {
-		return nil, errors.New("the pull request has moved on since this run began")
-	}
-	return paths, nil
-}
-
 // LintRoute checks the routing against the checkout's tracked files.
 func LintRoute(ctx context.Context, routing *config.Route, step actions.Step) error {
 	tracked, err := git.Here(ctx, "ls-files", "-z", "--full-name", ":/")
@@ -141,7 +131,7 @@ func LintRoute(ctx context.Context, routing *config.Route, step actions.Step) er
 	}
 	finding := Finding{
 		Title:    routeTitle,
-		Faults:   route.Lint(git.Names(tracked), routing),
+		Faults:   route.Lint(git.Names(tracked), submodules(ctx), routing),
 		AllClear: "Every tracked file is routed, and every glob matches one.",
 	}
 	return finding.Report(step)

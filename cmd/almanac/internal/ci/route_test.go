@@ -2,6 +2,7 @@ package ci_test
 
 import (
 	"errors"
+	"os"
 	"testing"
 
 	"almanac/cmd/almanac/internal/ci"
@@ -128,6 +129,7 @@ func TestRouteRunsEverythingForAChangeToItsConfiguration(t *testing.T) {
 	cmdtest.Equal(t, "the mode", s.Outputs()["mode"], "full")
 	cmdtest.Contains(t, s.Stdout(), "Forced by almanac.toml")
 
+	s.Write(".github/workflows/ci.yml", "jobs: {unit: {}}")
 	step.ConfigError = errors.New("line 1 is wrong")
 	cmdtest.Must(t, step.Run(t.Context()))
 	cmdtest.Equal(t, "the reason", s.Outputs()["reason"], "error")
@@ -149,4 +151,70 @@ func TestLintRoute(t *testing.T) {
 	s.Run("git", "add", "src")
 	cmdtest.Must(t, lint())
 	cmdtest.Contains(t, s.Stdout(), "Every tracked file is routed")
+}
+
+// routeOfPush routes the push of the checkout's last commit.
+func routeOfPush(s *cmdtest.Sandbox) *ci.Route {
+	payload := `{"before": "` + s.Run("git", "rev-parse", "HEAD~") + `"}`
+	step := routeStep(s, newEvent(s, "push", s.Run("git", "rev-parse", "HEAD"), payload))
+	step.Event.PayloadFile = s.Path(step.Event.PayloadFile)
+	step.Checkout = s.Dir
+	return step
+}
+
+func TestRouteKnowsItsConfigurationByAnyPath(t *testing.T) {
+	s := cmdtest.NewSandbox(t, nil)
+	s.Run("git", "init", "--quiet")
+	s.Configure(routing)
+	s.Write("docs/routes.toml", routing)
+	if err := os.Symlink("routes.toml", s.Path("docs/link.toml")); err != nil {
+		t.Skip("this system makes no links:", err)
+	}
+	s.Commit()
+	s.Write("docs/routes.toml", routing+"# changed\n")
+	s.Commit()
+	step := routeOfPush(s)
+	t.Chdir(s.Path("docs"))
+	for _, path := range []string{"routes.toml", "../docs/./routes.toml", s.Path("docs/routes.toml"), "link.toml"} {
+		step.ConfigFile = path
+		cmdtest.Must(t, step.Run(t.Context()))
+		cmdtest.Equal(t, "the reason with "+path, s.Outputs()["reason"], "full-path")
+	}
+}
+
+func TestRouteRunsEverythingForASubmodule(t *testing.T) {
+	w := cmdtest.NewWorld()
+	cmdtest.AddPull(w).Files = []string{"docs/theme"}
+	s := cmdtest.NewSandbox(t, cmdtest.Serve(t, w))
+	s.Run("git", "init", "--quiet")
+	s.Configure(routing)
+	s.Write(".gitmodules", "[submodule \"theme\"]\npath = docs/theme\nurl = ../theme\nignore = all\n")
+	s.Commit()
+	s.Run("git", "update-index", "--add", "--cacheinfo", "160000,"+cmdtest.SHA(1)+",docs/theme")
+	s.Run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-qm", "bump")
+	cmdtest.Must(t, routeOfPush(s).Run(t.Context()))
+	cmdtest.Contains(t, s.Stdout(), "full (full-path)", "Forced by docs/theme")
+
+	shallow := pullPayload{base: cmdtest.SHA(5), changedFiles: 1}
+	cmdtest.Must(t, routeStep(s, newEvent(s, "pull_request", cmdtest.SHA(6), shallow.String())).Run(t.Context()))
+	cmdtest.Contains(t, s.Stdout(), "full (full-path)", "Forced by docs/theme")
+}
+
+func TestRouteNamesEveryJobWithoutItsConfiguration(t *testing.T) {
+	s := cmdtest.NewSandbox(t, nil)
+	s.Run("git", "init", "--quiet")
+	s.Write("almanac.toml", routing)
+	s.Commit()
+	s.Run("git", "rm", "--quiet", "almanac.toml")
+	s.Write(".github/workflows/ci.yml", "jobs: {plan: {}, unit: {}, added: {}}")
+	s.Commit()
+	for _, configErr := range []error{nil, errors.New("line 1 is wrong")} {
+		step := routeOfPush(s)
+		step.Event.Job = "plan"
+		step.ConfigError = configErr
+		cmdtest.Must(t, step.Run(t.Context()))
+		outputs := s.Outputs()
+		cmdtest.Equal(t, "the jobs", outputs["jobs"], `["added","lint","unit"]`)
+		cmdtest.Equal(t, "the groups", outputs["groups"], `["api","docs"]`)
+	}
 }

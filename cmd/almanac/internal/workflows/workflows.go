@@ -1,4 +1,4 @@
-// Package workflows reads the triggers of a checkout's workflow files.
+// Package workflows reads the triggers and the jobs of a checkout's workflow files.
 package workflows
 
 import (
@@ -19,6 +19,8 @@ const Folder = ".github/workflows"
 type Trigger struct {
 	// Listens is set if the workflow names the event at all.
 	Listens bool
+	// Occasional is set if its types leave out a new pull request or a new commit, so that a head may never get a run.
+	Occasional bool
 
 	branches filter
 	tags     filter
@@ -118,7 +120,10 @@ func parseFilters(node *yaml.Node, event string) (Trigger, error) {
 			trigger.paths.only = listed
 		case "paths-ignore":
 			trigger.paths.ignore = listed
-		case "types", "types-ignore": // every type of activity is taken to fire
+		case "types":
+			trigger.Occasional = !slices.Contains(lists[key], "synchronize") || !slices.Contains(lists[key], "opened")
+		case "types-ignore":
+			trigger.Occasional = true
 		default:
 			return Trigger{}, fmt.Errorf("on.%s has the unknown key %s", event, key)
 		}
