@@ -129,7 +129,7 @@ func TestBuildConfigurationInARoutedFolderRunsEverything(t *testing.T) {
 			tsconfig.json phpunit.xml.dist App.fsproj settings.gradle.kts .gitmodules`
 		ordinary = "lock.rs block.json clock.yaml builder.rs config.toml setup.md cargo/mod.rs test_conftest.py jest.ts"
 	)
-	for want, files := range map[string]string{Full: building, Scoped: ordinary} {
+	for want, files := range map[Mode]string{Full: building, Scoped: ordinary} {
 		for file := range strings.FieldsSeq(files) {
 			change := Change{Event: "push", Diff: Diff{Paths: []string{"src/api/" + file}}}
 			if got := Decide(change, routing(), nil).Mode; got != want {
