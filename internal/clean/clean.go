@@ -3,8 +3,9 @@
 package clean
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,82 +20,42 @@ const (
 	MessageInput = 2048
 )
 
-const mask = "***"
-
-type shape struct {
-	hints   []string // in lower case; the pattern is tried only if the text has one
-	pattern *regexp.Regexp
-}
-
-// The first group of a pattern is kept. These shapes are safe to mask even in a name.
-var tokenShapes = []shape{
-	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, regexp.MustCompile(`()(?:gh[pousr]_[A-Za-z0-9]{20,}|ghs_\d+_[\w.-]{20,}|github_pat_\w{30,})`)},
-	{[]string{"akia", "asia"}, regexp.MustCompile(`()A[KS]IA[A-Z0-9]{16}`)},
-	{[]string{"xox", "glpat-", "pypi-", "aiza"}, regexp.MustCompile(`()(?:xox[abeprs]-[\w-]{10,}|glpat-[\w-]{20,}|pypi-Ag[\w-]{40,}|AIza[\w-]{35})`)},
-	{[]string{"sk-", "k_live_", "npm_"}, regexp.MustCompile(`()\b(?:sk-[\w-]*[A-Za-z0-9]{24}[\w-]*|[sr]k_live_\w{16,}|npm_[A-Za-z0-9]{36})`)},
-	{[]string{"eyj"}, regexp.MustCompile(`()eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
-	{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@"]*:)[^\s/@"]+(@)`)},
-	{[]string{"sig=", "signature="}, regexp.MustCompile(`(?i)([?&;](?:sig|[\w-]*signature)=)[^\s&"'\\]+`)},
-	{[]string{"private key"}, regexp.MustCompile(`()-----BEGIN [A-Z ]*PRIVATE KEY[^"]*`)},
-}
-
-// In a name these would merge tests that differ only in a parameter.
-var assignmentShapes = []shape{
-	{[]string{"bearer ", "basic ", "authorization"}, regexp.MustCompile(`(?i)(authorization["']?\s*[:=]\s*["']?(?:\w+ )?|\bbearer )[\w.~+/=-]{8,}`)},
-	{[]string{"passw", "secret", "token", "key"}, regexp.MustCompile(`(?i)((?:passw(?:or)?d|secret|token|(?:api|access|secret|account|private)[_-]?key)["']?\s*(?:=>?|:)\s*["']?)[^\s"',;&=]{6,}=*`)},
-}
-
-var terminalCodes = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-
-// hintPairs marks the first two letters of each hint, in either case. Most names have none, and cost one pass.
-var hintPairs = func() (pairs [1 << 14]bool) {
-	for _, s := range slices.Concat(tokenShapes, assignmentShapes) {
-		for _, hint := range s.hints {
-			pairs[pairAt(hint, 0)] = true
-		}
+// Name cleans the name of a thing, such as a test or a job, and puts it on one line. It masks less than Line:
+// a value that is known as a secret only by the word before it, as in "password=wrong", must also look random.
+//
+// A name that loses a secret or its end gains a tag such as " #5f0c91ab", made from the whole name. Names that
+// differed only in the lost part so stay apart. The tag is too short to give a token away, but it can confirm
+// a guess at a weak password, so use Line for text that identifies nothing.
+func Name(text string) string {
+	whole := printable(text, ' ')
+	masked := maskSecrets(whole, identifier)
+	if masked == whole && len(whole) <= MaxName {
+		return whole
 	}
-	return pairs
-}()
-
-func pairAt(text string, i int) int { return int(text[i]&0x7f|0x20)<<7 | int(text[i+1]&0x7f|0x20) }
-
-func hinted(text string, shapes []shape) (found []*regexp.Regexp) {
-	for i := range max(len(text)-2, 0) {
-		if !hintPairs[pairAt(text, i)] {
-			continue
-		}
-		for _, s := range shapes {
-			for _, hint := range s.hints {
-				if text[i]|0x20 == hint[0] && strings.EqualFold(text[i:min(i+len(hint), len(text))], hint) && !slices.Contains(found, s.pattern) {
-					found = append(found, s.pattern)
-				}
-			}
-		}
-	}
-	return found
+	digest := sha256.Sum256([]byte(whole))
+	tag := fmt.Sprintf(" #%x", digest[:4])
+	return Cut(masked, MaxName-len(tag)) + tag
 }
 
-func masked(text string, shapes []shape) string {
-	for _, pattern := range hinted(text, shapes) {
-		text = pattern.ReplaceAllString(text, "${1}"+mask+"${2}")
-	}
-	return text
+// Line cleans text that is only shown, such as a title, and puts it on one line.
+func Line(text string) string {
+	return Cut(Secrets(printable(text, ' ')), MaxName)
 }
-
-// Secrets masks whatever has the shape of a token or a key, and changes nothing else.
-func Secrets(text string) string { return masked(text, tokenShapes) }
-
-// Name cleans a name of one line.
-func Name(text string) string { return Cut(Secrets(printable(text, ' ')), MaxName) }
 
 // Message cleans a failure message, and keeps its start.
 func Message(text string) string {
 	text = Cut(strings.TrimSpace(text), MessageInput)
 	text = printable(strings.ReplaceAll(text, "\r\n", "\n"), '\n')
-	return Cut(strings.TrimSpace(masked(Secrets(text), assignmentShapes)), MaxMessage)
+	return Cut(strings.TrimSpace(Secrets(text)), MaxMessage)
 }
 
+var terminalCodes = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+
+// printable removes terminal colours, writes every line break as newline, and replaces what cannot be shown.
 func printable(text string, newline rune) string {
+	if isPlainASCII(text) {
+		return text
+	}
 	if strings.Contains(text, "\x1b") {
 		text = terminalCodes.ReplaceAllString(text, "")
 	}
@@ -111,6 +72,15 @@ func printable(text string, newline rune) string {
 		}
 		return r
 	}, text)
+}
+
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Cut shortens text to at most limit bytes, ending it with an ellipsis if any was lost.

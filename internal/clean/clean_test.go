@@ -1,49 +1,98 @@
 package clean
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 )
 
-// The credentials here are put together from parts, so that no scanner takes them for real ones.
-func TestMessage(t *testing.T) {
-	body := strings.Repeat("Zq7Wm2", 6)
-	for text, want := range map[string]string{
-		"with gh" + "p_" + body + " set":                   "with *** set",
-		"x_gh" + "s_" + body:                               "x_***",
-		"github_" + "pat_" + body:                          "***",
-		"id AK" + "IA" + "ABCDEFGHIJKLMNOP.":               "id ***.",
-		"xo" + "xb-123456789012-abc":                       "***",
-		"ey" + "JhbGciOiJIUzI1.eyJzdWIiOiIxMjM0.c2lnbg":    "***",
-		"postgres://ci:hunter22@db/test":                   "postgres://ci:***@db/test",
-		"GET https://blob/x?se=1&sig=abc%2Fdef&sp=r":       "GET https://blob/x?se=1&sig=***&sp=r",
-		"Authorization: Bearer " + body:                    "Authorization: Bearer ***",
-		`{"api_key": "` + body + `"}`:                      `{"api_key": "***"}`,
-		"DB_PASSWORD=correct-horse next":                   "DB_PASSWORD=*** next",
-		"-----BEGIN RSA PRI" + "VATE KEY-----\nMIIE\nmore": "***",
-		"\x1b[31mred\x1b[0m\r\nbell\a \xff":                "red\nbell\ufffd \ufffd",
-		"expected token but got EOF at http://host:8080/a": "expected token but got EOF at http://host:8080/a",
-	} {
-		if got := Message(text); got != want {
-			t.Errorf("Message(%q) = %q, want %q", text, got, want)
-		}
+func TestWhatCannotBeShownIsReplaced(t *testing.T) {
+	if got := Message(" \x1b[31mred\x1b[0m\r\nbell\a\t\xff\n"); got != "red\nbell\ufffd \ufffd" {
+		t.Errorf("Message gave %q", got)
+	}
+	if got := Name("one\n::error::two\u202e é"); got != "one ::error::two\ufffd é" {
+		t.Errorf("Name gave %q", got)
 	}
 }
 
 func TestATokenAcrossTheCutIsMasked(t *testing.T) {
-	got := Message(strings.Repeat("x ", MaxMessage/2-10) + "gh" + "p_" + strings.Repeat("Zq7Wm2", 6) + strings.Repeat(" é", 5000))
+	token := "gh" + "p_" + strings.Repeat("Zq7Wm2", 6)
+	got := Message(strings.Repeat("x ", MaxMessage/2-10) + token + strings.Repeat(" é", 5000))
 	if len(got) > MaxMessage || strings.Contains(got, "Zq7") || !strings.HasSuffix(got, "…") {
 		t.Errorf("got %d bytes ending in %q", len(got), got[len(got)-40:])
 	}
 }
 
-func TestNamesThatOnlyLookSecretStayApart(t *testing.T) {
-	for _, name := range []string{"test_login[password=hunter22]", "task-runner-keeps-its-order-when-restarted", "test_asia_pacific", "<b>|`x`"} {
-		if got := Name(name); got != name {
-			t.Errorf("Name(%q) = %q", name, got)
+func TestNamesThatDifferOnlyInWhatIsLostStayApart(t *testing.T) {
+	for _, pattern := range []string{
+		"test_dsn[postgres" + "://app:§@db]",
+		"test_login[password=§]",
+		strings.Repeat("x", MaxName) + "§",
+	} {
+		right := Name(strings.ReplaceAll(pattern, "§", "r1g2h3t4"))
+		wrong := Name(strings.ReplaceAll(pattern, "§", "w1r2o3n4"))
+		if right == wrong || strings.Contains(right, "r1g2h3t4") || len(right) > MaxName {
+			t.Errorf("got %q and %q", right, wrong)
+		}
+		if again := Name(right); again != right {
+			t.Errorf("cleaning %q again gave %q", right, again)
 		}
 	}
-	if got := Name("one\n::error::two\u202e"); got != "one ::error::two\ufffd" {
-		t.Errorf("got %q", got)
+}
+
+func TestAnExampleInANameIsNoSecret(t *testing.T) {
+	for _, name := range []string{
+		"test_login[password=wrong]",
+		`rejects(password: "hunter22")`,
+		"parses Cookie: theme=dark; lang=en",
+		"sends Authorization: token my-token",
+	} {
+		if got := Name(name); got != name {
+			t.Errorf("%q gave %q", name, got)
+		}
 	}
+}
+
+// The tag is part of stored ids, so it must never change.
+func TestOnlyANameIsTagged(t *testing.T) {
+	const text = "login[password=k2Qm9xLp]"
+	if got := Name(text); got != "login[password=***] #88399e48" {
+		t.Errorf("Name gave %q", got)
+	}
+	if got := Line(text); got != "login[password=***]" {
+		t.Errorf("Line gave %q", got)
+	}
+}
+
+func TestReadFileGoesByTheByteOrderMark(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "text")
+	if _, err := ReadFile(path); err == nil {
+		t.Error("a missing file was read")
+	}
+	for _, content := range []string{"é", "\ufeffé", "\xff\xfe\xe9\x00"} {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := ReadFile(path); err != nil || string(got) != "é" {
+			t.Errorf("%q gave %q and %v", content, got, err)
+		}
+	}
+}
+
+func FuzzCleanText(f *testing.F) {
+	for _, example := range secretExamples {
+		f.Add(strings.ReplaceAll(example.text, "§", strings.Repeat("Zq7Wm2", 4)))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		name := Name(text)
+		if len(name) > MaxName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+			t.Errorf("Name gave %q", name)
+		}
+		if message := Message(text); len(message) > MaxMessage || !utf8.ValidString(message) {
+			t.Errorf("Message gave %q", message)
+		}
+	})
 }
