@@ -21,6 +21,7 @@ var writerOptions = []parquet.WriterOption{
 	parquet.Compression(&zstd.Codec{Level: zstd.SpeedDefault}),
 	parquet.MaxRowsPerRowGroup(rowGroupRows),
 	parquet.WriteBufferSize(0), // the file is built in memory
+	parquet.KeyValueMetadata(canonicalIDsKey, "true"),
 	// The least and greatest value of a page of long texts take room and time, and no query gains by them.
 	parquet.SkipPageBounds("test"),
 	parquet.SkipPageBounds("file"),

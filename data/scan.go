@@ -50,13 +50,20 @@ func (r *Repo) ScanResults(q ResultQuery, visit func([]Result)) error {
 	})
 }
 
-// scanResults scans one file, which is sorted by test. It asks the query once about each different test and artifact,
-// and not for each row.
 func scanResults(file []byte, q ResultQuery, visit func([]Result)) error {
 	f, err := openParquet(file)
 	if err != nil {
 		return err
 	}
+	if !hasCanonicalIDs(f) {
+		return scanOldResults(f, q, visit)
+	}
+	return scanFile(f, q, visit)
+}
+
+// scanFile scans one file, which is sorted by test. It asks the query once about each different test and artifact,
+// and not for each row.
+func scanFile(f *parquet.File, q ResultQuery, visit func([]Result)) error {
 	columns := spareColumns.Get().(*resultColumns)
 	defer spareColumns.Put(columns)
 

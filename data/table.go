@@ -54,6 +54,8 @@ type table[T any] struct {
 	// key and merge are set for a keyed table. merge makes one row of two with the same key.
 	key   func(*T) rowKey
 	merge func(stored, latest T) T
+	// upgrade, if set, brings the rows of a file of an earlier format up to date.
+	upgrade func(file []byte, rows []T) error
 }
 
 func (t *table[T]) Name() string {
@@ -74,7 +76,12 @@ func (t *table[T]) reset(rows *Rows) {
 }
 
 func (t *table[T]) decode(file []byte, into *Rows) error {
-	return decodeRows(file, t.field(into))
+	rows := t.field(into)
+	before := len(*rows)
+	if err := decodeRows(file, rows); err != nil || t.upgrade == nil {
+		return err
+	}
+	return t.upgrade(file, (*rows)[before:])
 }
 
 func (t *table[T]) encode(rows *Rows) ([]byte, error) {

@@ -64,9 +64,10 @@ var (
 		merge: Pull.merged,
 	}
 	MissTable Table = &table[Miss]{
-		name:  "misses",
-		field: func(r *Rows) *[]Miss { return &r.Misses },
-		owner: func(m *Miss) owner { return owner{run: m.RunID, artifact: m.ArtifactID} },
+		name:    "misses",
+		field:   func(r *Rows) *[]Miss { return &r.Misses },
+		owner:   func(m *Miss) owner { return owner{run: m.RunID, artifact: m.ArtifactID} },
+		upgrade: upgradeMisses,
 	}
 	MeasurementTable Table = &table[Measurement]{
 		name:  "measurements",

@@ -1,5 +1,8 @@
 // Package artifact finds the reports, traces and measurements in a download. Nothing is
 // extracted to disk, so a member's path is only ever a label.
+//
+// Read walks the archives (archive.go), and gives each file to the parser of its format (file.go). Cases joins the
+// reports so that each execution counts once (cases.go, tries.go), and Contents.AddTo makes the rows (rows.go).
 package artifact
 
 import (
@@ -8,31 +11,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/cespare/xxhash/v2"
-	"github.com/klauspost/compress/zip"
-
 	"almanac/data"
-	"almanac/harvest/headroom/bundle"
 	"almanac/harvest/junit"
 	"almanac/harvest/testreport"
-	"almanac/internal/clean"
 )
 
 // Limits on one artifact. They are far above what real ones need.
 const (
-	MaxSize     = 512 << 20 // as downloaded, and for all the archives inside it together
-	MaxUnpacked = 2 << 30   // of the members that are read
+	MaxSize     = 512 << 20 // as downloaded, and for all the zips inside it together
+	MaxUnpacked = 2 << 30   // of the files that are read, and again of its tar and gzip files together
 	MaxEntries  = 200_000
-	MaxNesting  = 3 // archives, the outer one included
+	MaxNesting  = 3 // archives, the outer one included; a tar file and the gzip around it are one
 )
 
 // ParserVersion rises whenever some artifact would be read differently. Version 1 is that of store format 1.
-const ParserVersion = 2
+const ParserVersion = 3
 
 // File is a test report and where it was found.
 type File struct {
@@ -43,17 +39,126 @@ type File struct {
 
 // Contents is all that almanac reads in one artifact.
 type Contents struct {
-	Reports      []File
+	Reports      []File       // without those that are copies of another
 	Traces       *data.Traces // nil unless it is a headroom bundle
 	Measurements []data.Measurement
-	// Damage describes members that could not be read, or only in part.
+	// Damage describes the members that could not be read, and then those that were read only in part.
 	Damage []string
+}
+
+// Empty reports whether nothing in it is of a format that almanac reads.
+func (c *Contents) Empty() bool {
+	return len(c.Reports) == 0 && c.Traces == nil && len(c.Measurements) == 0
+}
+
+func (c *Contents) hasAnythingUsable() bool {
+	isUsable := func(f File) bool { return f.Incomplete == "" || !f.isBlank() }
+	return c.Traces != nil || len(c.Measurements) > 0 || slices.ContainsFunc(c.Reports, isUsable)
+}
+
+func (f File) isBlank() bool {
+	return len(f.Cases) == 0 && len(f.Problems) == 0
+}
+
+// Read reads a download: an archive, or one file that was stored unzipped. The rows get a's ids.
+// An error means that nothing in it can be used; the contents then still say what was found.
+func Read(a *data.Artifact, content []byte, repeats junit.Repeats) (*Contents, error) {
+	return unpack(a, repeats, func(u *unpacking) error {
+		if archiveKindOf(content) == zipArchive {
+			return u.readZip("", content, 1)
+		}
+		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
+		return u.readMember(a.Name, open, 0)
+	})
+}
+
+// unpacking is the state of one artifact's reading.
+type unpacking struct {
+	*scratch
+	Contents
+	artifact *data.Artifact
+	repeats  junit.Repeats
+	bundle   bundleFiles
+
+	// What has been used of the limits:
+	entries   int
+	cases     int
+	files     allowance
+	innerZips allowance
+	streams   allowance // tar and gzip
+}
+
+func unpack(a *data.Artifact, repeats junit.Repeats, read func(*unpacking) error) (*Contents, error) {
+	u := &unpacking{
+		scratch:   borrowScratch(),
+		artifact:  a,
+		repeats:   repeats,
+		files:     allowance{left: MaxUnpacked, refusal: errUnpacksTooFar},
+		innerZips: allowance{left: MaxSize, refusal: errInnerZipsTooLarge},
+		streams:   allowance{left: MaxUnpacked, refusal: errUnpacksTooFar},
+	}
+	defer u.giveBack()
+	if err := read(u); err != nil {
+		return nil, err
+	}
+	contents := u.Contents
+	contents.Traces = u.bundle.traces()
+	contents.Reports = withoutCopies(contents.Reports)
+	for _, f := range contents.Reports {
+		if f.Incomplete != "" {
+			contents.Damage = append(contents.Damage, f.Name+": "+f.Incomplete)
+		}
+	}
+	if len(contents.Damage) > 0 && !contents.hasAnythingUsable() {
+		return &contents, errors.New(contents.Damage[0])
+	}
+	return &contents, nil
+}
+
+var (
+	errUnpacksTooFar     = fmt.Errorf("%w: it unpacks to more than %d GiB", testreport.ErrLimit, MaxUnpacked>>30)
+	errInnerZipsTooLarge = fmt.Errorf("%w: the archives inside it hold more than %d MiB",
+		testreport.ErrLimit, MaxSize>>20)
+	errTooManyEntries = fmt.Errorf("%w: more than %d entries", testreport.ErrLimit, MaxEntries)
+	errNestedTooDeep  = fmt.Errorf("%w: archives are nested more than %d deep", testreport.ErrLimit, MaxNesting)
+)
+
+// allowance is a number of bytes that several readers share.
+type allowance struct {
+	left    int64 // negative once it is overdrawn
+	refusal error
+}
+
+func (a *allowance) check() error {
+	if a.left < 0 {
+		return a.refusal
+	}
+	return nil
+}
+
+// limit gives a reader that draws on the allowance, and fails with its refusal once that is overdrawn.
+func (a *allowance) limit(source io.Reader) io.Reader {
+	return &limitedReader{source: source, allowance: a}
+}
+
+type limitedReader struct {
+	source    io.Reader
+	allowance *allowance
+}
+
+func (r *limitedReader) Read(p []byte) (int, error) {
+	if err := r.allowance.check(); err != nil {
+		return 0, err
+	}
+	n, err := r.source.Read(p)
+	r.allowance.left -= int64(n)
+	return n, err
 }
 
 // scratch is the memory that one reading hands on to the next.
 type scratch struct {
-	junit     junit.Parser
-	raw, text *bufio.Reader
+	junit junit.Parser
+	text  *bufio.Reader
 }
 
 // idle is not a sync.Pool, which would drop the parser's names at every other collection.
@@ -62,181 +167,21 @@ var idle struct {
 	scratches []*scratch
 }
 
-func borrow() (s *scratch, giveBack func()) {
+func borrowScratch() *scratch {
 	idle.Lock()
 	defer idle.Unlock()
-	if last := len(idle.scratches) - 1; last >= 0 {
-		s, idle.scratches = idle.scratches[last], idle.scratches[:last]
-	} else {
-		s = &scratch{raw: bufio.NewReader(nil), text: bufio.NewReaderSize(nil, sniffSize)}
+	last := len(idle.scratches) - 1
+	if last < 0 {
+		return &scratch{text: bufio.NewReaderSize(nil, sniffSize)}
 	}
-	return s, func() {
-		s.raw.Reset(nil)
-		s.text.Reset(nil)
-		idle.Lock()
-		defer idle.Unlock()
-		idle.scratches = append(idle.scratches, s)
-	}
+	s := idle.scratches[last]
+	idle.scratches = idle.scratches[:last]
+	return s
 }
 
-type unpacking struct {
-	*scratch
-	Contents
-	run, id        int64
-	repeats        junit.Repeats
-	bundle         *bundle.Reader
-	traceFiles     []string
-	entries, cases int
-	unpacked       int64
-	nested         uint64
-}
-
-// Read reads a download: a zip, or one file that was stored unzipped. The rows get a's ids.
-// An error means that nothing in it can be used; the contents then still say what was found.
-func Read(a *data.Artifact, content []byte, repeats junit.Repeats) (*Contents, error) {
-	return unpack(a.RunID, a.ID, repeats, func(u *unpacking) error {
-		if isZip(content) {
-			return u.readArchive("", content, 1)
-		}
-		return u.readMember(a.Name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }, 0)
-	})
-}
-
-func unpack(run, id int64, repeats junit.Repeats, read func(*unpacking) error) (*Contents, error) {
-	s, giveBack := borrow()
-	defer giveBack()
-	u := &unpacking{scratch: s, run: run, id: id, repeats: repeats}
-	if err := read(u); err != nil {
-		return nil, err
-	}
-	if u.bundle != nil {
-		u.Traces = &u.bundle.Traces
-	}
-	found := u.cases > 0 || u.Traces != nil || len(u.Measurements) > 0 ||
-		slices.ContainsFunc(u.Reports, func(f File) bool { return f.Incomplete == "" || len(f.Problems) > 0 })
-	for _, f := range u.Reports {
-		if f.Incomplete != "" {
-			u.Damage = append(u.Damage, f.Name+": "+f.Incomplete)
-		}
-	}
-	if !found && len(u.Damage) > 0 {
-		return &u.Contents, errors.New(u.Damage[0])
-	}
-	return &u.Contents, nil
-}
-
-func isZip(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
-}
-
-func isTrace(name string) bool {
-	return slices.Contains([]string{bundle.SeriesFile, bundle.CensusFile, bundle.LabelFile, bundle.WaitsFile}, path.Base(name))
-}
-
-func (u *unpacking) readArchive(prefix string, content []byte, depth int) error {
-	if depth > MaxNesting {
-		return fmt.Errorf("%w: archives are nested more than %d deep", testreport.ErrLimit, MaxNesting)
-	}
-	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
-	if err != nil {
-		return fmt.Errorf("the zip is corrupt or cut off: %w", err)
-	}
-	if u.entries += len(archive.File); u.entries > MaxEntries {
-		return fmt.Errorf("%w: more than %d entries", testreport.ErrLimit, MaxEntries)
-	}
-	isBundle := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "bundle/traces/") }) ||
-		path.Base(prefix) == "bundle.zip" && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasPrefix(f.Name, "bundle/") })
-	if isBundle && u.bundle == nil {
-		u.bundle = bundle.NewReader(u.run, u.id)
-	}
-	for _, f := range archive.File {
-		name := strings.ReplaceAll(f.Name, `\`, "/")
-		// A bundle is mostly logs, which are not worth unpacking to look at.
-		wanted := !isBundle || isTrace(name) && path.Base(path.Dir(name)) == "traces" || path.Ext(name) == ".xml"
-		if !wanted || strings.HasSuffix(name, "/") {
-			continue
-		}
-		if err := u.readMember(prefix+name, f.Open, depth); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readMember fails only for a limit. A member that is damaged does not spoil the others.
-func (u *unpacking) readMember(name string, open func() (io.ReadCloser, error), depth int) error {
-	name = clean.Name(name)
-	counted := func() (io.ReadCloser, error) {
-		member, err := open()
-		return countingReader{member, u}, err
-	}
-	if base := path.Base(name); isTrace(base) {
-		if u.bundle == nil {
-			u.bundle = bundle.NewReader(u.run, u.id)
-		}
-		if slices.Contains(u.traceFiles, base) {
-			u.Damage = append(u.Damage, name+": only the first file of this name was read")
-		} else {
-			u.traceFiles = append(u.traceFiles, base)
-			u.bundle.Member(base, counted)
-		}
-		return u.checkUnpacked()
-	}
-	member, err := counted()
-	if err == nil {
-		err = u.readContent(name, member, depth)
-		_ = member.Close() // it is in memory
-	}
-	switch {
-	case errors.Is(err, testreport.ErrLimit):
-		return err
-	case err != nil && !errors.Is(err, testreport.ErrNotReport):
-		u.Damage = append(u.Damage, name+": "+err.Error())
-	}
-	return u.checkUnpacked()
-}
-
-func (u *unpacking) readContent(name string, member io.Reader, depth int) error {
-	sum := xxhash.New()
-	u.raw.Reset(io.TeeReader(member, sum))
-	head, err := u.raw.Peek(4)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if !isZip(head) {
-		return u.readFile(name, u.raw, sum)
-	}
-	if path.Ext(name) != ".zip" && depth > 0 { // a jar, a wheel or a document
-		return nil
-	}
-	var inner bytes.Buffer
-	n, err := inner.ReadFrom(io.LimitReader(u.raw, MaxSize+1-int64(u.nested)))
-	if u.nested += uint64(n); u.nested > MaxSize {
-		return fmt.Errorf("%w: the archives inside it hold more than %d MiB", testreport.ErrLimit, MaxSize>>20)
-	}
-	if err != nil {
-		return err
-	}
-	return u.readArchive(name+"/", inner.Bytes(), depth+1)
-}
-
-func (u *unpacking) checkUnpacked() error {
-	if u.unpacked > MaxUnpacked {
-		return fmt.Errorf("%w: it unpacks to more than %d GiB", testreport.ErrLimit, MaxUnpacked>>30)
-	}
-	return nil
-}
-
-type countingReader struct {
-	io.ReadCloser
-	u *unpacking
-}
-
-func (c countingReader) Read(p []byte) (int, error) {
-	if err := c.u.checkUnpacked(); err != nil {
-		return 0, err
-	}
-	n, err := c.ReadCloser.Read(p)
-	c.u.unpacked += int64(n)
-	return n, err
+func (s *scratch) giveBack() {
+	s.text.Reset(nil)
+	idle.Lock()
+	defer idle.Unlock()
+	idle.scratches = append(idle.scratches, s)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"almanac/data"
 	"almanac/harvest/junit"
 )
 
@@ -16,26 +17,27 @@ func ReadPath(root string, repeats junit.Repeats) (*Contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	return unpack(0, 0, repeats, func(u *unpacking) error {
-		read := func(path string) error {
-			return u.readMember(filepath.ToSlash(path), func() (io.ReadCloser, error) { return os.Open(path) }, 0)
+	return unpack(&data.Artifact{}, repeats, func(u *unpacking) error {
+		if info.IsDir() {
+			return u.readFolder(root)
 		}
-		if !info.IsDir() {
-			return read(root)
-		}
-		return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return fmt.Errorf("%s: %w", root, err)
-			}
-			if !entry.Type().IsRegular() {
-				return nil
-			}
-			return read(filepath.Join(root, path))
-		})
+		return u.readLocalFile(root)
 	})
 }
 
-// Empty reports whether nothing in it is of a format that almanac reads.
-func (c *Contents) Empty() bool {
-	return len(c.Reports) == 0 && c.Traces == nil && len(c.Measurements) == 0
+func (u *unpacking) readFolder(root string) error {
+	return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s: %w", root, err)
+		}
+		if !entry.Type().IsRegular() {
+			return nil
+		}
+		return u.readLocalFile(filepath.Join(root, path))
+	})
+}
+
+func (u *unpacking) readLocalFile(path string) error {
+	open := func() (io.ReadCloser, error) { return os.Open(path) }
+	return u.readMember(filepath.ToSlash(path), open, 0)
 }

@@ -2,98 +2,48 @@
 package ctrf
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"almanac/data"
 	"almanac/harvest/testreport"
-	"almanac/internal/clean"
 )
 
-// loose is a field that producers write with different types. A bad one never loses the test.
-type loose string
-
-func (l *loose) UnmarshalJSON(raw []byte) error {
-	switch raw[0] {
-	case '"':
-		text, _ := jsontext.AppendUnquote(nil, raw) // it replaces bad UTF-8, and says so
-		*l = loose(text)
-	case '[':
-		var parts []string
-		if json.Unmarshal(raw, &parts, jsontext.AllowInvalidUTF8(true)) == nil {
-			*l = loose(strings.Join(parts, " > "))
-		}
-	case 'n', '{':
-	default:
-		*l = loose(raw)
-	}
-	return nil
-}
-
-type try struct {
-	Status  loose `json:"status"`
-	Message loose `json:"message"`
-	Trace   loose `json:"trace"`
-}
-
-type test struct {
-	try
-	Name     loose `json:"name"`
-	Suite    loose `json:"suite"`
-	File     loose `json:"filePath"`
-	Duration loose `json:"duration"`
-	Retries  loose `json:"retries"`
-	Flaky    loose `json:"flaky"`
-	Attempts []try `json:"retryAttempts"`
+// reading is the state of one report's reading.
+type reading struct {
+	*jsontext.Decoder
+	scopes scopes
 }
 
 // Parse reads one report. A file that is cut off gives its closed tests.
 func Parse(r io.Reader) (*testreport.Report, error) {
-	in := jsontext.NewDecoder(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if !enter(in, "results") || !enter(in, "tests") || in.PeekKind() != '[' {
-		if _, err := in.ReadToken(); errors.Is(err, testreport.ErrLimit) {
-			return nil, err
-		} else if err != nil && !errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("the JSON is cut off or broken before its tests: %w", err)
-		}
-		return nil, testreport.ErrNotReport
+	in := &reading{
+		Decoder: jsontext.NewDecoder(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
+		scopes:  scopes{byBrowser: map[string]*testreport.Scope{}},
 	}
-	report := &testreport.Report{Format: "ctrf"}
-	_, err := in.ReadToken()
-	for err == nil && in.PeekKind() != ']' {
-		if len(report.Cases) >= testreport.MaxCases {
-			return nil, testreport.ErrTooManyCases
-		}
-		var t test
-		if err = json.UnmarshalDecode(in, &t); err == nil {
-			var c testreport.Case
-			c, err = t.execution()
-			if err == nil {
-				report.Cases = append(report.Cases, c)
-			}
-		}
+	if !in.enter("results") || !in.enter("tests") || in.PeekKind() != '[' {
+		return nil, in.whyNoTests()
 	}
-	for err == nil && in.StackDepth() > 0 {
-		_, err = in.ReadToken()
-	}
+	report := &testreport.Report{Format: testreport.CTRF}
+	err := in.readTests(report)
 	if errors.Is(err, testreport.ErrLimit) {
 		return nil, err
-	} else if err != nil {
+	}
+	if err != nil {
 		report.Incomplete = fmt.Sprintf("the JSON is cut off or broken after %d tests: %v", len(report.Cases), err)
 	}
+	testreport.TellApart(report.Cases)
 	return report, nil
 }
 
-// enter moves to the value of a member of the object that comes next.
-func enter(in *jsontext.Decoder, member string) bool {
-	if open, err := in.ReadToken(); err != nil || open.Kind() != '{' {
+// enter moves to the value of a member of the object that comes next, and reports whether there is one.
+// If it passes the report's tool on the way, it notes its name.
+func (in *reading) enter(member string) bool {
+	open, err := in.ReadToken()
+	if err != nil || open.Kind() != '{' {
 		return false
 	}
 	for in.PeekKind() == '"' {
@@ -101,47 +51,68 @@ func enter(in *jsontext.Decoder, member string) bool {
 		if err != nil {
 			return false
 		}
-		if name.String() == member {
+		switch name.String() {
+		case member:
 			return true
+		case "tool":
+			err = in.readTool()
+		default:
+			err = in.SkipValue()
 		}
-		if in.SkipValue() != nil {
+		if err != nil {
 			return false
 		}
 	}
 	return false
 }
 
-func (t *test) execution() (testreport.Case, error) {
-	c := testreport.Case{ID: testreport.ID(string(t.Suite), string(t.Name)), File: clean.Name(string(t.File)), DurationMS: data.NoDuration}
-	if ms, err := strconv.ParseFloat(string(t.Duration), 64); err == nil {
-		c.DurationMS = testreport.Milliseconds(ms / 1000)
+func (in *reading) readTool() error {
+	if in.PeekKind() != '{' {
+		return in.SkipValue()
 	}
-	first := t.try
-	for _, attempt := range t.Attempts {
-		if strings.EqualFold(string(attempt.Status), "failed") {
-			if c.Retries++; c.Retries == 1 && attempt.Message+attempt.Trace != "" {
-				first = attempt
-			}
+	var tool struct {
+		Name loose `json:"name"`
+	}
+	err := json.UnmarshalDecode(in.Decoder, &tool)
+	in.scopes.tool = string(tool.Name)
+	return err
+}
+
+// whyNoTests tells a broken report from a file of another kind, by whether the decoder can go on.
+func (in *reading) whyNoTests() error {
+	_, err := in.ReadToken()
+	switch {
+	case errors.Is(err, testreport.ErrLimit):
+		return err
+	case err != nil && !errors.Is(err, io.EOF):
+		return fmt.Errorf("the JSON is cut off or broken before its tests: %w", err)
+	}
+	return testreport.ErrNotReport
+}
+
+// readTests reads the list of tests, and then the rest of the document to see that it is whole.
+func (in *reading) readTests(report *testreport.Report) error {
+	if _, err := in.ReadToken(); err != nil {
+		return err
+	}
+	for in.PeekKind() != ']' {
+		var t test
+		if err := json.UnmarshalDecode(in.Decoder, &t); err != nil {
+			return err
+		}
+		c, err := t.execution()
+		if err != nil {
+			return err
+		}
+		c.Scope = in.scopes.of(&t)
+		if err := report.Add(c); err != nil {
+			return err
 		}
 	}
-	if retries, err := strconv.ParseFloat(string(t.Retries), 64); err == nil && retries >= 0 && retries < 1e6 {
-		c.Retries = int32(retries)
-	}
-	switch status := strings.ToLower(strings.TrimSpace(string(t.Status))); status {
-	case "passed":
-		c.Outcome = data.TestPassed
-		if c.Retries > 0 || t.Flaky == "true" {
-			c.Outcome, c.Retries = data.TestFlaky, max(c.Retries, 1)
+	for in.StackDepth() > 0 {
+		if _, err := in.ReadToken(); err != nil {
+			return err
 		}
-	case "failed":
-		c.Outcome = data.TestFailed
-	case "skipped", "pending", "other":
-		c.Outcome = data.TestSkipped
-	default:
-		return c, fmt.Errorf("%s has the status %q, which CTRF does not define", c.ID, clean.Cut(clean.Name(status), 40))
 	}
-	if c.Missed() {
-		c.Message = clean.Message(string(cmp.Or(first.Message, first.Trace)))
-	}
-	return c, nil
+	return nil
 }

@@ -3,8 +3,8 @@ package gotest
 
 import (
 	"bytes"
+	"cmp"
 	"io"
-	"maps"
 	"slices"
 
 	"github.com/valyala/fastjson"
@@ -12,134 +12,190 @@ import (
 	"almanac/data"
 	"almanac/harvest/testreport"
 	"almanac/internal/clean"
-	"almanac/internal/testid"
+	"almanac/internal/collect"
 )
 
+// test is a test or subtest of one package.
 type test struct {
-	id     testid.ID
-	output []byte
+	title  string
+	blank  testreport.Case // an execution with no outcome yet
+	output []byte          // since it last started
+
 	// Of its last execution:
-	index, round int
-	failed       bool
+	index  int // in the report
+	round  int
+	failed bool
 }
 
+// goPackage is a package whose tests are run, perhaps in several rounds, as gotestsum's reruns are.
 type goPackage struct {
-	tests   map[string]*test
-	running map[testid.ID]*test
-	output  []byte
-	round   int // how often the package has ended
-	open    bool
-	failed  bool // some test of this round
+	name    string
+	tests   map[string]*test // by title
+	running map[string]*test
+	output  []byte // outside any test, in this round
+	round   int    // how often the package has ended
+	open    bool   // this round has begun
+	failed  bool   // some test of this round has
 }
 
+// build is the compilation of a package.
+type build struct {
+	output []byte
+	failed bool
+}
+
+// reading is the state of one stream.
 type reading struct {
-	report   testreport.Report
+	report   *testreport.Report
+	parser   fastjson.Parser
 	packages map[string]*goPackage
-	builds   map[string][]byte // compiler output by import path
+	builds   map[string]build // by import path
+	cutOff   bool             // the last event is broken, or some package has no end
+	refusal  error            // set once the report is full
 }
 
 // Parse reads one stream. Lines that are not JSON are ignored.
 func Parse(r io.Reader) (*testreport.Report, error) {
-	in := &reading{testreport.Report{Format: "gotest-json"}, map[string]*goPackage{}, map[string][]byte{}}
-	var parser fastjson.Parser
-	torn := false
-	err := testreport.EachLine(r, func(line []byte) error {
-		if line = bytes.TrimSpace(line); !bytes.HasPrefix(line, []byte("{")) {
-			return nil
-		}
-		event, err := parser.ParseBytes(line)
-		if torn = err != nil; !torn {
-			in.handle(event)
-		} else if bytes.Contains(line, []byte(`"Action"`)) {
-			in.report.Incomplete = "an event is broken, as when other output is mixed in; a test may have lost its result"
-		}
-		if len(in.report.Cases) > testreport.MaxCases {
-			return testreport.ErrTooManyCases
-		}
-		return nil
-	})
-	if err != nil {
+	in := &reading{
+		report:   &testreport.Report{Format: testreport.GoTest},
+		packages: map[string]*goPackage{},
+		builds:   map[string]build{},
+	}
+	if err := testreport.EachLine(r, in.readLine); err != nil {
 		return nil, err
 	}
-	if len(in.packages)+len(in.builds) == 0 {
+	if len(in.packages) == 0 && len(in.builds) == 0 {
 		return nil, testreport.ErrNotReport
 	}
-	for _, name := range slices.Sorted(maps.Keys(in.packages)) {
+	in.finish()
+	if in.refusal != nil {
+		return nil, in.refusal
+	}
+	testreport.TellApart(in.report.Cases)
+	return in.report, nil
+}
+
+func (in *reading) readLine(line []byte) error {
+	line = bytes.TrimSpace(line)
+	if !bytes.HasPrefix(line, []byte("{")) {
+		return nil
+	}
+	event, err := in.parser.ParseBytes(line)
+	in.cutOff = err != nil
+	if err == nil {
+		in.handle(event)
+	} else if bytes.Contains(line, []byte(`"Action"`)) {
+		in.report.Incomplete = "an event is broken, as when other output is mixed in; a test may have lost its result"
+	}
+	return in.refusal
+}
+
+// finish reports the tests that never ended, and the failed builds that no package has claimed.
+func (in *reading) finish() {
+	for _, name := range collect.SortedKeys(in.packages) {
 		if p := in.packages[name]; p.open {
-			torn = true
+			in.cutOff = true
 			in.endRunning(p, data.TestFailed)
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(in.builds)) {
-		if output := in.builds[path]; bytes.HasSuffix(output, []byte(buildFailed)) {
-			in.problem(path, output)
+	for _, path := range collect.SortedKeys(in.builds) {
+		if b := in.builds[path]; b.failed {
+			in.report.AddProblem(path, string(b.output)+"[build failed]")
 		}
 	}
-	if torn {
+	if in.cutOff {
 		in.report.Incomplete = "the stream ends before its last package does"
 	}
-	return &in.report, nil
 }
 
-const buildFailed = "[build failed]"
-
 func (in *reading) handle(event *fastjson.Value) {
-	action, name := event.GetStringBytes("Action"), event.GetStringBytes("Package")
-	if path := event.GetStringBytes("ImportPath"); len(name) == 0 {
-		switch string(action) {
-		case "build-output":
-			in.builds[string(path)] = keep(in.builds[string(path)], event.GetStringBytes("Output"))
-		case "build-fail":
-			in.builds[string(path)] = append(in.builds[string(path)], buildFailed...)
-		}
+	name := event.GetStringBytes("Package")
+	if len(name) == 0 {
+		in.handleBuild(event)
 		return
 	}
 	p := in.packages[string(name)]
 	if p == nil {
-		p = &goPackage{tests: map[string]*test{}, running: map[testid.ID]*test{}}
-		in.packages[string(name)] = p
+		p = &goPackage{name: string(name), tests: map[string]*test{}, running: map[string]*test{}}
+		in.packages[p.name] = p
 	}
-	title := event.GetStringBytes("Test")
-	if len(title) == 0 || bytes.HasPrefix(title, []byte("Benchmark")) {
-		in.handlePackage(p, name, event, len(title) == 0)
+	switch title := event.GetStringBytes("Test"); {
+	case len(title) == 0:
+		in.handlePackage(p, event)
+	case bytes.HasPrefix(title, []byte("Benchmark")):
+		// A benchmark is no test, but its output may explain why the package failed.
+		p.output = keep(p.output, event.GetStringBytes("Output"))
+	default:
+		in.handleTest(p, p.testNamed(title), event)
+	}
+}
+
+func (in *reading) handleBuild(event *fastjson.Value) {
+	path := string(event.GetStringBytes("ImportPath"))
+	b := in.builds[path]
+	switch string(event.GetStringBytes("Action")) {
+	case "build-output":
+		b.output = keep(b.output, event.GetStringBytes("Output"))
+	case "build-fail":
+		b.failed = true
+	default:
 		return
 	}
+	in.builds[path] = b
+}
+
+func (p *goPackage) testNamed(title []byte) *test {
 	t := p.tests[string(title)]
 	if t == nil {
-		t = &test{id: testreport.ID(string(name), string(title))}
-		p.tests[string(title)] = t
+		t = &test{title: string(title)}
+		t.blank = testreport.NewCase(p.name, t.title, "")
+		p.tests[t.title] = t
 	}
+	return t
+}
+
+func (in *reading) handleTest(p *goPackage, t *test, event *fastjson.Value) {
 	p.open = true
-	if outcome := ending(action); outcome != "" {
-		duration := int32(data.NoDuration)
-		if event.Exists("Elapsed") {
-			duration = testreport.Milliseconds(event.GetFloat64("Elapsed"))
-		}
-		in.endTest(p, t, outcome, duration)
-	} else if string(action) == "run" {
-		p.running[t.id], t.output = t, nil
-	} else {
+	action := event.GetStringBytes("Action")
+	outcome, isEnd := outcomeOf(action)
+	switch {
+	case isEnd:
+		in.endTest(p, t, outcome, durationOf(event))
+	case string(action) == "run":
+		p.running[t.title] = t
+		t.output = nil
+	default:
 		t.output = keep(t.output, event.GetStringBytes("Output"))
 	}
 }
 
-func ending(action []byte) data.Outcome {
+func outcomeOf(action []byte) (outcome data.Outcome, isEnd bool) {
 	switch string(action) {
 	case "pass":
-		return data.TestPassed
+		return data.TestPassed, true
 	case "fail":
-		return data.TestFailed
+		return data.TestFailed, true
 	case "skip":
-		return data.TestSkipped
+		return data.TestSkipped, true
 	}
-	return ""
+	return "", false
 }
 
-func (in *reading) handlePackage(p *goPackage, name []byte, event *fastjson.Value, own bool) {
-	outcome := ending(event.GetStringBytes("Action"))
-	if outcome == "" || !own {
+func durationOf(event *fastjson.Value) int32 {
+	if !event.Exists("Elapsed") {
+		return data.NoDuration
+	}
+	return testreport.Milliseconds(event.GetFloat64("Elapsed"))
+}
+
+func (in *reading) handlePackage(p *goPackage, event *fastjson.Value) {
+	action := event.GetStringBytes("Action")
+	outcome, isEnd := outcomeOf(action)
+	if !isEnd {
 		p.output = keep(p.output, event.GetStringBytes("Output"))
-		p.open = p.open || string(event.GetStringBytes("Action")) == "start"
+		if string(action) == "start" {
+			p.open = true
+		}
 		return
 	}
 	if outcome == data.TestPassed {
@@ -148,38 +204,42 @@ func (in *reading) handlePackage(p *goPackage, name []byte, event *fastjson.Valu
 		in.endRunning(p, data.TestFailed)
 	}
 	if outcome == data.TestFailed && !p.failed {
-		build := string(event.GetStringBytes("FailedBuild"))
-		in.problem(string(name), slices.Concat(bytes.TrimSuffix(in.builds[build], []byte(buildFailed)), p.output))
-		delete(in.builds, build)
+		path := string(event.GetStringBytes("FailedBuild"))
+		in.report.AddProblem(p.name, string(slices.Concat(in.builds[path].output, p.output)))
+		delete(in.builds, path)
 	}
 	p.round++
-	p.open, p.failed, p.output = false, false, nil
+	p.open = false
+	p.failed = false
+	p.output = nil
 }
 
-func (in *reading) problem(where string, output []byte) {
-	in.report.Problems = append(in.report.Problems, testreport.Case{File: clean.Name(where), Outcome: data.TestFailed, Message: clean.Message(string(output))})
-}
-
+// endRunning gives an outcome to the tests that have no event of their own to end them, as after a timeout.
 func (in *reading) endRunning(p *goPackage, outcome data.Outcome) {
-	for _, id := range slices.Sorted(maps.Keys(p.running)) {
-		in.endTest(p, p.running[id], outcome, data.NoDuration)
+	for _, title := range collect.SortedKeys(p.running) {
+		in.endTest(p, p.running[title], outcome, data.NoDuration)
 	}
 }
 
 func (in *reading) endTest(p *goPackage, t *test, outcome data.Outcome, durationMS int32) {
-	next := testreport.Case{ID: t.id, Outcome: outcome, DurationMS: durationMS}
+	next := t.blank
+	next.Outcome = outcome
+	next.DurationMS = durationMS
 	if outcome == data.TestFailed {
-		next.Message, p.failed = clean.Message(string(t.output)), true
+		next.Message = clean.Message(string(t.output))
+		p.failed = true
 	}
 	// Within one round of the package, a repeat comes from -count.
-	if t.failed && t.round < p.round {
+	if t.failed && t.round < p.round && in.refusal == nil {
 		in.report.Cases[t.index].Retry(&next)
 	} else {
 		t.index = len(in.report.Cases)
-		in.report.Cases = append(in.report.Cases, next)
+		in.refusal = cmp.Or(in.refusal, in.report.Add(next))
 	}
-	t.failed, t.round, t.output = outcome == data.TestFailed, p.round, nil
-	delete(p.running, t.id)
+	t.failed = outcome == data.TestFailed
+	t.round = p.round
+	t.output = nil
+	delete(p.running, t.title)
 }
 
 // keep adds a line of output, unless there is enough or it only frames the test's own.

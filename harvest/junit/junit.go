@@ -2,19 +2,11 @@
 package junit
 
 import (
-	"bytes"
-	"errors"
 	"io"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"almanac/data"
 	"almanac/harvest/testreport"
 	"almanac/harvest/xmlscan"
-	"almanac/internal/clean"
-	"almanac/internal/testid"
 )
 
 // Repeats says what it means when a suite has two test cases of one name.
@@ -29,301 +21,142 @@ const (
 	Retries
 )
 
-// maxCachedNames bounds the cache where test names change in every run.
-const maxCachedNames = 200_000
-
 // Parser reads reports one after another. It remembers test names, which repeat from run to run.
+// The zero value is ready to use.
 type Parser struct {
-	names map[string]*name
-	key   []byte
-	cases int // in the last report, as a guess for the next
-}
-
-type name struct {
-	id    testid.ID
-	file  string
-	named bool
-	last  sighting
-}
-
-// sighting is the latest execution of a name in a suite.
-type sighting struct {
-	suite  *suite
-	index  int
-	failed bool // its last record
-}
-
-type suite struct {
-	name    string
-	repeats Repeats
-	closed  bool
-	// displaced holds sightings that one in a nested suite pushed out of name.last.
-	displaced map[*name]sighting
-}
-
-// record is one testcase element.
-type record struct {
-	name                             *name
-	durationMS, retries              int32
-	failed, flaky, skipped, teardown bool
-	message                          []byte
-}
-
-type reading struct {
-	*Parser
-	report   testreport.Report
-	repeats  Repeats
-	suites   []*suite
-	depth    int
-	messages int
-
-	inCase      bool
-	caseDepth   int
-	record      record
-	inFailure   bool // the first of a record, or one outside any test
-	failDepth   int
-	failSummary string
+	names     nameCache
+	lastCases int // how many the last report had, as a guess for the next
 }
 
 // Parse reads one report. A file that is cut off gives its closed test cases.
 func (p *Parser) Parse(r io.Reader, repeats Repeats) (*testreport.Report, error) {
-	if p.names == nil || len(p.names) > maxCachedNames {
-		p.names = map[string]*name{}
+	const largestGuess = 1 << 16
+	p.names.makeRoom()
+	report := &testreport.Report{
+		Format: testreport.JUnit,
+		Cases:  make([]testreport.Case, 0, min(p.lastCases, largestGuess)),
 	}
-	in := &reading{Parser: p, repeats: repeats, suites: []*suite{{}}}
-	in.report = testreport.Report{Format: "junit", Cases: make([]testreport.Case, 0, min(p.cases, 4096))}
-	err := xmlscan.Walk(r, in)
+	in := &reading{names: &p.names, report: report, setting: repeats, scopes: map[string]*testreport.Scope{}}
+	in.suites = []*suite{{}}
+	err := xmlscan.WalkReport(r, in, report)
 	for _, s := range in.suites {
-		s.closed = true
+		s.close()
 	}
-	if errors.Is(err, xmlscan.ErrMalformed) {
-		in.report.Incomplete = err.Error()
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
-	p.cases = len(in.report.Cases)
-	return &in.report, nil
+	if in.producer == testNG && repeats == ByProducer {
+		foldTestNGRetries(report)
+	}
+	p.lastCases = len(report.Cases)
+	testreport.TellApart(report.Cases)
+	return report, nil
 }
 
+// reading is the state of one report's walk.
+type reading struct {
+	names    *nameCache
+	report   *testreport.Report
+	setting  Repeats // the user's choice
+	producer producer
+	bareRoot bool // the root element has no attributes
+
+	depth  int      // of the open element; the root's is 1
+	suites []*suite // the open ones, after one that holds the cases outside any suite
+	// scopes has those that suites of one name share, by name.
+	scopes map[string]*testreport.Scope
+
+	record   record  // the open testcase element
+	failure  failure // the open element whose text is wanted
+	messages int     // how many failures have kept their text
+}
+
+// Start implements xmlscan.Handler.
 func (in *reading) Start(element []byte, attributes xmlscan.Attributes) error {
-	if in.depth++; in.depth == 1 {
-		in.recognise(attributes)
+	in.depth++
+	if in.depth == 1 {
+		in.recogniseRoot(attributes)
 	}
-	switch {
-	case in.inCase:
-		if in.depth == in.caseDepth+1 {
+	if in.record.isOpen() {
+		if in.depth == in.record.depth+1 {
 			in.startChild(element, attributes)
 		}
-	case string(element) == "testcase":
-		if len(in.report.Cases) >= testreport.MaxCases {
-			return testreport.ErrTooManyCases
-		}
-		in.startCase(attributes)
-	case string(element) == "testsuite":
-		s := &suite{name: attributes.Get("name"), repeats: in.repeats}
-		if s.name == "pytest" && s.repeats == ByProducer {
-			s.repeats = Retries
-		}
-		in.suites = append(in.suites, s)
-	case !in.inFailure && (string(element) == "error" || string(element) == "failure"):
-		in.record.message = in.record.message[:0]
-		in.startFailure(attributes)
+		return nil
 	}
-	return nil
-}
-
-// recognise tells the producer from the root element.
-func (in *reading) recognise(root xmlscan.Attributes) {
-	repeats := ByProducer
-	switch name := root.Get("name"); name {
-	case "jest tests", "vitest tests", "Mocha Tests":
-		repeats = Separate
-		in.report.HidesRetries, _, _ = strings.Cut(strings.ToLower(name), " ")
-	case "pytest tests":
-		repeats = Retries
-	case "":
-		if bytes.HasPrefix(root, []byte(`id="" name=""`)) {
-			in.report.HidesRetries = "playwright"
-		}
-	}
-	if in.repeats == ByProducer {
-		in.repeats = repeats
-	}
-	in.suites[0].repeats = in.repeats
-}
-
-func (in *reading) startCase(attributes xmlscan.Attributes) {
-	in.inCase, in.caseDepth = true, in.depth
-	in.record = record{durationMS: data.NoDuration, message: in.record.message[:0]}
-	var class, title, file []byte
-	var run bool
-	for key, value := attributes.Next(); key != nil; key, value = attributes.Next() {
-		switch string(key) {
-		case "classname":
-			class = value
-		case "name":
-			title = value
-		case "file":
-			file = value
-		case "time":
-			in.record.durationMS = milliseconds(value)
-		case "status", "result":
-			switch strings.ToLower(string(value)) {
-			case "fail", "failed", "error", "errored":
-				in.record.failed = in.record.failed || string(key) == "status"
-			case "disabled", "notrun", "skipped", "suppressed":
-				in.record.skipped = true
-			case "run":
-				run = true
-			}
-		}
-	}
-	if run && bytes.Equal(class, title) {
-		in.report.HidesRetries = "ctest"
-	}
-	in.record.name = in.lookUp(class, title, file)
-}
-
-func (p *Parser) lookUp(class, title, file []byte) *name {
-	p.key = append(append(append(append(append(p.key[:0], class...), 0), title...), 0), file...)
-	n := p.names[string(p.key)]
-	if n == nil {
-		n = &name{id: testreport.ID(xmlscan.Unescape(class), xmlscan.Unescape(title)), file: clean.Name(xmlscan.Unescape(file)), named: len(title) > 0}
-		p.names[string(p.key)] = n
-	}
-	return n
-}
-
-func (in *reading) startChild(element []byte, attributes xmlscan.Attributes) {
-	r := &in.record
-	first := !r.failed && !r.flaky
 	switch string(element) {
-	case "flakyFailure", "flakyError":
-		r.flaky = true
-		r.retries++
-	case "rerunFailure", "rerunError":
-		r.failed = true
-		r.retries++
-	case "failure":
-		r.failed = true
-	case "error":
-		r.failed = true
-		r.teardown = first && bytes.HasPrefix(attributes.Raw("message"), []byte("failed on teardown"))
-	case "skipped":
-		r.skipped = true
-		return
-	default:
-		return
-	}
-	if len(r.message) == 0 && in.messages < testreport.MaxMessages {
-		in.messages++
-		in.startFailure(attributes)
-	}
-}
-
-func (in *reading) startFailure(attributes xmlscan.Attributes) {
-	in.inFailure, in.failDepth, in.failSummary = true, in.depth, strings.TrimSpace(attributes.Get("message"))
-}
-
-func (in *reading) Text() *[]byte {
-	if in.inFailure {
-		return &in.record.message
+	case "testcase":
+		in.startCase(attributes)
+	case "testsuite":
+		in.startSuite(attributes)
+	case "property":
+		in.recogniseProperty(attributes)
+	case "error", "failure":
+		if !in.failure.isOpen() {
+			in.failure.open(in.depth, attributes)
+		}
 	}
 	return nil
 }
 
-func (in *reading) End(element []byte) {
+// Text implements xmlscan.Handler.
+func (in *reading) Text(text xmlscan.Text) {
+	if in.failure.isOpen() {
+		in.failure.text = text.AppendTo(in.failure.text)
+	} else if in.record.inTimeline {
+		in.readTimeline(text)
+	}
+}
+
+// End implements xmlscan.Handler.
+func (in *reading) End(element []byte) error {
+	depth := in.depth
+	in.depth--
+	in.record.inTimeline = false
 	switch {
-	case in.inFailure && in.depth == in.failDepth:
+	case depth == in.failure.depth:
 		in.endFailure()
-	case in.inCase && in.depth == in.caseDepth:
-		in.inCase = false
-		in.endCase()
-	case !in.inCase && string(element) == "testsuite":
-		in.suites[len(in.suites)-1].closed = true
+	case depth == in.record.depth:
+		return in.endCase()
+	case !in.record.isOpen() && string(element) == "testsuite":
+		in.innermostSuite().close()
 		in.suites = in.suites[:len(in.suites)-1]
 	}
-	in.depth--
+	return nil
 }
 
 func (in *reading) endFailure() {
-	in.inFailure = false
-	if in.failSummary == "Failed" { // as gotestsum's always is
-		in.record.message = bytes.Join(slices.DeleteFunc(slices.Collect(bytes.Lines(in.record.message)), testreport.FramesGoTest), nil)
+	message := in.failure.close()
+	if in.record.isOpen() {
+		in.record.message = message
+		return
 	}
-	text := strings.TrimSpace(string(in.record.message))
-	// Many producers repeat their summary at the top of the text.
-	if summary := in.failSummary; (summary != "Failed" || text == "") && !strings.HasPrefix(text, summary) {
-		text = summary + "\n" + text
-	}
-	in.record.message = append(in.record.message[:0], clean.Message(text)...)
-	if !in.inCase {
-		where := clean.Name(in.suites[len(in.suites)-1].name)
-		in.report.Problems = append(in.report.Problems, testreport.Case{File: where, Outcome: data.TestFailed, Message: string(in.record.message)})
-	}
+	in.report.AddProblem(in.innermostSuite().name, message)
 }
 
-func (r *record) outcome() data.Outcome {
-	switch {
-	case r.flaky:
-		return data.TestFlaky
-	case r.failed:
-		return data.TestFailed
-	case r.skipped:
-		return data.TestSkipped
-	}
-	return data.TestPassed
-}
+// endCase adds the record as an execution, or folds it into the one that it retries.
+func (in *reading) endCase() error {
+	r := &in.record
+	r.depth = 0
+	s := in.innermostSuite()
+	next := r.execution()
+	next.Scope = in.scopeOf(s)
+	before, isRepeat := r.name.sightingIn(s)
+	isRepeat = isRepeat && r.name.hasTitle
+	in.noteHiddenRetries(&next, before, isRepeat)
 
-func (in *reading) endCase() {
-	r, s := &in.record, in.suites[len(in.suites)-1]
-	next := testreport.Case{ID: r.name.id, File: r.name.file, Outcome: r.outcome(), Retries: r.retries, DurationMS: r.durationMS, Message: string(r.message)}
-	before, repeated := r.name.sightingIn(s)
 	index := before.index
+	repeats := in.repeatsIn(s)
 	switch {
-	case !repeated || !r.name.named || s.repeats == Separate || s.repeats == ByProducer && !before.failed:
+	case !isRepeat || repeats == Separate || repeats == ByProducer && before.outcome != data.TestFailed:
 		index = len(in.report.Cases)
-		in.report.Cases = append(in.report.Cases, next)
-	case s.repeats == Retries && before.failed && r.teardown:
-		// The same try, whose teardown failed as well.
+		if err := in.report.Add(next); err != nil {
+			return err
+		}
+	case repeats == Retries && before.outcome == data.TestFailed && r.failedInTeardown:
+		// It is the same try, whose teardown failed as well.
 	default:
 		in.report.Cases[index].Retry(&next)
 	}
-	r.name.see(sighting{s, index, next.Outcome == data.TestFailed})
-}
-
-func (n *name) sightingIn(s *suite) (sighting, bool) {
-	if n.last.suite == s {
-		return n.last, true
-	}
-	earlier, found := s.displaced[n]
-	return earlier, found
-}
-
-func (n *name) see(latest sighting) {
-	if outer := n.last.suite; outer != nil && outer != latest.suite && !outer.closed {
-		if outer.displaced == nil {
-			outer.displaced = map[*name]sighting{}
-		}
-		outer.displaced[n] = n.last
-	}
-	n.last = latest
-}
-
-// milliseconds reads seconds as producers write them: 1.5, 1,234.56, 0,25 or 12ms.
-func milliseconds(raw []byte) int32 {
-	if seconds, err := strconv.ParseFloat(string(raw), 64); err == nil {
-		return testreport.Milliseconds(seconds)
-	}
-	text := strings.ReplaceAll(string(raw), " ", "")
-	if comma := strings.LastIndexByte(text, ','); comma > strings.LastIndexByte(text, '.') {
-		text = strings.ReplaceAll(text[:comma], ".", "") + "." + text[comma+1:]
-	}
-	text = strings.ReplaceAll(text, ",", "")
-	for _, unit := range []string{"s", ""} {
-		if d, err := time.ParseDuration(text + unit); err == nil {
-			return testreport.Milliseconds(d.Seconds())
-		}
-	}
-	return data.NoDuration
+	r.name.see(sighting{suite: s, index: index, outcome: next.Outcome})
+	return nil
 }

@@ -2,16 +2,12 @@
 package testreport
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"math"
+	"slices"
 
 	"almanac/data"
 	"almanac/internal/clean"
-	"almanac/internal/testid"
 )
 
 // Limits on one report. They are far above what real suites produce.
@@ -33,6 +29,16 @@ var ErrNotReport = errors.New("not a test report")
 // ErrTooManyCases is the refusal for MaxCases.
 var ErrTooManyCases = fmt.Errorf("%w: more than %d tests", ErrLimit, MaxCases)
 
+// The formats of reports, as `almanac inspect` names them.
+const (
+	GoTest = "gotest-json"
+	CTRF   = "ctrf"
+	JUnit  = "junit"
+	TRX    = "trx"
+	NUnit  = "nunit"
+	XUnit  = "xunit"
+)
+
 // Report is the content of one file.
 type Report struct {
 	Format string
@@ -43,34 +49,30 @@ type Report struct {
 	HidesRetries string
 	// Incomplete says why only a part of the file could be read, if so.
 	Incomplete string
+	// Secondary is set if the producer writes the same results to another file too, and better there.
+	Secondary bool
 }
 
-// Case is one execution of a test, with its retries folded in.
-type Case struct {
-	ID         testid.ID
-	File       string
-	Outcome    data.Outcome
-	Retries    int32
-	DurationMS int32  // over all tries, or data.NoDuration
-	Message    string // of its first failure
+// Add adds an execution, unless the report has MaxCases already.
+func (r *Report) Add(c Case) error {
+	if len(r.Cases) >= MaxCases {
+		return ErrTooManyCases
+	}
+	if len(r.Cases) == cap(r.Cases) {
+		// Doubling copies far less than append, which grows a long slice by a quarter.
+		r.Cases = slices.Grow(r.Cases, len(r.Cases))
+	}
+	r.Cases = append(r.Cases, c)
+	return nil
 }
 
-// Missed reports whether the first try failed.
-func (c *Case) Missed() bool { return c.Outcome == data.TestFlaky || c.Outcome == data.TestFailed }
-
-// Retry folds in a later try of a test whose earlier tries failed.
-func (c *Case) Retry(next *Case) {
-	c.Retries += 1 + next.Retries
-	c.Outcome = data.TestFailed
-	if next.Outcome == data.TestPassed || next.Outcome == data.TestFlaky {
-		c.Outcome = data.TestFlaky
+// AddProblem adds a failure that belongs to no test. where is its suite or package.
+func (r *Report) AddProblem(where, message string) {
+	if len(r.Problems) >= MaxCases {
+		return
 	}
-	if next.DurationMS != data.NoDuration {
-		c.DurationMS = int32(min(int64(max(c.DurationMS, 0))+int64(next.DurationMS), math.MaxInt32))
-	}
-	if c.Message == "" {
-		c.Message = next.Message
-	}
+	problem := Case{File: clean.Name(where), Outcome: data.TestFailed, Message: clean.Message(message)}
+	r.Problems = append(r.Problems, problem)
 }
 
 // Counts tallies executions by outcome.
@@ -99,41 +101,4 @@ func (n *Counts) Add(cases []Case) {
 			n.Skipped++
 		}
 	}
-}
-
-// Milliseconds converts seconds. What cannot be a duration gives data.NoDuration.
-func Milliseconds(seconds float64) int32 {
-	if ms := math.Round(seconds * 1000); ms >= 0 && ms <= math.MaxInt32 {
-		return int32(ms)
-	}
-	return data.NoDuration
-}
-
-// ID is a test's cleaned id: group::name, or whichever of the two it has.
-func ID(group, name string) testid.ID {
-	if group == "" && name == "" {
-		return "(unnamed)"
-	}
-	return testid.ID(clean.Name(string(testid.New(group, name))))
-}
-
-// FramesGoTest reports whether a line of output only says that a Go test began or ended.
-func FramesGoTest(line []byte) bool {
-	line = bytes.TrimLeft(line, " \t")
-	return bytes.HasPrefix(line, []byte("=== ")) || bytes.HasPrefix(line, []byte("--- "))
-}
-
-// EachLine calls visit with each line of r, without its ending, until visit fails.
-func EachLine(r io.Reader, visit func(line []byte) error) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, MaxToken)
-	for lines.Scan() {
-		if err := visit(lines.Bytes()); err != nil {
-			return err
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%w: a line is longer than %d MiB", ErrLimit, MaxToken>>20)
-	}
-	return lines.Err()
 }

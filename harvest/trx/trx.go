@@ -2,7 +2,7 @@
 package trx
 
 import (
-	"errors"
+	"bytes"
 	"io"
 	"strings"
 	"time"
@@ -13,71 +13,72 @@ import (
 	"almanac/internal/clean"
 )
 
+// result is a UnitTestResult element, or one of its kind.
 type result struct {
-	testID, name string
-	outcome      data.Outcome
-	durationMS   int32
-	message      []byte
-	hasChildren  bool
+	testID      string
+	name        string
+	outcome     data.Outcome
+	durationMS  int32
+	message     []byte
+	hasChildren bool // it only sums up its data rows
 }
 
+// reading is the state of one report's walk.
 type reading struct {
-	open, closed []*result
-	classes      map[string]string // by test id; they come after the results
-	definition   string            // the id of the open UnitTest
-	runErrors    [][]byte
-	inRunError   bool
-	text         *[]byte
+	open       []*result
+	closed     []*result
+	classes    map[string]string // by test id; they come after the results
+	definition string            // the id of the open UnitTest
+	runErrors  [][]byte
+	inRunError bool
+	text       *[]byte // where the open element's text goes, or nil
 }
 
 // Parse reads one report. A file that is cut off gives its closed results.
 func Parse(r io.Reader) (*testreport.Report, error) {
 	in := &reading{classes: map[string]string{}}
-	report := &testreport.Report{Format: "trx", HidesRetries: "trx"}
-	if err := xmlscan.Walk(r, in); errors.Is(err, xmlscan.ErrMalformed) {
-		report.Incomplete = err.Error()
-	} else if err != nil {
+	report := &testreport.Report{Format: testreport.TRX, HidesRetries: testreport.TRX}
+	if err := xmlscan.WalkReport(r, in, report); err != nil {
 		return nil, err
 	}
-	failed := false
+	anyFailed := false
 	for _, r := range in.closed {
 		class := in.classes[r.testID]
-		c := testreport.Case{ID: testreport.ID(class, strings.TrimPrefix(r.name, class+".")), Outcome: r.outcome, DurationMS: r.durationMS}
+		c := testreport.NewCase(class, strings.TrimPrefix(r.name, class+"."), "")
+		c.Outcome = r.outcome
+		c.DurationMS = r.durationMS
 		if c.Missed() {
-			c.Message, failed = clean.Message(string(r.message)), true
+			c.Message = clean.Message(string(r.message))
+			anyFailed = true
 		}
 		report.Cases = append(report.Cases, c)
 	}
-	// xUnit repeats each failed test as an error of the run.
 	for _, text := range in.runErrors {
-		if !failed || !strings.Contains(string(text), "[FAIL]") {
-			report.Problems = append(report.Problems, testreport.Case{Outcome: data.TestFailed, Message: clean.Message(string(text))})
+		// xUnit repeats each failed test as an error of the run.
+		if anyFailed && bytes.Contains(text, []byte("[FAIL]")) {
+			continue
 		}
+		report.AddProblem("", string(text))
 	}
+	testreport.TellApart(report.Cases)
 	return report, nil
 }
 
 func isResult(element []byte) bool {
-	return strings.HasSuffix(string(element), "TestResult") || string(element) == "TestResultAggregation"
+	return bytes.HasSuffix(element, []byte("TestResult")) || string(element) == "TestResultAggregation"
 }
 
+// Start implements xmlscan.Handler.
 func (in *reading) Start(element []byte, attributes xmlscan.Attributes) error {
 	if isResult(element) {
-		if len(in.closed) >= testreport.MaxCases {
-			return testreport.ErrTooManyCases
-		}
-		if len(in.open) > 0 {
-			in.open[len(in.open)-1].hasChildren = true
-		}
-		in.open = append(in.open, &result{testID: attributes.Get("testId"), name: attributes.Get("testName"),
-			outcome: outcome(attributes.Get("outcome")), durationMS: milliseconds(attributes.Get("duration"))})
-		return nil
+		return in.startResult(attributes)
 	}
 	switch string(element) {
 	case "UnitTest":
 		in.definition = attributes.Get("id")
 	case "TestMethod":
-		in.classes[in.definition], _, _ = strings.Cut(attributes.Get("className"), ", ") // the rest names the assembly
+		class, _, _ := strings.Cut(attributes.Get("className"), ", ") // the rest names the assembly
+		in.classes[in.definition] = class
 	case "RunInfo":
 		in.inRunError = attributes.Get("outcome") == "Error"
 	case "Text":
@@ -87,26 +88,52 @@ func (in *reading) Start(element []byte, attributes xmlscan.Attributes) error {
 		}
 	case "Message", "StackTrace":
 		if len(in.open) > 0 {
-			in.text = &in.open[len(in.open)-1].message
-			*in.text = append(*in.text, '\n')
+			r := in.open[len(in.open)-1]
+			r.message = append(r.message, '\n')
+			in.text = &r.message
 		}
 	}
 	return nil
 }
 
-func (in *reading) End(element []byte) {
+func (in *reading) startResult(attributes xmlscan.Attributes) error {
+	if len(in.closed) >= testreport.MaxCases {
+		return testreport.ErrTooManyCases
+	}
+	if len(in.open) > 0 {
+		in.open[len(in.open)-1].hasChildren = true
+	}
+	in.open = append(in.open, &result{
+		testID:     attributes.Get("testId"),
+		name:       attributes.Get("testName"),
+		outcome:    outcomeOf(attributes.Get("outcome")),
+		durationMS: milliseconds(attributes.Get("duration")),
+	})
+	return nil
+}
+
+// End implements xmlscan.Handler.
+func (in *reading) End(element []byte) error {
 	in.text = nil
-	if isResult(element) {
-		r := in.open[len(in.open)-1]
-		if in.open = in.open[:len(in.open)-1]; !r.hasChildren {
-			in.closed = append(in.closed, r)
-		}
+	if !isResult(element) {
+		return nil
+	}
+	r := in.open[len(in.open)-1]
+	in.open = in.open[:len(in.open)-1]
+	if !r.hasChildren {
+		in.closed = append(in.closed, r)
+	}
+	return nil
+}
+
+// Text implements xmlscan.Handler.
+func (in *reading) Text(text xmlscan.Text) {
+	if in.text != nil {
+		*in.text = text.AppendTo(*in.text)
 	}
 }
 
-func (in *reading) Text() *[]byte { return in.text }
-
-func outcome(text string) data.Outcome {
+func outcomeOf(text string) data.Outcome {
 	switch strings.ToLower(text) {
 	case "passed", "passedbutrunaborted", "completed", "warning":
 		return data.TestPassed
@@ -118,9 +145,11 @@ func outcome(text string) data.Outcome {
 
 // milliseconds reads hh:mm:ss.fffffff.
 func milliseconds(text string) int32 {
-	d, err := time.ParseDuration(strings.Replace(strings.Replace(text, ":", "h", 1), ":", "m", 1) + "s")
+	hours, rest, _ := strings.Cut(text, ":")
+	minutes, seconds, _ := strings.Cut(rest, ":")
+	duration, err := time.ParseDuration(hours + "h" + minutes + "m" + seconds + "s")
 	if err != nil {
 		return data.NoDuration
 	}
-	return testreport.Milliseconds(d.Seconds())
+	return testreport.Milliseconds(duration.Seconds())
 }

@@ -6,152 +6,151 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"html"
 	"io"
 	"sync"
 
 	"github.com/orisano/gosax"
 
 	"almanac/harvest/testreport"
-	"almanac/internal/clean"
 )
 
 // Handler receives a document. Names have no namespace prefix, and no slice outlives its call.
+// An error from Start or End ends the walk.
 type Handler interface {
 	Start(name []byte, attributes Attributes) error
-	End(name []byte)
-	// Text returns where the text at this point is to be collected, or nil to skip it.
-	Text() *[]byte
+	End(name []byte) error
+	Text(text Text)
+}
+
+// CommentHandler is a Handler that also wants the comments, each with its delimiters.
+type CommentHandler interface {
+	Comment(comment []byte)
 }
 
 // ErrMalformed marks a document that is cut off or broken. All before that point was delivered.
 var ErrMalformed = errors.New("the XML is cut off or broken")
 
+var (
+	errTooLong = fmt.Errorf("%w: one XML element or text is longer than %d MiB",
+		testreport.ErrLimit, testreport.MaxToken>>20)
+	errTooDeep = fmt.Errorf("%w: elements are nested more than %d deep", testreport.ErrLimit, testreport.MaxDepth)
+)
+
 var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, 256<<10)) }}
-
-// tokenLimit stops gosax from growing its buffer without end.
-type tokenLimit struct {
-	r     io.Reader
-	taken int
-	err   error
-}
-
-func (l *tokenLimit) Read(p []byte) (int, error) {
-	if l.taken > testreport.MaxToken {
-		l.err = fmt.Errorf("%w: one XML element or text is longer than %d MiB", testreport.ErrLimit, testreport.MaxToken>>20)
-		return 0, l.err
-	}
-	n, err := l.r.Read(p)
-	if l.taken += n; err != nil && !errors.Is(err, io.EOF) {
-		l.err = err
-	}
-	return n, err
-}
 
 // Walk reads UTF-8 to its end. Several documents in a row are read as one.
 func Walk(r io.Reader, h Handler) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	source := &tokenLimit{r: r}
+	source := &tokenLimit{source: r}
 	events := gosax.NewReaderBuf(source, *buffer)
-	var names []byte // of the open elements, joined
-	var starts []int
+	w := walker{handler: h}
 	for {
 		event, err := events.Event()
 		source.taken = 0
-		switch {
-		case source.err != nil:
+		if source.err != nil {
 			return source.err
-		case err != nil || event.Type() == gosax.EventEOF && len(starts) > 0:
+		}
+		if err != nil {
 			return ErrMalformed
 		}
 		switch event.Type() {
 		case gosax.EventEOF:
-			return nil
+			return w.finish()
 		case gosax.EventStart:
-			name, attributes := split(event.Bytes)
-			if err := h.Start(name, attributes); err != nil {
-				return err
-			}
-			if bytes.HasSuffix(event.Bytes, []byte("/>")) {
-				h.End(name)
-			} else if starts, names = append(starts, len(names)), append(names, name...); len(starts) > testreport.MaxDepth {
-				return fmt.Errorf("%w: elements are nested more than %d deep", testreport.ErrLimit, testreport.MaxDepth)
-			}
+			err = w.start(event.Bytes)
 		case gosax.EventEnd:
-			name, _ := split(event.Bytes)
-			last := len(starts) - 1
-			if last < 0 || !bytes.Equal(names[starts[last]:], name) {
-				return ErrMalformed
-			}
-			starts, names = starts[:last], names[:starts[last]]
-			h.End(name)
+			err = w.end(event.Bytes)
 		case gosax.EventText, gosax.EventCData:
-			if into := h.Text(); into != nil && len(*into) < clean.MessageInput {
-				*into = appendText(*into, event)
+			h.Text(event.Bytes)
+		case gosax.EventComment:
+			if comments, wanted := h.(CommentHandler); wanted {
+				comments.Comment(event.Bytes)
 			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 }
 
-func appendText(into []byte, event gosax.Event) []byte {
-	text, literal := bytes.CutPrefix(event.Bytes, []byte("<![CDATA["))
-	if literal {
-		text = bytes.TrimSuffix(text, []byte("]]>"))
+// WalkReport is Walk for a handler that fills a report. A document that is cut off or broken is no error,
+// but makes the report incomplete.
+func WalkReport(r io.Reader, h Handler, report *testreport.Report) error {
+	err := Walk(r, h)
+	if errors.Is(err, ErrMalformed) {
+		report.Incomplete = err.Error()
+		return nil
 	}
-	if text = text[:min(len(text), 4*clean.MessageInput)]; literal {
-		return append(into, text...)
-	}
-	return append(into, Unescape(text)...)
+	return err
 }
 
+// walker matches end tags with start tags.
+type walker struct {
+	handler Handler
+	names   []byte // of the open elements, joined
+	starts  []int  // where each begins in names
+}
+
+func (w *walker) start(tag []byte) error {
+	name, attributes := split(tag)
+	if err := w.handler.Start(name, attributes); err != nil {
+		return err
+	}
+	if bytes.HasSuffix(tag, []byte("/>")) {
+		return w.handler.End(name)
+	}
+	if len(w.starts) >= testreport.MaxDepth {
+		return errTooDeep
+	}
+	w.starts = append(w.starts, len(w.names))
+	w.names = append(w.names, name...)
+	return nil
+}
+
+func (w *walker) end(tag []byte) error {
+	name, _ := split(tag)
+	innermost := len(w.starts) - 1
+	if innermost < 0 || !bytes.Equal(w.names[w.starts[innermost]:], name) {
+		return ErrMalformed
+	}
+	w.names = w.names[:w.starts[innermost]]
+	w.starts = w.starts[:innermost]
+	return w.handler.End(name)
+}
+
+func (w *walker) finish() error {
+	if len(w.starts) > 0 {
+		return ErrMalformed
+	}
+	return nil
+}
+
+// split gives a tag's name, without its namespace prefix, and its attributes.
 func split(tag []byte) (name []byte, attributes Attributes) {
 	name, attributes = gosax.Name(tag)
 	return name[bytes.IndexByte(name, ':')+1:], attributes
 }
 
-// Attributes is the attributes of a tag, as written.
-type Attributes []byte
-
-// Next takes off the first attribute, whose value is still escaped. The key is nil at the end.
-func (a *Attributes) Next() (key, value []byte) {
-	attribute, rest, err := gosax.NextAttribute(*a)
-	if *a = rest; err != nil || len(attribute.Key) == 0 {
-		*a = nil
-		return nil, nil
-	}
-	if len(attribute.Value) < 2 {
-		return attribute.Key, nil
-	}
-	return attribute.Key, attribute.Value[1 : len(attribute.Value)-1]
+// tokenLimit stops gosax from growing its buffer without end.
+type tokenLimit struct {
+	source io.Reader
+	taken  int   // since the last event
+	err    error // kept so that a failed read is not taken for broken XML
 }
 
-// Raw returns an attribute as written, or nil.
-func (a Attributes) Raw(name string) []byte {
-	for key, value := a.Next(); key != nil; key, value = a.Next() {
-		if string(key) == name {
-			return value
-		}
+func (l *tokenLimit) Read(p []byte) (int, error) {
+	if l.taken > testreport.MaxToken {
+		l.err = errTooLong
+		return 0, l.err
 	}
-	return nil
+	n, err := l.source.Read(p)
+	l.taken += n
+	if err != nil && !errors.Is(err, io.EOF) {
+		l.err = err
+	}
+	return n, err
 }
-
-// Get returns an attribute's text, or "".
-func (a Attributes) Get(name string) string { return Unescape(a.Raw(name)) }
-
-// Unescape resolves references, and leaves a bare ampersand as it is.
-func Unescape(raw []byte) string { return html.UnescapeString(string(raw)) }
-
-type rootFinder struct{ name string }
-
-var errFound = errors.New("found")
-
-func (f *rootFinder) Start(name []byte, _ Attributes) error {
-	f.name = string(name)
-	return errFound
-}
-func (*rootFinder) End([]byte)    {}
-func (*rootFinder) Text() *[]byte { return nil }
 
 // Root names the first element in the start of a document, or is empty.
 func Root(head []byte) string {
@@ -159,3 +158,16 @@ func Root(head []byte) string {
 	_ = Walk(bytes.NewReader(head), &finder) // it ends in errFound, or finds nothing
 	return finder.name
 }
+
+var errFound = errors.New("found")
+
+type rootFinder struct{ name string }
+
+func (f *rootFinder) Start(name []byte, _ Attributes) error {
+	f.name = string(name)
+	return errFound
+}
+
+func (*rootFinder) End([]byte) error { return nil }
+
+func (*rootFinder) Text(Text) {}

@@ -1,6 +1,7 @@
 package clean
 
 import (
+	"bytes"
 	"io"
 	"os"
 
@@ -12,6 +13,16 @@ import (
 // Reader gives text as UTF-8 with no byte-order mark. Without a mark, the bytes pass unchanged.
 func Reader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+}
+
+// HasByteOrderMark reports whether a text starts with the mark of UTF-8 or of UTF-16.
+func HasByteOrderMark(text []byte) bool {
+	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(text, []byte(mark)) {
+			return true
+		}
+	}
+	return false
 }
 
 // ReadFile reads a text file through Reader.

@@ -12,6 +12,11 @@ const separator = "::"
 // New joins the parts that are not empty.
 func New(parts ...string) ID {
 	var id strings.Builder
+	size := 0
+	for _, part := range parts {
+		size += len(part) + len(separator)
+	}
+	id.Grow(size)
 	for _, part := range parts {
 		if part == "" {
 			continue

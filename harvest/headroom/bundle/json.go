@@ -11,7 +11,7 @@ import (
 	"almanac/internal/clean"
 )
 
-// Python writes these for floats that JSON cannot hold. They spoil their own field only.
+// notNumbers are what Python writes for floats that JSON cannot hold. They spoil their own field only.
 var notNumbers = regexp.MustCompile(`([:,\[]\s*)(?:NaN|-?Infinity)\b`)
 
 // parser reads JSON strictly. A value lives until the next call.
@@ -23,7 +23,8 @@ type parser struct {
 // parse returns nil unless text is exactly one JSON value.
 func (p *parser) parse(text []byte) *fastjson.Value {
 	if fastjson.ValidateBytes(text) != nil {
-		if text = notNumbers.ReplaceAll(text, []byte("${1}null")); fastjson.ValidateBytes(text) != nil {
+		text = notNumbers.ReplaceAll(text, []byte("${1}null"))
+		if fastjson.ValidateBytes(text) != nil {
 			return nil
 		}
 	}
@@ -58,21 +59,33 @@ func (p *parser) name(raw []byte) string {
 	return name
 }
 
-func is(v *fastjson.Value, kind fastjson.Type) bool { return v != nil && v.Type() == kind }
+// is reports whether a value is there, and of that kind.
+func is(v *fastjson.Value, kind fastjson.Type) bool {
+	return v != nil && v.Type() == kind
+}
 
 // number is nil for all but a JSON number. Sizes beyond any measurement would overflow a sum or a fraction.
 func number(v *fastjson.Value) *float64 {
+	const (
+		largest  = 1e100
+		smallest = 1e-100
+	)
 	if !is(v, fastjson.TypeNumber) {
 		return nil
 	}
 	var buffer [32]byte
 	n, err := strconv.ParseFloat(string(v.MarshalTo(buffer[:0])), 64) // fastjson's own can be off by a bit
-	if size := math.Abs(n); err != nil || size > 1e100 || size != 0 && size < 1e-100 {
+	if err != nil {
+		return nil
+	}
+	size := math.Abs(n)
+	if size > largest || size != 0 && size < smallest {
 		return nil
 	}
 	return &n
 }
 
+// boolean is nil for all but true and false.
 func boolean(v *fastjson.Value) *bool {
 	if !is(v, fastjson.TypeTrue) && !is(v, fastjson.TypeFalse) {
 		return nil
@@ -95,6 +108,7 @@ func truthy(v *fastjson.Value) bool {
 	return is(v, fastjson.TypeTrue)
 }
 
+// eachMember visits an object's members. Any other value has none.
 func eachMember(v *fastjson.Value, visit func(key []byte, value *fastjson.Value)) {
 	if is(v, fastjson.TypeObject) {
 		v.GetObject().Visit(visit)

@@ -1,4 +1,4 @@
-// Package records reads the JSON Lines of summary records that other harvesters write.
+// Package records reads the JSON Lines of summary records that Shaken Fist's own harvester writes.
 package records
 
 import (
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,6 +26,7 @@ type Record struct {
 	data.Imported
 }
 
+// line is a record as it is written.
 type line struct {
 	Repo          string         `json:"repo"`
 	RunID         int64          `json:"run_id"`
@@ -42,9 +44,10 @@ type line struct {
 // Parse reads a whole file, or names its first bad line. check sees each summary's JSON.
 func Parse(r io.Reader, check func(summary string) error) ([]Record, error) {
 	var records []Record
-	number := 0
+	lineNumber := 0
 	err := testreport.EachLine(clean.Reader(r), func(text []byte) error {
-		if number++; len(bytes.TrimSpace(text)) == 0 {
+		lineNumber++
+		if len(bytes.TrimSpace(text)) == 0 {
 			return nil
 		}
 		record, err := parseLine(text)
@@ -52,7 +55,7 @@ func Parse(r io.Reader, check func(summary string) error) ([]Record, error) {
 			err = check(record.Summary)
 		}
 		if err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
+			return fmt.Errorf("line %d: %w", lineNumber, err)
 		}
 		records = append(records, record)
 		return nil
@@ -76,18 +79,50 @@ func parseLine(text []byte) (Record, error) {
 		return Record{}, err
 	}
 	row := data.Imported{
-		RunID: l.RunID, ArtifactID: l.ArtifactID, ArtifactName: clean.Name(l.ArtifactName), RunCreated: l.RunCreated,
-		Job: clean.Name(l.Job), JobConclusion: clean.Name(l.JobConclusion), Topology: clean.Name(l.Topology),
-		SeriesPresent: l.SeriesPresent, AbsentReason: clean.Message(l.AbsentReason),
+		RunID:         l.RunID,
+		ArtifactID:    l.ArtifactID,
+		ArtifactName:  clean.Name(l.ArtifactName),
+		RunCreated:    l.RunCreated,
+		Job:           clean.Name(l.Job),
+		JobConclusion: clean.Name(l.JobConclusion),
+		Topology:      clean.Name(l.Topology),
+		SeriesPresent: l.SeriesPresent,
+		AbsentReason:  clean.Message(l.AbsentReason),
 	}
-	if len(l.Summary) > 0 && l.Summary.Kind() != 'n' {
-		var head struct {
-			Version int32 `json:"record_version"`
+	hasSummary := len(l.Summary) > 0 && l.Summary.Kind() != 'n'
+	if hasSummary {
+		row.Version, err = versionOf(l.Summary)
+		if err != nil {
+			return Record{}, err
 		}
-		if err := json.Unmarshal(l.Summary, &head); err != nil || head.Version < 1 || head.Version > newestVersion {
-			return Record{}, fmt.Errorf("summary.record_version must be from 1 to %d", newestVersion)
-		}
-		row.Version, row.Summary = head.Version, clean.Secrets(string(l.Summary))
+		row.Summary = withoutSecrets(l.Summary)
 	}
-	return Record{repo, row}, nil
+	return Record{Repo: repo, Imported: row}, nil
+}
+
+func versionOf(summary jsontext.Value) (int32, error) {
+	var head struct {
+		Version int32 `json:"record_version"`
+	}
+	err := json.Unmarshal(summary, &head)
+	if err != nil || head.Version < 1 || head.Version > newestVersion {
+		return 0, fmt.Errorf("summary.record_version must be from 1 to %d", newestVersion)
+	}
+	return head.Version, nil
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// withoutSecrets masks each string of a valid JSON value by itself, so that the value stays valid.
+func withoutSecrets(value jsontext.Value) string {
+	return jsonString.ReplaceAllStringFunc(string(value), func(quoted string) string {
+		// Neither conversion can fail on text that the decoder has accepted.
+		text, _ := jsontext.AppendUnquote(nil, quoted)
+		masked := clean.Secrets(string(text))
+		if masked == string(text) {
+			return quoted
+		}
+		requoted, _ := jsontext.AppendQuote(nil, masked)
+		return string(requoted)
+	})
 }

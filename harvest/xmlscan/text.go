@@ -1,0 +1,78 @@
+package xmlscan
+
+import (
+	"bytes"
+	"html"
+
+	"github.com/orisano/gosax"
+
+	"almanac/internal/clean"
+)
+
+// Text is character data as it is written: with its references, or in a CDATA section with its delimiters.
+type Text []byte
+
+// AppendTo adds the text to a failure's message, as far as that is worth keeping.
+func (t Text) AppendTo(message []byte) []byte {
+	const longestWritten = 4 * clean.MessageInput // references make a text longer
+	if len(message) >= clean.MessageInput {
+		return message
+	}
+	text, isLiteral := bytes.CutPrefix(t, []byte("<![CDATA["))
+	if isLiteral {
+		text = bytes.TrimSuffix(text, []byte("]]>"))
+	}
+	text = text[:min(len(text), longestWritten)]
+	if isLiteral {
+		return append(message, text...)
+	}
+	return append(message, Unescape(text)...)
+}
+
+// Attributes is the attributes of a tag, as written.
+type Attributes []byte
+
+// Next takes off the first attribute, whose value is still escaped. The key is nil at the end.
+func (a *Attributes) Next() (key, value []byte) {
+	attribute, rest, err := gosax.NextAttribute(*a)
+	if err != nil || len(attribute.Key) == 0 {
+		*a = nil
+		return nil, nil
+	}
+	*a = rest
+	quoted := attribute.Value
+	if len(quoted) < len(`""`) {
+		return attribute.Key, nil
+	}
+	return attribute.Key, quoted[1 : len(quoted)-1]
+}
+
+// Raw returns an attribute as written, or nil.
+func (a Attributes) Raw(name string) []byte {
+	for key, value := a.Next(); key != nil; key, value = a.Next() {
+		if string(key) == name {
+			return value
+		}
+	}
+	return nil
+}
+
+// Get returns an attribute's text, or "".
+func (a Attributes) Get(name string) string {
+	return Unescape(a.Raw(name))
+}
+
+// StartWith reports whether the first attributes have these names, in this order.
+func (a Attributes) StartWith(names ...string) bool {
+	for _, name := range names {
+		if key, _ := a.Next(); string(key) != name {
+			return false
+		}
+	}
+	return true
+}
+
+// Unescape resolves references, and leaves a bare ampersand as it is.
+func Unescape(raw []byte) string {
+	return html.UnescapeString(string(raw))
+}
