@@ -31,7 +31,7 @@ func runRow(r *gh.Run) data.Run {
 // title is the first line of the commit's message or, if GitHub gives no commit, the title that it displays.
 func title(r *gh.Run) string {
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(r.HeadCommit.Message), "\n")
-	return clean.Cut(clean.Name(cmp.Or(strings.TrimSpace(firstLine), r.Title)), maxTitle)
+	return clean.Cut(clean.Line(cmp.Or(strings.TrimSpace(firstLine), r.Title)), maxTitle)
 }
 
 // pullNumber is the number of the pull request that started a run, or 0 if that is not certain.
@@ -60,7 +60,7 @@ func attemptRow(r *gh.Run) data.Attempt {
 func pullRow(p *gh.Pull) data.Pull {
 	row := data.Pull{
 		Number:   int32(p.Number),
-		Title:    clean.Name(p.Title),
+		Title:    clean.Cut(clean.Line(p.Title), clean.MaxName),
 		HeadRepo: clean.Name(p.Head.Repo.FullName),
 		Branch:   clean.Name(p.Head.Ref),
 		Base:     clean.Name(p.Base.Ref),

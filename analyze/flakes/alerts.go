@@ -26,7 +26,7 @@ type testAlerts struct {
 // alertsOf raises a test's alerts at a moment. An allowlist exception silences its breach and its entry's expiry.
 func (j *judge) alertsOf(id testid.ID, all timeline, m *moment, s standing) alert.List {
 	t := testAlerts{moment: m, id: id, all: all, standing: s, family: j.familyOf(id)}
-	entry := j.allowlist[id]
+	entry := testid.Lookup(j.allowlist, id)
 	listing := &Listing{}
 	if entry != nil {
 		listing = JudgeListing(entry, false, m.Present(), j.constants)

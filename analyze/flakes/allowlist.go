@@ -15,11 +15,11 @@ type Listing struct {
 	Blocking bool `json:"blocking"`
 }
 
-// Entries is the allowlist by test.
+// Entries is the allowlist by the canonical id of each test. Search it with testid.Lookup.
 func Entries(c *config.Flakes) map[testid.ID]*config.Retry {
 	entries := map[testid.ID]*config.Retry{}
 	for i := range c.Allowlist {
-		entries[c.Allowlist[i].Test] = &c.Allowlist[i]
+		entries[c.Allowlist[i].Test.Canonical()] = &c.Allowlist[i]
 	}
 	return entries
 }

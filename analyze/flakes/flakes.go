@@ -113,7 +113,7 @@ func newJudge(v history.View, earlier utc.Time, owners Owners) (*judge, error) {
 	markMassFailures(j.reports, v.Last(LookBack(c)), c)
 	j.present = newMoment(v, j.reports)
 	j.earlier = newMoment(v.At(v.WindowEndingAt(earlier)), j.reports)
-	j.tracks, err = readTracks(v.Source, span, j.testsToFollow(), j.reports)
+	j.tracks, err = j.readTracks(span)
 	return j, err
 }
 

@@ -136,7 +136,7 @@ func (j *judge) judgeTest(t *Test, all timeline, w *workspace) {
 
 // mayHaveAlerts spares most tests, which have missed once or twice, from being judged at a second moment.
 func (j *judge) mayHaveAlerts(id testid.ID, all timeline) bool {
-	if j.allowlist[id] != nil || len(j.allowlist) > 0 && all.count(flaky) > 0 {
+	if testid.Lookup(j.allowlist, id) != nil || len(j.allowlist) > 0 && all.count(flaky) > 0 {
 		return true
 	}
 	return all.misses() > AllowedMisses(j.constants) || all.count(failed) >= j.constants.BrokenAfter
@@ -217,7 +217,7 @@ func (t *Test) fold() map[*report]bool {
 // assign adds the test's owner, issue and allowlist standing.
 func (j *judge) assign(t *Test, file string) {
 	var owner string
-	if entry := j.allowlist[t.ID]; entry != nil {
+	if entry := testid.Lookup(j.allowlist, t.ID); entry != nil {
 		t.Allowlist = JudgeListing(entry, BreachStands(t.Breach, t.State), j.view.Present(), j.constants)
 		owner = entry.Owner
 		if entry.Issue != 0 {

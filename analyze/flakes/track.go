@@ -2,6 +2,7 @@ package flakes
 
 import (
 	"slices"
+	"strings"
 
 	"almanac/analyze/history"
 	"almanac/data"
@@ -36,19 +37,40 @@ type track struct {
 	reported bool
 }
 
-// readTracks scans the results of a span for some tests.
-func readTracks(source history.Source, span utc.Span, tests []testid.ID, rs *reports) (map[testid.ID]*track, error) {
-	tracks := make(map[testid.ID]*track, len(tests))
-	for _, id := range tests {
-		tracks[id] = &track{blocks: map[blockKey]*block{}}
+func newTrack() *track {
+	return &track{blocks: map[blockKey]*block{}}
+}
+
+// readTracks scans the results of a span for the tests to follow, and for all the namesakes that an allowlist entry
+// covers by their plain id.
+func (j *judge) readTracks(span utc.Span) (map[testid.ID]*track, error) {
+	followed := map[testid.ID]bool{}
+	tracks := map[testid.ID]*track{}
+	for _, id := range j.testsToFollow() {
+		followed[id] = true
+		tracks[id] = newTrack()
 	}
 	// With no test to follow, the scan decodes nothing, but still finds a damaged file.
 	query := data.ResultQuery{
-		Days:      utc.Spans{span},
-		Tests:     func(id testid.ID) bool { return tracks[id] != nil },
-		Artifacts: func(id int64) bool { return len(tracks) > 0 && rs.byID[id] != nil },
+		Days: utc.Spans{span},
+		Tests: func(id testid.ID) bool {
+			return followed[id] || len(j.allowlist) > 0 && j.allowlist[id.Plain()] != nil
+		},
+		Artifacts: func(id int64) bool { return len(followed) > 0 && j.reports.byID[id] != nil },
 	}
-	err := source.ScanResults(query, func(results []data.Result) { tracks[results[0].Test].add(results, rs) })
+	err := j.view.Source.ScanResults(query, func(results []data.Result) {
+		id := results[0].Test
+		if tracks[id] == nil {
+			tracks[testid.ID(strings.Clone(string(id)))] = newTrack()
+		}
+		tracks[id].add(results, j.reports)
+	})
+	// An entry that covers namesakes is not about one more test, which no report has.
+	for id := range tracks {
+		if plain := id.Plain(); plain != id && tracks[plain] != nil && !tracks[plain].reported {
+			delete(tracks, plain)
+		}
+	}
 	return tracks, err
 }
 

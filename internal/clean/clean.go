@@ -37,9 +37,10 @@ func Name(text string) string {
 	return Cut(masked, MaxName-len(tag)) + tag
 }
 
-// Line cleans text that is only shown, such as a title, and puts it on one line.
+// Line cleans text that is only shown, such as a title or a line of a log, and puts it on one line.
+// It keeps its indentation and its length.
 func Line(text string) string {
-	return Cut(Secrets(printable(text, ' ')), MaxName)
+	return Secrets(printable(text, ' '))
 }
 
 // Message cleans a failure message, and keeps its start.

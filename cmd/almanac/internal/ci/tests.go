@@ -121,7 +121,7 @@ func (t *Tests) missesAmong(cases []testreport.Case, inBreach map[testid.ID]bool
 }
 
 func (t *Tests) flakyPass(test testid.ID, allowlist map[testid.ID]*config.Retry, inBreach bool) miss {
-	entry := allowlist[test]
+	entry := testid.Lookup(allowlist, test)
 	if why := flakes.Blocks(entry, inBreach, t.Now, &t.Config.Flakes); why != "" {
 		return miss{kind: flakyBlocking, test: test, text: "passed only on a retry, which blocks because " + why + "."}
 	}

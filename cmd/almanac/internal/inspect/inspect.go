@@ -71,7 +71,8 @@ func Path(path string, cfg *config.Config) ([]Reading, error) {
 	}
 	if contents.Empty() {
 		return nil, fmt.Errorf(
-			"%s has no test report or headroom series; almanac reads JUnit XML, go test -json, CTRF and TRX", path)
+			"%s has no test report or headroom series; almanac reads "+
+				"JUnit XML, go test -json, CTRF, TRX, NUnit 3 XML and xUnit.net XML", path)
 	}
 	readings := collect.Map(contents.Reports, readReport)
 	if contents.Traces != nil {

@@ -61,7 +61,7 @@ func (p *planner) planFlakes(ctx context.Context, all []*flakes.Test, remembered
 func (p *planner) needingIssues(tests []*flakes.Test) []*flakes.Test {
 	allowlist := flakes.Entries(&p.config.Flakes)
 	return collect.Filter(tests, func(test *flakes.Test) bool {
-		if entry := allowlist[test.ID]; entry != nil && entry.Issue != 0 {
+		if entry := testid.Lookup(allowlist, test.ID); entry != nil && entry.Issue != 0 {
 			return false
 		}
 		return test.State == flakes.Flaky && test.LastFlake != nil
