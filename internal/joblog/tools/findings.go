@@ -99,3 +99,24 @@ func messageAfter(lines []Line, title int, end *Pattern) []int {
 func adjacent(lines []Line, i int) bool {
 	return i > 0 && i < len(lines) && lines[i].Number == lines[i-1].Number+1
 }
+
+func anyMatch(lines []Line, p *Pattern) bool {
+	return slices.ContainsFunc(lines, func(line Line) bool { return p.Match(line.Text) })
+}
+
+// oneLineTests is the reader for a runner that names each failed test on one line. The groups of failed are the parts
+// of the id. The message follows, up to a line that matches end; if end is nil, there is none.
+func oneLineTests(failed, end *Pattern) func([]Line, *Findings) {
+	return func(lines []Line, found *Findings) {
+		for i, line := range lines {
+			match := failed.Find(line.Text)
+			if match == nil {
+				continue
+			}
+			finding := found.add(testid.New(match[1:]...), i)
+			if end != nil {
+				finding.say(messageAfter(lines, i, end))
+			}
+		}
+	}
+}

@@ -1,11 +1,17 @@
 package tools
 
+// Ruff, Flake8, Pylint, Black, isort, Bandit and pip-audit.
 func init() {
 	register(Tool{
-		Name: "Ruff or Flake8",
+		Name: "Python linter",
 		Signs: []Sign{
 			cause(Lint, `^\S+\.(?:py:|pyi:|ipynb:cell )[\d:]+ [A-Z]{1,5}\d{3,4}:? `),
+			cause(Lint, `^[A-Z]{1,5}\d{3,4} \[\*\] \S|^>> Issue: \[B\d+`),
+			cause(Lint, `^[Ww]ould reformat:? \S|Imports are incorrectly sorted`),
+			summary(Lint, "\\d+ files? would be reformatted|^Your code has been rated at |fixable with the `--fix` option"),
+			summary(Lint, `^Found \d+ errors?(?: \(\d+ fixed, \d+ remaining\))?\.$|^Found \d+ known vulnerabilit`),
+			generic(`^[A-Z]{1,5}\d{3,4} \S`),
 		},
-		Commands: []Command{command(Lint, `\b(?:ruff|flake8|pycodestyle|pydocstyle|bandit)\b`)},
+		Commands: []Command{command(Lint, `\b(?:ruff|flake8|pycodestyle|pydocstyle|bandit|black|isort)\b`)},
 	})
 }

@@ -1,0 +1,98 @@
+package tools
+
+import (
+	"strings"
+
+	"almanac/internal/testid"
+)
+
+var (
+	cargoFailed = pattern(`^test (\S.*?)(?: - should panic)? \.\.\. FAILED$|^(\S+) --- FAILED$`)
+	cargoOutput = pattern(`^---- (\S.*) stdout ----$`)
+	cargoBinary = pattern(`^\s*Running (?:unittests )?(\S+) \(.*deps[/\\]([\w-]+)-[0-9a-f]+(?:\.exe)?\)$`)
+	cargoDocs   = pattern(`^\s*Doc-tests (\S+)$`)
+	rustPanic   = pattern(`^\s*thread '(.+?)'(?: \(\d+\))? panicked at `)
+	cargoEnd    = pattern(`^\s*(?:---- |failures:|test \S+ \.\.\. |test result: |thread '|─|Cancelling due to )`)
+)
+
+func init() {
+	register(Tool{
+		Name: "cargo test",
+		Signs: []Sign{
+			summary(Test, `^test result: FAILED\.|^error: (?:doc)?test failed, to rerun|^error: \d+ targets? failed`),
+			cause(Test, `^thread '.*' .*has overflowed its stack`),
+			generic(`^\s*thread '.*' .*panicked at `),
+			noise("^\\s*note: run with `RUST_BACKTRACE="),
+		},
+		Cues: []Cue{
+			{Pattern: cargoFailed},
+			{Pattern: cargoOutput, After: 6},
+			{Pattern: cargoBinary},
+			{Pattern: cargoDocs},
+			{Pattern: rustPanic, After: 4},
+		},
+		Tests: readCargoTests,
+	})
+}
+
+// readCargoTests names a test as nextest's report does, by its binary: "crate" for unit tests, and "crate::file" for
+// those in the folder tests. The log shows the crate of the latter only if its unit tests ran first.
+func readCargoTests(lines []Line, found *Findings) {
+	if anyMatch(lines, nextestResult) { // which quotes this output, and names the tests better
+		return
+	}
+	crate, binary := "", ""
+	crateLine, binaryLine := nowhere, nowhere
+	byName := map[string]*Finding{}
+	for i, line := range lines {
+		if match := cargoBinary.Find(line.Text); match != nil {
+			binaryLine = i
+			binary = string(testid.New(crate, match[2]))
+			if strings.HasPrefix(match[1], "src") {
+				crate, binary = match[2], match[2]
+				crateLine = i
+			}
+			clear(byName)
+		} else if match := cargoDocs.Find(line.Text); match != nil {
+			binary = match[1]
+			binaryLine = i
+		} else if name := cargoFailure(line.Text); name != "" && byName[name] == nil {
+			byName[name] = found.add(testid.New(binary, name), i, crateLine, binaryLine)
+		}
+	}
+	sayRustPanics(lines, found)
+}
+
+// cargoFailure returns the name of the test that this line shows to have failed, if any.
+func cargoFailure(text string) string {
+	if match := cargoFailed.Find(text); match != nil {
+		return match[1] + match[2]
+	}
+	if match := cargoOutput.Find(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// sayRustPanics gives each test the message of the panic in the thread that bears its name.
+func sayRustPanics(lines []Line, found *Findings) {
+	for i, line := range lines {
+		match := rustPanic.Find(line.Text)
+		if match == nil {
+			continue
+		}
+		for _, finding := range found.List {
+			named := strings.HasSuffix("::"+string(finding.ID), "::"+match[1])
+			if !named || len(finding.Message) > 0 {
+				continue
+			}
+			finding.prove(i)
+			if strings.HasSuffix(line.Text, ":") {
+				finding.say(messageAfter(lines, i, cargoEnd))
+			} else {
+				finding.say([]int{i}) // before Rust 1.73, the message was on this line
+			}
+			break
+		}
+	}
+}

@@ -1,0 +1,18 @@
+package tools
+
+func init() {
+	failed := pattern(`^\d+:\d\d \+\d+(?: ~\d+)? -\d+: (.+) \[E\]$`)
+	register(Tool{
+		Name: "Dart and Flutter",
+		Signs: []Sign{
+			summary(Test, `Some tests failed\.|\d+ tests? passed, \d+ failed`),
+			cause(Lint, `^\s*(?:error|warning|info) (?:•|-) .*\.dart:\d+:\d+.* (?:•|-) \w+$`),
+			summary(Lint, `^\d+ issues? found\.|^Formatted \d+ files? \([1-9]\d* changed\)`),
+			cause(Dependency, `version solving failed`),
+			diagnostic(`^\S+\.dart:\d+:\d+: Error: `),
+		},
+		Commands: []Command{command(Lint, `(?:dart|flutter) analyze`)},
+		Cues:     []Cue{{Pattern: failed, After: 5}},
+		Tests:    oneLineTests(failed, pattern(`^\S`)),
+	})
+}

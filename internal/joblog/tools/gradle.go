@@ -1,0 +1,47 @@
+package tools
+
+import "almanac/internal/testid"
+
+var (
+	gradleFailed = pattern(`^(?:Gradle (?:suite|[Tt]est).*? > )*([^\s>].*?) > (.+?) ?FAILED(?: \(.*\))?$`)
+	gradleEnd    = pattern(`^\S`)
+)
+
+func init() {
+	register(Tool{
+		Name: "Gradle",
+		Signs: []Sign{
+			summary(Test, `^\d+ tests? completed, \d+ failed|> There were failing tests`),
+			summary(Test, `^Execution failed for task '\S*:(?:test\w*|(?:[a-z]\w*)?Tests?)'`),
+			summary(Build, `^Execution failed for task '\S*:(?:compile|javadoc|kapt|ksp|link|merge|package|process|minify)\w*'`),
+			summary(Lint, `^Execution failed for task '\S*:(?:checkstyle|spotless|spotbugs|pmd|detekt|ktlint|lint|license|`+
+				`rat|apiCheck|japicmp|checkFormat|codenarc|forbiddenApis|jacocoTestCoverageVerification|koverVerify)\w*'`),
+			cause(Lint, `> Checkstyle rule violations were found|^\s*Lint found \d+ errors`),
+			cause(Dependency, `> Could not (?:find|resolve) [\w.-]+:[\w.-]+:|^Plugin \[id: .* was not found`),
+			cause(Dependency, `Unsupported class file major version|No matching toolchains found|requires Java \d+ to run`),
+			cause(Dependency, `Cannot find a Java installation on your machine|Minimum supported Gradle version is`),
+			cause(Config, `^Task '.*' not found in (?:root )?project|SDK location not found|Keystore file .* not found`),
+			cause(Config, `Could not find or load main class org\.gradle\.wrapper|does not contain a Gradle build`),
+			cause(Build, `^A problem occurred evaluating (?:root project|project|script|settings)`),
+			clue(Build, `^Execution failed for task '`),
+			generic(`^Gradle build daemon disappeared unexpectedly`),
+			noise(`^BUILD FAILED|^FAILURE: Build (?:failed|completed)|^\* (?:Try:|What went wrong|Get more help|Where:)`),
+			noise(`^(?:> )?(?:Run with --|Get more help at )|actionable tasks?: |^Gradle build failed|^> Task :`),
+			noise(`^Deprecated Gradle features|^You can use '--warning-mode|^For more on this, please refer`),
+		},
+		Cues:  []Cue{{Pattern: gradleFailed, After: 4}},
+		Tests: readGradle,
+	})
+}
+
+// readGradle names a test by the class that the log shows, which is mostly without its package. Gradle does not say that
+// a pass was a retry, and a build can run one test in several tasks, so none is taken for flaky.
+func readGradle(lines []Line, found *Findings) {
+	for i, line := range lines {
+		match := gradleFailed.Find(line.Text)
+		if match == nil {
+			continue
+		}
+		found.add(testid.New(match[1], match[2]), i).say(messageAfter(lines, i, gradleEnd))
+	}
+}

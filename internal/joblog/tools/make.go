@@ -1,0 +1,16 @@
+package tools
+
+// Make and other task runners, whose last word names only the task.
+func init() {
+	register(Tool{
+		Name: "make",
+		Signs: []Sign{
+			cause(Config, `\*\*\* No (?:rule to make target|targets specified)`),
+			clue(Config, `^g?make(?:\[\d+\])?: \S+: (?:No such file or directory|Command not found)`),
+			noise(`make(?:\[\d+\])?: (?:\*\*\* |Leaving directory|Entering directory)`),
+			noise("^error: Recipe `.*` failed|^task: Failed to run task|^rake aborted!|^\\(See full trace by running"),
+			noise(`^\s*(?:ERROR +run failed|Tasks: +\d+ successful|Failed: +\S+#|Failed tasks:|Hint: run the command with)`),
+			noise(`NX +(?:Running|Ran) target|ERROR: command finished with error|^lerna ERR! |command \(.*\) .* exited \(\d+\)`),
+		},
+	})
+}

@@ -1,0 +1,18 @@
+package tools
+
+// Checks of scripts, prose, commits, secrets and dependencies.
+func init() {
+	register(Tool{
+		Name: "policy check",
+		Signs: []Sign{
+			cause(Lint, `\^-*\^? SC\d{4}(?: \(\w+\))?: |: (?:warning|note|error): .* \[SC\d{4}\]$|:\d+ DL\d{4} `),
+			cause(Lint, `\.md:\d+(?::\d+)? (?:error )?MD\d{3}/|^\s+\d+:\d+ +error +.* \([a-z-]+\)$|\.ya?ml:\d+:\d+: .* \[[a-z-]+\]$`),
+			cause(Lint, "^\\S+:\\d+: \\w+ ==> \\w|^error: `\\w+` should be `|:\\d+:\\d+ - Unknown word \\("),
+			cause(Lint, `^✖ +(?:subject|type|header|body|scope|footer)\b.* \[[a-z-]+\]$|No release type found in pull request title`),
+			cause(Lint, `Dependency review detected |leaks found: [1-9]|QUALITY GATE STATUS: FAILED|dead links? found!`),
+			clue(Lint, `(?:[Mm]issing|[Nn]o|[Aa]dd an?) (?:[Cc]hangelog|CHANGELOG|changeset|Signed-off-by|licen[sc]e header)`),
+			clue(Lint, `(?:not|n't) (?:properly |correctly )?formatted|(?:is|are) (?:out of date|out of sync|not up.to.date)|uncommitted changes`),
+		},
+		Commands: []Command{command(Lint, `(?i)shellcheck|shfmt|typos|lychee|trivy|gitleaks|zizmor|semgrep|change(?:log|set)|licen[sc]e`)},
+	})
+}
