@@ -41,7 +41,7 @@ function themed({ option, unit, tones }) {
     useUTC: true,
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
     color: tones.map((tone, i) => (tone ? colour(`fill-${tone}`) : PALETTE[i % PALETTE.length])),
-    grid: { left: 2, right: 14, top: 34, bottom: xAxis.name ? 20 : 2, containLabel: true },
+    grid: { left: 2, right: 14, top: 34, bottom: xAxis.name ? 20 : 6, containLabel: true },
     legend: { ...option.legend, itemWidth: 16, itemHeight: 10, textStyle: label, pageTextStyle: label },
     tooltip: {
       ...option.tooltip,
