@@ -7,6 +7,8 @@ import (
 	"almanac/analyze/alert"
 	"almanac/analyze/flakes"
 	"almanac/analyze/history/planted"
+	"almanac/data"
+	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
 
@@ -78,4 +80,24 @@ func TestARetryNeedsAnEntry(t *testing.T) {
 		result := judge(t, planted.New(t).Tell(story), "[flakes]\nallowlist_days = 99\n"+allowlisted("another", 0))
 		same(t, story, want, rulesOf(result.Alerts))
 	}
+}
+
+func TestAnEntryMatchesItsTestUnderAnySpellingAndCoversItsNamesakes(t *testing.T) {
+	h := planted.New(t)
+	h.Add(data.Run{}, planted.Attempt{Reports: map[string][]planted.Test{"junit": {
+		{ID: "locks/gate.spec.js::opens [in chromium]"},
+		{ID: "locks/gate.spec.js::opens [in webkit]", Outcome: data.TestFlaky},
+		{ID: "locks/gate.spec.js::closes [in webkit]"},
+	}}})
+	result := judge(t, h, allowlisted(`locks\gate.spec.js::opens`, 0))
+	listed := map[testid.ID]bool{}
+	for _, test := range result.Figures.Tests {
+		listed[test.ID] = test.Allowlist != nil
+	}
+	want := map[testid.ID]bool{
+		"locks/gate.spec.js::opens [in chromium]": true,
+		"locks/gate.spec.js::opens [in webkit]":   true,
+	}
+	same(t, "allowlisted tests", want, listed)
+	same(t, "alerts", nil, rulesOf(result.Alerts))
 }

@@ -23,6 +23,7 @@ func (in *reading) innermostSuite() *suite {
 }
 
 func (in *reading) startSuite(attributes xmlscan.Attributes) {
+	const longestOuterPath = 200 // each inner suite has a copy of it
 	in.recogniseSuite(attributes)
 	s := &suite{name: attributes.Get("name")}
 	if in.producer == playwright {
@@ -30,9 +31,8 @@ func (in *reading) startSuite(attributes xmlscan.Attributes) {
 	}
 	s.path = s.name
 	if outer := in.innermostSuite().path; outer != "" {
-		s.path = outer + " > " + s.name
+		s.path = clean.Cut(outer, longestOuterPath) + " > " + s.name
 	}
-	s.path = clean.Cut(s.path, clean.MaxName)
 	in.suites = append(in.suites, s)
 }
 

@@ -158,3 +158,28 @@ func TestEachLineStopsAtTheFirstError(t *testing.T) {
 		t.Errorf("got %q and %v", got, err)
 	}
 }
+
+func TestNamesThatWereWrittenDifferentlyAreNumberedAndRepeatsAreNot(t *testing.T) {
+	var cases []Case
+	for _, name := range []string{`t[a\b.txt]`, `t[a\b.txt]`, "t[a/b.txt]", `t[a\\b.txt]`, "t[a/b.txt]"} {
+		cases = append(cases, NewCase("", name, ""))
+	}
+	TellApart(cases)
+	var got []testid.ID
+	for _, c := range cases {
+		got = append(got, c.ID)
+	}
+	want := []testid.ID{"t[a/b.txt] [no. 2]", "t[a/b.txt] [no. 2]", "t[a/b.txt]", "t[a/b.txt] [no. 3]", "t[a/b.txt]"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAProblemIsCleanedLikeATest(t *testing.T) {
+	var report Report
+	report.AddProblem("two\nlines", " password=hunter22 ")
+	want := []Case{{File: "two lines", Outcome: data.TestFailed, Message: "password=***"}}
+	if diff := cmp.Diff(want, report.Problems); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -17,6 +17,10 @@ func (id ID) Canonical() ID {
 // Steady replaces the parts of an id that differ from one run of a test to the next, or from one system to
 // another: memory addresses, temporary folders, ephemeral ports, web tokens and Windows path separators.
 func (id ID) Steady() ID {
+	const longestSearched = 4 * clean.MaxName // an id of this length is data, which would only be slow to search
+	if len(id) > longestSearched {
+		return id
+	}
 	text := string(id)
 	if strings.Contains(text, "0x") {
 		text = withoutAddresses(text)
