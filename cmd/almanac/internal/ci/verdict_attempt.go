@@ -26,7 +26,8 @@ func (v *Verdict) judgeRun(ctx context.Context, run *gh.Run) (judgedRun, error) 
 		return judgedRun{}, nil
 	}
 	asListed := judgedRun{state: verdict.State{Status: run.Status, Conclusion: run.Conclusion}}
-	if run.Status != data.Completed || run.Conclusion != data.Failure && run.Conclusion != data.Cancelled {
+	mayMislead := run.Conclusion == data.Failure || run.Conclusion == data.Cancelled
+	if run.Status != data.Completed || !mayMislead {
 		return asListed, nil
 	}
 	rows, err := harvest.LatestAttempt(ctx, v.Client, run)
@@ -39,12 +40,9 @@ func (v *Verdict) judgeRun(ctx context.Context, run *gh.Run) (judgedRun, error) 
 	attempt := history.JudgeAttempt(rows, v.Config.SummaryJobs)
 	// One attempt is too little to infer a timeout from, so GitHub's conclusion stands.
 	if attempt.MayHideATimeout() {
-		v.Step.Annotate(
-			actions.Warning,
-			"almanac ci verdict",
-			"The token cannot read annotations, so a timeout in run %d would pass for a cancellation. Give it checks: read.",
-			run.ID,
-		)
+		const warning = "The token cannot read annotations, so a timeout in run %d would pass for a cancellation. " +
+			"Give it checks: read."
+		v.Step.Annotate(actions.Warning, "almanac ci verdict", warning, run.ID)
 		return asListed, nil
 	}
 	return judgedRun{state: verdict.StateOf(attempt), correction: verdict.Correction(attempt)}, nil
