@@ -12,7 +12,6 @@ require (
 	github.com/gofrs/flock v0.13.2
 	github.com/google/go-cmp v0.7.0
 	github.com/google/go-github/v93 v93.0.0
-	github.com/hmarr/codeowners v1.2.1
 	github.com/klauspost/compress v1.20.5
 	github.com/orisano/gosax v1.1.4
 	github.com/parquet-go/parquet-go v0.32.1

@@ -5,19 +5,17 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/hmarr/codeowners"
-
 	"almanac/internal/clean"
-	"almanac/internal/collect"
 	"almanac/internal/git"
 	"almanac/internal/testid"
 )
 
 // Owners answers for the tests of one checkout.
 type Owners struct {
-	rules  codeowners.Ruleset
+	rules  []rule
 	finder *testid.FileFinder
 	// files maps every tracked file to itself, and the folder of every Go package to its first test file.
 	files map[string]string
@@ -41,8 +39,8 @@ func Load(ctx context.Context, root string) *Owners {
 func New(text string, tracked []string) *Owners {
 	o := &Owners{finder: testid.NewFileFinder(tracked), files: map[string]string{}}
 	for line := range strings.Lines(text) {
-		if rules, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
-			o.rules = append(o.rules, rules...)
+		if parsed, valid := parseRule(line); valid {
+			o.rules = append(o.rules, parsed)
 		}
 	}
 	for _, file := range tracked {
@@ -62,11 +60,13 @@ func (o *Owners) Of(test testid.ID, reported string) string {
 	if file == "" {
 		return ""
 	}
-	rule, err := o.rules.Match(path.Clean(file))
-	if err != nil || rule == nil {
-		return ""
+	file = path.Clean(file)
+	for _, r := range slices.Backward(o.rules) { // the last that matches wins
+		if r.paths.MatchString(file) {
+			return strings.Join(r.owners, " ")
+		}
 	}
-	return strings.Join(collect.Map(rule.Owners, codeowners.Owner.String), " ")
+	return ""
 }
 
 // fileOf finds a test's file in the checkout, by the surest means first. It is empty if none works.

@@ -3,6 +3,7 @@ package owners
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"almanac/internal/testid"
@@ -69,4 +70,53 @@ func TestLoadTakesTheFileThatGitHubWould(t *testing.T) {
 			t.Errorf("with a file in %s: got %q, want %q", c.folder, got, c.owner)
 		}
 	}
+}
+
+func TestALineOwnsThePathsThatGitHubGivesIt(t *testing.T) {
+	for _, c := range []struct {
+		line string
+		file string
+		want string
+	}{
+		{line: "/ @a", file: "x.py", want: "@all"},
+		{line: "// @a", file: "x.py", want: "@all"},
+		{line: "/app/$id/ @a", file: "app/$id/x.ts", want: "@a"},
+		{line: "/app/größe/ @a", file: "app/größe/x.ts", want: "@a"},
+		{line: "/app/注?/ @a", file: "app/注文/x.ts", want: "@a"},
+		{line: "/app/[id]/(shop)/ @a", file: "app/[id]/(shop)/x.ts", want: "@a"},
+		{line: `/app/\[id\]/ @a`, file: "app/[id]/x.ts", want: "@a"},
+		{line: "/app/[id]/ @a", file: "app/i/x.ts", want: "@all"},
+		{line: `/my\ docs/ @a`, file: "my docs/x.ts", want: "@a"},
+		{line: "/c#/ @a", file: "c#/x.cs", want: "@a"},
+		{line: "docs/* @a", file: "docs/x.md", want: "@a"},
+		{line: "docs/* @a", file: "docs/deep/x.md", want: "@all"},
+		{line: "docs/** @a", file: "docs/deep/x.md", want: "@a"},
+		{line: "apps/ @a", file: "src/apps/x.go", want: "@a"},
+		{line: "apps/ @a", file: "src/apps", want: "@all"},
+		{line: "/apps @a", file: "apps2/x.go", want: "@all"},
+		{line: "src/apps @a", file: "old/src/apps/x.go", want: "@all"},
+		{line: "**/logs @a", file: "a/b/logs/x.go", want: "@a"},
+		{line: "a/**/b.go @a", file: "a/b.go", want: "@a"},
+		{line: "*.go\t@a_corp @acme/web.ui # and not @b", file: "a/b.go", want: "@a_corp @acme/web.ui"},
+		{line: "*.go # nobody", file: "b.go", want: ""},
+		{line: "*.go nobody", file: "b.go", want: "@all"},
+		{line: "!*.go @a", file: "b.go", want: "@all"},
+		{line: "\xff @a", file: "b.go", want: "@all"},
+	} {
+		if got := New("* @all\n"+c.line, []string{c.file}).Of("x", c.file); got != c.want {
+			t.Errorf("%q on %s: got %q, want %q", c.line, c.file, got, c.want)
+		}
+	}
+}
+
+func FuzzAFileOfAnyTextNamesOnlyOwners(f *testing.F) {
+	f.Add(rules, "web/a.js")
+	f.Add("/ @a\n\\ @b\n/**/ @c", "a/b")
+	f.Fuzz(func(t *testing.T, text, file string) {
+		for owner := range strings.SplitSeq(New(text, []string{file}).Of("x", file), " ") {
+			if owner != "" && !strings.Contains(owner, "@") {
+				t.Errorf("%q is no owner", owner)
+			}
+		}
+	})
 }
