@@ -33,19 +33,22 @@ type Bundle struct {
 	MalformedWaits int32     `parquet:"malformed_waits"`
 }
 
-// The kinds of line in a series.
+// LineKind says what a line of a series holds.
+type LineKind string
+
+// The kinds of line. Only a LineSample has nodes.
 const (
-	LineSample       = "sample"
-	LineFailed       = "failed"
-	LineUnparseable  = "unparseable"
-	LineUnrecognised = "unrecognised"
+	LineSample       LineKind = "sample"
+	LineFailed       LineKind = "failed"
+	LineUnparseable  LineKind = "unparseable"
+	LineUnrecognised LineKind = "unrecognised"
 )
 
 // Sample is one line of a series.
 type Sample struct {
 	ArtifactID int64    `parquet:"artifact_id,dict"`
 	Line       int32    `parquet:"line,dict"`
-	Kind       string   `parquet:"kind,dict"`
+	Kind       LineKind `parquet:"kind,dict"`
 	At         *float64 `parquet:"sampled_at"` // Unix seconds
 	Error      string   `parquet:"error,dict"`
 	Degraded   *bool    `parquet:"capacity_degraded"`
@@ -71,26 +74,29 @@ type SampleNode struct {
 	RAMAvailable *float64 `parquet:"ram_available"`
 }
 
-// The kinds of record in a census.
+// EventKind says what a record of a census is about.
+type EventKind string
+
+// The kinds of record.
 const (
-	EventStage       = "stage"
-	EventAbort       = "abort"
-	EventDenial      = "denial"
-	EventClaim       = "claim"
-	EventForcedWrite = "forced_write"
-	EventOther       = "other"
-	EventUnparseable = "unparseable"
+	EventStage       EventKind = "stage"
+	EventAbort       EventKind = "abort"
+	EventDenial      EventKind = "denial"
+	EventClaim       EventKind = "claim"
+	EventForcedWrite EventKind = "forced_write"
+	EventOther       EventKind = "other"
+	EventUnparseable EventKind = "unparseable"
 )
 
 // Event is one record of a census.
 type Event struct {
-	ArtifactID int64    `parquet:"artifact_id,dict"`
-	Index      int32    `parquet:"event,delta"`
-	At         utc.Time `parquet:"logged_at,timestamp(millisecond),optional"`
-	Kind       string   `parquet:"kind,dict"`
-	Subject    string   `parquet:"subject,dict"` // the stage, or the namespace of a claim
-	Malformed  bool     `parquet:"malformed"`
-	Unenforced bool     `parquet:"unenforced"`
+	ArtifactID int64     `parquet:"artifact_id,dict"`
+	Index      int32     `parquet:"event,delta"`
+	At         utc.Time  `parquet:"logged_at,timestamp(millisecond),optional"`
+	Kind       EventKind `parquet:"kind,dict"`
+	Subject    string    `parquet:"subject,dict"` // the stage, or the namespace of a claim
+	Malformed  bool      `parquet:"malformed"`
+	Unenforced bool      `parquet:"unenforced"`
 }
 
 // Drop is a node that a stage of the scheduler ruled out.

@@ -94,7 +94,8 @@ func TestTheManualsQueriesWorkOnFilesOfBothFormats(t *testing.T) {
 				}
 			}
 			const runsOfFormat1 = "21"
-			cmdtest.Equal(t, "runs with no title", query(m, "SELECT count(*) FROM {runs} WHERE title IS NULL"), runsOfFormat1)
+			untitled := query(m, "SELECT count(*) FROM {runs} WHERE title IS NULL")
+			cmdtest.Equal(t, "runs with no title", untitled, runsOfFormat1)
 		})
 	}
 }

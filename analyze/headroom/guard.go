@@ -50,6 +50,7 @@ func tallyGuard(t *data.Traces) Guard {
 			guard.countClaim(event, dimensions[:own])
 		case data.EventForcedWrite:
 			guard.countForcedWrite(event, dimensions[:own])
+		default: // not the guard's
 		}
 		dimensions = dimensions[own:]
 	}

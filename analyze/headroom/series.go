@@ -44,6 +44,7 @@ func (series *Series) countUnusable(line *data.Sample) {
 		series.UnparseableLines++
 	case data.LineUnrecognised:
 		series.UnrecognisedLines++
+	case data.LineSample: // usable
 	}
 }
 
