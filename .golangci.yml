@@ -28,7 +28,7 @@ linters:
         analyze:
           list-mode: lax
           files: ["**/analyze/**", "!$test"]
-          allow: [almanac/internal/collect, almanac/internal/parallel, almanac/internal/testid, almanac/internal/utc, almanac/internal/clean, almanac/internal/config, almanac/internal/words]
+          allow: [almanac/internal/joblog, almanac/internal/collect, almanac/internal/parallel, almanac/internal/testid, almanac/internal/utc, almanac/internal/clean, almanac/internal/config, almanac/internal/words]
           deny:
             - { pkg: almanac/harvest, desc: rules read the store }
             - { pkg: almanac/render, desc: rules do not present }
@@ -40,7 +40,7 @@ linters:
         render:
           list-mode: lax
           files: ["**/render/**", "!$test"]
-          allow: [almanac/internal/collect, almanac/internal/parallel, almanac/internal/testid, almanac/internal/utc, almanac/internal/clean, almanac/internal/words]
+          allow: [almanac/internal/joblog, almanac/internal/collect, almanac/internal/parallel, almanac/internal/testid, almanac/internal/utc, almanac/internal/clean, almanac/internal/words]
           deny:
             - { pkg: almanac/harvest, desc: views read the record }
             - { pkg: almanac/site, desc: views do not publish }

@@ -6,6 +6,8 @@ import (
 	"almanac/analyze/alert"
 	"almanac/analyze/branch"
 	"almanac/analyze/coverage"
+	"almanac/analyze/failures"
+	"almanac/analyze/fixes"
 	"almanac/analyze/flakes"
 	"almanac/analyze/headroom"
 	"almanac/analyze/history"
@@ -14,6 +16,7 @@ import (
 	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
 
@@ -32,6 +35,8 @@ type Query struct {
 	Now      utc.Time
 	Version  string
 	Owner    flakes.Owners // may be nil
+	// Tests names some that get a row in the record even if they have not missed.
+	Tests []testid.ID
 }
 
 // raised is the alerts of one topic, at the present and changesSpan earlier.
@@ -80,6 +85,7 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 		return nil, err
 	}
 	b.uniteAlerts()
+	b.record.FixFirst = b.fixFirst()
 	b.record.Headline = b.headline()
 	return b.record, nil
 }
@@ -111,7 +117,8 @@ func newRecord(state data.State, cfg *config.Config, q Query) *Record {
 }
 
 func (b *builder) judgeTests() error {
-	result, err := flakes.Judge(b.view, b.earlier.Present(), b.query.Owner)
+	options := flakes.Options{Earlier: b.earlier.Present(), Owners: b.query.Owner, Also: b.query.Tests}
+	result, err := flakes.Judge(b.view, options)
 	b.record.Flakes = result.Figures
 	b.ofTests = raised{present: result.Alerts, earlier: result.EarlierAlerts}
 	return err
@@ -144,6 +151,7 @@ func (b *builder) judgeVerdicts() error {
 	}
 	b.branchUnknown = defaultBranch.Unknown()
 	b.record.Coverage = coverage.Judge(b.view)
+	b.record.Failures = failures.Judge(b.view)
 	b.record.Runs = verdict.JudgeRuns(b.view.Counted)
 	b.record.Heads = Heads{
 		Heads:         verdict.JudgeHeads(b.view),
@@ -177,4 +185,13 @@ func (b *builder) uniteAlerts() {
 		mended := func(a alert.Alert) bool { return a.Rule != alert.DefaultBranchRed }
 		b.record.Changes.Resolved = collect.Filter(b.record.Changes.Resolved, mended)
 	}
+}
+
+func (b *builder) fixFirst() []fixes.Fix {
+	r := b.record
+	found := fixes.Findings{Flakes: &r.Flakes, Groups: r.Failures.Groups, Runners: r.Runtime.Runners, Alerts: r.Alerts}
+	if r.Heads.DefaultBranch.Latest != nil {
+		found.FailingJobs = r.Heads.DefaultBranch.Failing
+	}
+	return fixes.Rank(b.view, found)
 }

@@ -13,6 +13,8 @@ import (
 	"almanac/analyze/alert"
 	"almanac/analyze/branch"
 	"almanac/analyze/coverage"
+	"almanac/analyze/failures"
+	"almanac/analyze/fixes"
 	"almanac/analyze/flakes"
 	"almanac/analyze/headroom"
 	"almanac/analyze/history"
@@ -43,10 +45,13 @@ type Record struct {
 	Coverage coverage.Coverage `json:"coverage"`
 	Alerts   alert.List        `json:"alerts"` // errors first
 	// Changes is how the alerts differ from those of 24 hours before the present.
-	Changes  alert.Changes     `json:"changes"`
+	Changes alert.Changes `json:"changes"`
+	// FixFirst is the one list of what to fix: what is broken now, and then the rest by the harm that each did.
+	FixFirst []fixes.Fix       `json:"fix_first"`
 	Runs     verdict.Runs      `json:"runs"`
 	Heads    Heads             `json:"heads"`
 	Flakes   flakes.Flakes     `json:"flakes"`
+	Failures failures.Failures `json:"failures"`
 	Runtime  timing.Runtime    `json:"runtime"`
 	Headroom headroom.Headroom `json:"headroom"`
 

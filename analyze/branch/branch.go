@@ -169,7 +169,11 @@ func (b *Branch) Alerts() alert.List {
 	alerts.Raise(alert.Alert{
 		Rule:    alert.DefaultBranchRed,
 		Subject: b.view.State.DefaultBranch,
-		Message: fmt.Sprintf("Failing: %s. %s", words.List(collect.Map(failing, nameOf), 3), b.describeOrigin(began)),
+		Message: fmt.Sprintf(
+			"Failing: %s. %s",
+			words.List(collect.Map(failing, quotedName), 3),
+			b.describeOrigin(began),
+		),
 		Since:   current.from,
 		Episode: current.spells[0].failures[0].run.ID,
 	})
@@ -184,4 +188,9 @@ func (b *Branch) describeOrigin(o origin) string {
 			words.Short(first.SHA), first.Created.Date())
 	}
 	return fmt.Sprintf("It began on %s, with %s.", first.Created.Date(), history.NameSuspects(suspects))
+}
+
+// quotedName sets a name apart in a list, as the names of jobs have commas of their own.
+func quotedName(s *spell) string {
+	return "“" + nameOf(s) + "”"
 }

@@ -160,6 +160,6 @@ func TestAPeriodIsFollowedBackPastWhatWasRead(t *testing.T) {
 func TestTheAlertNamesTheSuspectAndItsPullRequest(t *testing.T) {
 	h := pushes(t, "p f")
 	h.AddPull(data.Pull{Number: 7, Title: "Use the new parser", MergeSHA: "b", Merged: h.Now})
-	want := "Failing: test. It began on 2026-09-04, with b “Use the new parser” (pull request 7)."
+	want := "Failing: “test”. It began on 2026-09-04, with b “Use the new parser” (pull request 7)."
 	same(t, "message", want, follow(t, h.View("")).Alerts()[0].Message)
 }

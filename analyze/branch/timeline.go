@@ -162,7 +162,7 @@ func passed(a *history.Attempt, job string) bool {
 	if job == wholeRun || !a.JobsListed {
 		return a.Outcome == history.Succeeded
 	}
-	return slices.ContainsFunc(a.Jobs, func(j *history.Job) bool { return j.Name == job && j.Succeeded() })
+	return a.Passed(job)
 }
 
 // clears reports whether an attempt shows that a job is no longer failing: it passed, or the workflow succeeded and no

@@ -49,7 +49,7 @@ func (j *judge) alertsOf(id testid.ID, all timeline, m *moment, s standing) aler
 	if entry.Owner == "" || entry.Issue == 0 {
 		t.raiseAboutEntry(entry, alert.AllowlistUnowned, "Its allowlist entry needs both an owner and an issue.")
 	}
-	if m.settled && !j.tracks[id].reported {
+	if m.settled && !j.tracks[id].reported && !j.tracks[id].fromLog {
 		t.raiseAboutEntry(
 			entry,
 			alert.ConfigUnmatched,
@@ -65,7 +65,7 @@ func (j *judge) familyOf(id testid.ID) string {
 	for parent, found := id.GoParent(); found; parent, found = parent.GoParent() {
 		top = parent
 	}
-	if missed := j.misses.byTest[top]; missed == nil || !missed.hasSubtests {
+	if !j.misses.of(top).hasSubtests {
 		return ""
 	}
 	return "subtests of " + string(top)

@@ -18,6 +18,7 @@ import (
 
 // Flakes is the record's figures about tests.
 type Flakes struct {
+	// The totals are of the uploaded reports. What only logs say is in Tests.
 	Executions int            `json:"executions"`
 	Passed     int            `json:"passed"`
 	Flaky      int            `json:"flaky"`
@@ -47,6 +48,15 @@ type Result struct {
 // Owners gives the owners of a test, or "". file is empty if no report names it.
 type Owners func(test testid.ID, file string) string
 
+// Options says what Judge needs besides a view.
+type Options struct {
+	// Earlier is the second moment at which the alerts are judged.
+	Earlier utc.Time
+	Owners  Owners // may be nil
+	// Also names tests that get a row even if they have not missed.
+	Also []testid.ID
+}
+
 // LookBack is how much history before a moment decides how a test stands then.
 func LookBack(c *config.Flakes) utc.Time {
 	return max(utc.Time(c.RollingDays)*utc.Day, 2*history.Week)
@@ -56,7 +66,7 @@ func LookBack(c *config.Flakes) utc.Time {
 type judge struct {
 	view        history.View
 	constants   *config.Flakes
-	owners      Owners
+	options     Options
 	allowlist   map[testid.ID]*config.Retry
 	reports     *reports
 	misses      *missLog
@@ -66,20 +76,21 @@ type judge struct {
 	earlier     *moment
 }
 
-// Judge describes the tests and the flaky jobs of a view. owners may be nil.
-func Judge(v history.View, earlier utc.Time, owners Owners) (Result, error) {
-	j, err := newJudge(v, earlier, owners)
+// Judge describes the tests and the flaky jobs of a view.
+func Judge(v history.View, options Options) (Result, error) {
+	j, err := newJudge(v, options)
 	if err != nil {
 		return Result{}, err
 	}
 	counted := collect.Filter(j.reports.all, func(r *report) bool { return r.counted })
+	uploaded := collect.Filter(counted, func(r *report) bool { return r.job == nil })
 	var out Flakes
-	out.UpperBounds, out.LanesWithoutFirstAttempt = findUpperBounds(v.Counted, counted)
+	out.UpperBounds, out.LanesWithoutFirstAttempt = findUpperBounds(v.Counted, uploaded)
 	j.upperBounds = out.UpperBounds
 
 	tests := j.judgeTests()
 	out.Tests = collect.Filter(tests, (*Test).listed)
-	out.count(counted, v.Counted.Calendar())
+	out.count(uploaded, v.Counted.Calendar())
 	out.LinkIssues(v.State.Issues)
 	out.Problems = j.misses.problems()
 	out.MassFailures = describeMassFailures(counted)
@@ -101,20 +112,26 @@ func Judge(v history.View, earlier utc.Time, owners Owners) (Result, error) {
 	return result, nil
 }
 
-func newJudge(v history.View, earlier utc.Time, owners Owners) (*judge, error) {
+func newJudge(v history.View, options Options) (*judge, error) {
 	c := &v.Config.Flakes
-	span := utc.Span{Since: min(v.Window.Since, earlier-LookBack(c)), Until: v.Present()}
-	j := &judge{view: v, constants: c, owners: owners, allowlist: Entries(c), reports: findReports(v, span)}
+	span := utc.Span{Since: min(v.Window.Since, options.Earlier-LookBack(c)), Until: v.Present()}
+	j := &judge{view: v, constants: c, options: options, allowlist: Entries(c), reports: findReports(v, span)}
 	var err error
 	j.misses, err = readMisses(v, span, j.reports)
 	if err != nil {
 		return nil, err
 	}
-	markMassFailures(j.reports, v.Last(LookBack(c)), c)
 	j.present = newMoment(v, j.reports)
-	j.earlier = newMoment(v.At(v.WindowEndingAt(earlier)), j.reports)
-	j.tracks, err = j.readTracks(span)
-	return j, err
+	j.earlier = newMoment(v.At(v.WindowEndingAt(options.Earlier)), j.reports)
+	logged := findLoggedMisses(v, j.reports)
+	follow := slices.Concat(j.testsToFollow(), collect.SortedKeys(logged), options.Also)
+	j.tracks, err = j.readTracks(span, follow)
+	if err != nil {
+		return nil, err
+	}
+	j.addLoggedMisses(logged)
+	markMassFailures(j.reports, v.Last(LookBack(c)), c)
+	return j, nil
 }
 
 // testsToFollow lists the tests that may have a row or an alert. The results of all others are never decoded.
@@ -127,7 +144,7 @@ func (j *judge) testsToFollow() []testid.ID {
 			tests = append(tests, id)
 		}
 	}
-	return collect.Distinct(tests)
+	return tests
 }
 
 // LinkIssues gives each test that has no issue yet the one that `notify` found or opened for it.

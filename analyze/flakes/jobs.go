@@ -37,7 +37,7 @@ func findJobs(runs history.Runs, tests []*Test) []*Job {
 	jobs := map[history.JobKey]*Job{}
 	var found []*Job
 	for _, r := range runs {
-		opening, later := r.Opening()
+		opening, _ := r.Opening()
 		if opening == nil {
 			continue
 		}
@@ -47,7 +47,8 @@ func findJobs(runs history.Runs, tests []*Test) []*Job {
 			}
 			job := collect.Entry(jobs, r.Key(first))
 			job.Runs++
-			if first.Succeeded() || !succeedsIn(later, first.Name) {
+			failure := history.Failure{Run: r, Attempt: opening, Job: first}
+			if first.Succeeded() || !failure.Recovered() {
 				continue
 			}
 			if job.Flaky == 0 {
@@ -63,14 +64,6 @@ func findJobs(runs history.Runs, tests []*Test) []*Job {
 	return found
 }
 
-func succeedsIn(attempts []*history.Attempt, name string) bool {
-	succeeded := func(j *history.Job) bool { return j.Name == name && j.Succeeded() }
-	return slices.ContainsFunc(
-		attempts,
-		func(a *history.Attempt) bool { return slices.ContainsFunc(a.Jobs, succeeded) },
-	)
-}
-
 func (job *Job) addFlake(r *history.Run, first *history.Job, explainedByATest bool) {
 	if job.Flaky == 0 {
 		job.Workflow = r.Workflow
@@ -83,12 +76,12 @@ func (job *Job) addFlake(r *history.Run, first *history.Job, explainedByATest bo
 	if !explainedByATest {
 		job.Harm.Hit(r, true)
 	}
-	i := slices.IndexFunc(first.Steps, func(s history.Step) bool { return s.Failed })
-	if i < 0 {
+	step := first.FailedStep()
+	if step == "" {
 		return
 	}
-	job.Steps[first.Steps[i].Name]++
+	job.Steps[step]++
 	if !explainedByATest {
-		job.unexplainedSteps[first.Steps[i].Name]++
+		job.unexplainedSteps[step]++
 	}
 }

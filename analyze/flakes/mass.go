@@ -3,6 +3,7 @@ package flakes
 import (
 	"slices"
 
+	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/internal/collect"
 	"almanac/internal/config"
@@ -35,7 +36,7 @@ func markMassFailures(rs *reports, learnFrom utc.Span, c *config.Flakes) {
 		}
 		usual := usualCount(lessons)
 		for i, r := range opening {
-			nearlyAll := float64(began[i]) >= c.MassFailureShare*float64(r.Executions())
+			nearlyAll := r.job == nil && float64(began[i]) >= c.MassFailureShare*float64(r.Executions())
 			r.mass = began[i] >= c.MassFailureTests && (nearlyAll || farMoreThan(usual, began[i]))
 		}
 	}
@@ -60,13 +61,12 @@ type testSet map[*missedTest]bool
 // countNewMisses counts, for each of a lane's opening reports, the tests that began to miss in it. A failure is not
 // new if the test was already failing on that branch, or on the default one. A flake is always new.
 func countNewMisses(opening []*report) []int {
-	type branch struct{ repo, name string }
-	failingOn := map[branch]testSet{}
+	failingOn := map[history.Change]testSet{}
 	var failingOnBase testSet
 	seenDefault := false
 	counts := make([]int, len(opening))
 	for i, r := range opening {
-		own := branch{repo: r.Run.HeadRepo, name: r.Run.Branch}
+		own := r.Run.Change()
 		failing := r.stillFailing()
 		for _, m := range r.misses {
 			old := failing[m.test] && (failingOn[own][m.test] || failingOnBase[m.test])
@@ -99,7 +99,7 @@ func (r *report) stillFailing() testSet {
 }
 
 func (r *report) failures() testSet {
-	if r.Failed == 0 {
+	if len(r.misses) == 0 {
 		return nil
 	}
 	failed := testSet{}

@@ -52,9 +52,9 @@ func describeMassFailure(event []*report) *MassFailure {
 	messages := map[string]int{}
 	for _, r := range event {
 		failure.Lanes = append(failure.Lanes, r.Lane)
-		failure.Misses += int(r.Flaky + r.Failed)
+		failure.Misses += len(r.misses)
 		failure.Recovered += r.recovered()
-		failure.Executions += r.Executions()
+		failure.Executions += max(r.Executions(), len(r.misses)) // a log names only the misses
 		for _, m := range r.misses {
 			if m.message != "" && (len(messages) < mostMessages || messages[m.message] > 0) {
 				messages[m.message]++

@@ -28,6 +28,9 @@ type miss struct {
 
 // missedTest is what the misses of opening attempts say of one test.
 type missedTest struct {
+	id testid.ID
+	// excused has the reports in which its miss was the infrastructure's.
+	excused   map[*report]bool
 	file      string
 	counted   []miss
 	notForged int // its misses in runs that are no fork's
@@ -46,6 +49,7 @@ type Problem struct {
 
 // missLog is the store's misses over some span. They are few beside the passes, so they say which tests to follow.
 type missLog struct {
+	view         history.View
 	byTest       map[testid.ID]*missedTest
 	outsideTests map[problemKey]*Problem
 }
@@ -64,7 +68,7 @@ func readMisses(v history.View, span utc.Span, rs *reports) (*missLog, error) {
 		return nil, err
 	}
 	counted := countedArtifacts(v.Counted)
-	log := &missLog{byTest: map[testid.ID]*missedTest{}, outsideTests: map[problemKey]*Problem{}}
+	log := &missLog{view: v, byTest: map[testid.ID]*missedTest{}, outsideTests: map[problemKey]*Problem{}}
 	for i, day := range days {
 		days[i] = nil
 		byArtifact := data.GroupBy(day, func(row *data.Miss) int64 { return row.ArtifactID })
@@ -80,13 +84,14 @@ func readMisses(v history.View, span utc.Span, rs *reports) (*missLog, error) {
 	return log, nil
 }
 
-// readDayOfMisses drops the messages of a day outside the window, as they are most of its size.
+// readDayOfMisses drops the messages of a day outside the window, as they are most of its size, unless the
+// user's own rules need them.
 func readDayOfMisses(v history.View, day utc.Time) ([]data.Miss, error) {
 	rows, err := v.Source.Load(day, data.MissTable)
 	if err != nil {
 		return nil, err
 	}
-	if v.Window.Clip(utc.WholeDay(day)).Empty() {
+	if v.Window.Clip(utc.WholeDay(day)).Empty() && len(v.Config.Failures.Rules) == 0 {
 		for i := range rows.Misses {
 			rows.Misses[i].Message = ""
 		}
@@ -125,6 +130,10 @@ func (log *missLog) addMisses(r *report, rows []data.Miss) {
 			continue
 		}
 		test := collect.Entry(log.byTest, row.Test)
+		test.id = row.Test
+		if log.isInfrastructures(r, row.Message) {
+			test.excuse(r)
+		}
 		m := miss{test: test, report: r, failed: row.Outcome == data.TestFailed, subtest: subtests[row.Test]}
 		if r.counted {
 			m.message = row.Message
@@ -134,6 +143,33 @@ func (log *missLog) addMisses(r *report, rows []data.Miss) {
 			test.add(m, row.File)
 		}
 	}
+}
+
+// addLogged takes in the misses that the log behind a report names.
+func (log *missLog) addLogged(r *report, misses []loggedMiss) {
+	log.addMisses(r, collect.Map(misses, func(m loggedMiss) data.Miss {
+		row := data.Miss{Test: m.ID, Message: m.Message, Outcome: data.TestFailed}
+		if m.outcome == flaky {
+			row.Outcome = data.TestFlaky
+		}
+		return row
+	}))
+}
+
+func (log *missLog) isInfrastructures(r *report, message string) bool {
+	return r.job != nil && log.view.Cause(r.job).Kind.Infrastructure() || log.view.IsInfrastructures(message)
+}
+
+// of is what is known of a test's misses. It may have none.
+func (log *missLog) of(id testid.ID) *missedTest {
+	return cmp.Or(log.byTest[id], &missedTest{})
+}
+
+func (t *missedTest) excuse(r *report) {
+	if t.excused == nil {
+		t.excused = map[*report]bool{}
+	}
+	t.excused[r] = true
 }
 
 func (t *missedTest) add(m miss, file string) {

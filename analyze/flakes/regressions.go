@@ -43,7 +43,7 @@ func (j *judge) findRegressions(all timeline) []int {
 func (j *judge) mergesWhereFlaky(all timeline) []*data.Pull {
 	var merges []*data.Pull
 	for _, e := range all {
-		if e.outcome != flaky || e.mass {
+		if e.outcome != flaky || e.notItsOwn() {
 			continue
 		}
 		pull := j.view.Pulls[e.Run.PullNumber]

@@ -10,7 +10,7 @@ import (
 	"almanac/internal/utc"
 )
 
-// report is an artifact with tests, from a completed attempt.
+// report is an artifact with tests from a completed attempt, or a job that stands for one.
 type report struct {
 	*history.Artifact
 	lane    *lane
@@ -21,6 +21,12 @@ type report struct {
 	misses  []miss
 	// mass is set if it is a mass failure, which says little about any one test.
 	mass bool
+	// replacesLost is set for a later attempt's report that is the first that its run has in its lane.
+	replacesLost bool
+	// job is set if there is no artifact, and the report is what that job's conclusion and log say. With standIn, it
+	// takes the place of a lost report in that report's lane. Without, its lane is the job's own.
+	job     *history.Job
+	standIn bool
 }
 
 // lane is the reports of one leg of a matrix.
@@ -42,13 +48,18 @@ type reports struct {
 
 func findReports(v history.View, span utc.Span) *reports {
 	rs := &reports{byID: map[int64]*report{}}
-	for _, run := range v.Runs.Within(span) {
-		rs.all = append(rs.all, reportsOf(run, v.Counts(run))...)
+	runs := v.Runs.Within(span)
+	loggedJobs := jobsThatNameTests(v, runs)
+	for _, run := range runs {
+		rs.all = append(rs.all, reportsOf(v, run, loggedJobs)...)
 	}
 	lanes := map[string]*lane{}
 	for i, r := range rs.all {
 		r.order = i
-		rs.byID[r.ID] = r
+		r.counted = v.Counts(r.Run)
+		if r.job == nil {
+			rs.byID[r.ID] = r
+		}
 		collect.Entry(lanes, r.Lane).add(r)
 	}
 	for i, name := range collect.SortedKeys(lanes) {
@@ -58,26 +69,51 @@ func findReports(v history.View, span utc.Span) *reports {
 	return rs
 }
 
-func reportsOf(run *history.Run, counted bool) []*report {
+func reportsOf(v history.View, run *history.Run, loggedJobs map[history.JobKey]bool) []*report {
 	opening, _ := run.Opening()
 	if opening == nil {
 		return nil
 	}
+	found := uploadedReports(run, opening)
+	if len(loggedJobs) == 0 {
+		return found
+	}
+	for _, lost := range collect.Filter(found, func(r *report) bool { return r.replacesLost }) {
+		if standIn := standInFor(v, lost); standIn != nil {
+			found = append(found, standIn)
+		}
+	}
+	found = append(found, jobReports(v, run, loggedJobs)...)
+	slices.SortStableFunc(found, byLaneAndTime)
+	return found
+}
+
+func uploadedReports(run *history.Run, opening *history.Attempt) []*report {
 	var found []*report
 	for _, a := range run.Artifacts {
 		if a.HasTests() && a.Attempt.Done() && a.Attempt.Number >= opening.Number {
-			found = append(found, &report{Artifact: a, opening: a.Attempt == opening, counted: counted})
+			found = append(found, &report{Artifact: a, opening: a.Attempt == opening})
 		}
 	}
-	slices.SortFunc(found, func(a, b *report) int {
-		return cmp.Or(
-			strings.Compare(a.Lane, b.Lane),
-			cmp.Compare(a.Attempt.Number, b.Attempt.Number),
-			cmp.Compare(a.Created, b.Created),
-			cmp.Compare(a.ID, b.ID),
-		)
-	})
+	slices.SortFunc(found, byLaneAndTime)
+	for i, r := range found {
+		if r.opening || i > 0 && found[i-1].Lane == r.Lane {
+			continue
+		}
+		// The opening attempt's may only have been set aside, as a copy of another lane's.
+		setAside := func(a *history.Artifact) bool { return a.Copy && a.Lane == r.Lane }
+		r.replacesLost = !slices.ContainsFunc(opening.Artifacts, setAside)
+	}
 	return found
+}
+
+func byLaneAndTime(a, b *report) int {
+	return cmp.Or(
+		strings.Compare(a.Lane, b.Lane),
+		cmp.Compare(a.Attempt.Number, b.Attempt.Number),
+		cmp.Compare(a.Created, b.Created),
+		cmp.Compare(a.ID, b.ID),
+	)
 }
 
 func (l *lane) add(r *report) {
@@ -86,7 +122,7 @@ func (l *lane) add(r *report) {
 	r.lane = l
 	r.slot = len(l.reports)
 	l.reports = append(l.reports, r)
-	if r.opening && r.Run.OnDefault && r.firstOfItsRun() {
+	if r.opening && !r.standIn && r.Run.OnDefault && r.firstOfItsRun() {
 		l.defaultTimes = append(l.defaultTimes, r.Run.Created)
 	}
 }

@@ -83,11 +83,12 @@ func (m *moment) judgeStanding(all timeline, w *workspace) standing {
 	return s
 }
 
-// weighBreach lets a set in breach put the test in breach, unless its misses are one unmerged change's own.
+// weighBreach lets a set in breach put the test in breach, unless its misses are one unmerged change's own, or its
+// executions are only an estimate from logs.
 func (s *standing) weighBreach(set *Rolling) {
 	switch {
 	case set.Status != Breach:
-	case s.ownedByBranch:
+	case s.ownedByBranch || s.eligible.fromLog():
 		set.Status = Over
 	case s.mayBeFixed:
 		set.Status = Undecided

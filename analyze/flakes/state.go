@@ -20,7 +20,7 @@ const (
 	OnBranch State = "on-branch" // it missed only on one pull request, which is not merged
 	Fixed    State = "fixed"     // it was flaky, and has since passed for too long for luck
 	Removed  State = "removed"   // the default branch no longer runs it
-	Healthy  State = "healthy"   // it is on the allowlist, and has not missed
+	Healthy  State = "healthy"   // it has not missed
 )
 
 var statesWorstFirst = []State{Broken, Flaky, Failed, OnBranch, Fixed, Removed, Healthy}
@@ -81,7 +81,7 @@ func (m *moment) diagnose(all, recent, eligible timeline, lanes []timeline) diag
 	case len(missed) > 0:
 		return d.with(Failed, explainFailures(missed))
 	case len(recent) == 0:
-		return d.with(Healthy, "It is on the allowlist, but no report shows that it ran.")
+		return d.with(Healthy, "No report shows that it ran.")
 	}
 	return d.with(Healthy, fmt.Sprintf("It passed all %s at the first attempt.", words.Count(len(recent), "execution")))
 }
@@ -95,7 +95,7 @@ func (d diagnosis) with(state State, explanation string) diagnosis {
 // onlyPull is the unmerged pull request that all the misses are of, or 0. Those of forks and of mass failures are
 // looked at only if there are no others, so that neither can put a test in breach.
 func (m *moment) onlyPull(missed timeline) int {
-	telling := collect.Filter(missed, func(e execution) bool { return !e.mass && !e.Run.Fork })
+	telling := collect.Filter(missed, func(e execution) bool { return !e.notItsOwn() && !e.Run.Fork })
 	if len(telling) > 0 {
 		missed = telling
 	}
@@ -115,7 +115,7 @@ func (m *moment) onlyPull(missed timeline) int {
 
 // explainFailures says where a test missed that shows no sign of flakiness.
 func explainFailures(missed timeline) string {
-	var inForks, inMassFailures, onDefault int
+	var inForks, inMassFailures, excused, onDefault int
 	var branches []string
 	for _, e := range missed {
 		switch {
@@ -123,6 +123,8 @@ func explainFailures(missed timeline) string {
 			inForks++
 		case e.mass:
 			inMassFailures++
+		case e.excused:
+			excused++
 		case e.Run.OnDefault:
 			onDefault++
 		default:
@@ -144,6 +146,8 @@ func explainFailures(missed timeline) string {
 			words.Count(len(branches), "time"), words.List(collect.Distinct(branches), 2))
 	case inMassFailures > 0:
 		return fmt.Sprintf("It missed only when many tests did together, in %s.", words.Count(inMassFailures, "report"))
+	case excused > 0:
+		return fmt.Sprintf("It missed %s, only by a fault of the infrastructure.", words.Count(excused, "time"))
 	default:
 		return fmt.Sprintf("It missed %s, only in the reports of forks, which anyone can forge.",
 			words.Count(inForks, "time"))

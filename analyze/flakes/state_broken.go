@@ -41,7 +41,7 @@ func (m *moment) findBreakage(recent timeline, lanes []timeline) *breakage {
 func lastFailures(inLane timeline) breakage {
 	var b breakage
 	for _, e := range slices.Backward(inLane) {
-		if !e.Run.OnDefault {
+		if !e.Run.OnDefault || e.excused {
 			continue
 		}
 		if e.outcome != failed {
@@ -90,8 +90,12 @@ func (b *breakage) group() string {
 func (b *breakage) explain() string {
 	began := b.first.Run.Created.Date()
 	if b.lastPass == nil {
-		return fmt.Sprintf("All its %d executions on the default branch in %s since %s failed; no earlier pass is known.",
-			b.failures, b.first.Lane, began)
+		return fmt.Sprintf(
+			"All its %d executions on the default branch in %s since %s failed; no earlier pass is known.",
+			b.failures,
+			b.first.Lane,
+			began,
+		)
 	}
 	cause := "no new commit"
 	if len(b.suspects) > 0 {

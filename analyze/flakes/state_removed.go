@@ -14,7 +14,8 @@ func (m *moment) findRemoval(all timeline) (explanation string, removed bool) {
 	c := m.constants
 	patience := utc.Time(c.RemovedDays) * utc.Day
 	lastRan := lastOnDefault(all)
-	if lastRan == 0 || m.Present()-lastRan < patience {
+	// A log names only the tests that failed, so it cannot show that one is gone.
+	if lastRan == 0 || all.fromLog() || m.Present()-lastRan < patience {
 		return "", false
 	}
 	// A lane that never reports on the default branch cannot show a removal, and it still runs the test.

@@ -19,7 +19,7 @@ import (
 
 func judgeView(t *testing.T, v history.View) flakes.Result {
 	t.Helper()
-	result, err := flakes.Judge(v, v.Present()-utc.Day, nil)
+	result, err := flakes.Judge(v, flakes.Options{Earlier: v.Present() - utc.Day})
 	if err != nil {
 		t.Fatal(err)
 	}

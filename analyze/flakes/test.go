@@ -17,6 +17,7 @@ import (
 // Test is a test that missed in the window, is in breach, has an alert, or is on the allowlist.
 type Test struct {
 	ID          testid.ID `json:"id"`
+	Source      Source    `json:"source"`
 	State       State     `json:"state"`
 	Explanation string    `json:"explanation"`
 	// Since is the first miss of its present trouble, or 0 if it has not missed.
@@ -32,6 +33,7 @@ type Test struct {
 	Flaky      int                       `json:"flaky"`
 	Failed     int                       `json:"failed"`
 	InMass     int                       `json:"misses_in_mass_failures"`
+	Excused    int                       `json:"misses_of_infrastructure"`
 	Rate       stats.Estimate            `json:"first_attempt_rate"`
 	UpperBound *string                   `json:"upper_bound"` // why the rate is only that
 	ByCohort   map[string]stats.Estimate `json:"by_cohort,omitempty"`
@@ -63,12 +65,13 @@ type Test struct {
 
 // working is what is kept of a test only until the record is whole.
 type working struct {
+	asked         bool // by Options.Also
 	alerts        alert.List
 	earlierAlerts alert.List
 	// The rest is about the counted runs.
 	misses    []miss
 	flakyIn   map[*report]bool // where a miss came from flakiness
-	recovered []*report        // where a later attempt made a failure flaky, once for each execution
+	recovered []*report        // the uploaded reports in which a later attempt made a failure flaky, once for each execution
 }
 
 // Week is a test's executions and misses over seven days.
@@ -84,7 +87,7 @@ func (t timeline) weekUntil(until utc.Time) Week {
 
 // listed reports whether the test has a row in the record.
 func (t *Test) listed() bool {
-	return t.Flaky+t.Failed > 0 || t.Breach || t.Allowlist != nil || len(t.alerts) > 0
+	return t.asked || t.Flaky+t.Failed > 0 || t.Breach || t.Allowlist != nil || len(t.alerts) > 0
 }
 
 // onlyInMassFailures reports whether nothing but mass failures gives the test a row.
@@ -95,6 +98,9 @@ func (t *Test) onlyInMassFailures() bool {
 // judgeTests judges every test that is followed. They are in order of id.
 func (j *judge) judgeTests() []*Test {
 	tests := collect.Map(collect.SortedKeys(j.tracks), func(id testid.ID) *Test { return &Test{ID: id} })
+	for _, t := range tests {
+		t.asked = slices.Contains(j.options.Also, t.ID)
+	}
 	j.eachTest(tests, j.judgeTest)
 	return tests
 }
@@ -105,7 +111,7 @@ func (j *judge) eachTest(tests []*Test, visit func(*Test, timeline, *workspace))
 	parallel.Do(slices.Collect(slices.Chunk(tests, testsPerWorkspace)), func(some []*Test) {
 		var w workspace
 		for _, t := range some {
-			visit(t, w.unpack(j.tracks[t.ID], j.reports), &w)
+			visit(t, w.unpack(j.tracks[t.ID], j.misses.of(t.ID).excused, j.reports), &w)
 		}
 	})
 }
@@ -125,10 +131,11 @@ func (j *judge) judgeTest(t *Test, all timeline, w *workspace) {
 	t.RegressionPulls = j.findRegressions(all)
 	t.Regressions = len(t.RegressionPulls)
 
-	missed := j.misses.byTest[t.ID]
-	if missed == nil {
-		missed = &missedTest{}
+	t.Source = FromReport
+	if j.tracks[t.ID].fromLog {
+		t.Source = FromLog
 	}
+	missed := j.misses.of(t.ID)
 	t.misses = missed.counted
 	j.describeCounted(t, w.counted(all, j.view), s)
 	j.assign(t, missed.file)
@@ -169,13 +176,15 @@ func (j *judge) describeCounted(t *Test, counted timeline, s standing) {
 	throughSubtest := t.fold()
 	t.flakyIn = map[*report]bool{}
 	for _, e := range counted {
-		if e.rerun {
+		if e.rerun && e.job == nil {
 			t.recovered = append(t.recovered, e.report)
 		}
 		switch {
 		case !e.missed():
 		case e.mass:
 			t.InMass++
+		case e.excused:
+			t.Excused++
 		case throughSubtest[e.report]:
 		case e.outcome == flaky || s.state == Flaky && e.Run.OnDefault:
 			t.flakyIn[e.report] = true
@@ -224,8 +233,8 @@ func (j *judge) assign(t *Test, file string) {
 			t.Issue = new(entry.Issue)
 		}
 	}
-	if owner == "" && j.owners != nil {
-		owner = j.owners(t.ID, file)
+	if owner == "" && j.options.Owners != nil {
+		owner = j.options.Owners(t.ID, file)
 	}
 	if owner != "" {
 		t.Owner = &owner

@@ -39,6 +39,13 @@ type execution struct {
 	outcome outcome
 	// rerun is set if it is flaky because a later attempt passed it.
 	rerun bool
+	// excused is set for a miss that was the infrastructure's.
+	excused bool
+}
+
+// notItsOwn reports whether a miss had a cause outside the test.
+func (e execution) notItsOwn() bool {
+	return e.mass || e.excused
 }
 
 func (e execution) missed() bool {
@@ -46,14 +53,14 @@ func (e execution) missed() bool {
 }
 
 // mayRoll leaves out what says nothing about the test itself: forks, whose reports anyone can forge; failures on
-// pull requests, which are usually the change's own fault; and the misses of a mass failure.
+// pull requests, which are usually the change's own fault; and the misses of a mass failure or of the infrastructure.
 func (e execution) mayRoll() bool {
 	switch {
 	case e.Run.Fork:
 		return false
 	case e.outcome == passed:
 		return true
-	case e.mass:
+	case e.notItsOwn():
 		return false
 	}
 	return e.outcome == flaky || !e.Run.IsPull()
@@ -93,6 +100,11 @@ func (t timeline) misses() int {
 	return len(t) - t.count(passed)
 }
 
+// fromLog reports whether the executions are a job's runs, of a test that only logs name.
+func (t timeline) fromLog() bool {
+	return len(t) > 0 && t[0].job != nil && !t[0].standIn
+}
+
 // firstMiss is the index of the oldest miss, or -1.
 func (t timeline) firstMiss() int {
 	return slices.IndexFunc(t, execution.missed)
@@ -122,7 +134,7 @@ func (t timeline) passOnRerun(later *report) {
 }
 
 // mostStreaks is the most separate streaks of failures among one lane's default-branch executions. A streak that a
-// mass failure began is that event's doing, and is left out.
+// mass failure or the infrastructure began is not the test's doing, and is left out.
 func (t timeline) mostStreaks() int {
 	if t.count(failed) == 0 {
 		return 0
@@ -138,7 +150,7 @@ func (t timeline) mostStreaks() int {
 			continue
 		}
 		soFar := collect.Entry(lanes, e.lane)
-		if e.outcome == failed && !soFar.failing && !e.mass {
+		if e.outcome == failed && !soFar.failing && !e.notItsOwn() {
 			soFar.streaks++
 			most = max(most, soFar.streaks)
 		}

@@ -1,7 +1,6 @@
 package flakes
 
 import (
-	"slices"
 	"strings"
 
 	"almanac/analyze/history"
@@ -75,7 +74,7 @@ func findUpperBounds(runs history.Runs, counted []*report) (reasons map[string]s
 			doubts[r.Lane] = &laneDoubts{}
 		}
 		d := doubts[r.Lane]
-		if r.replacesALostReport() {
+		if r.replacesLost {
 			withoutFirstAttempt++
 			d.lostReports++
 		}
@@ -104,14 +103,4 @@ func findUpperBounds(runs history.Runs, counted []*report) (reasons map[string]s
 		}
 	}
 	return reasons, withoutFirstAttempt
-}
-
-// replacesALostReport reports whether a later attempt's report is the first that its run has in its lane.
-func (r *report) replacesALostReport() bool {
-	if r.opening || !r.firstOfItsRun() {
-		return false
-	}
-	// The opening attempt's may only have been set aside, as a copy of another lane's.
-	opening, _ := r.Run.Opening()
-	return !slices.ContainsFunc(opening.Artifacts, func(a *history.Artifact) bool { return a.Copy && a.Lane == r.Lane })
 }

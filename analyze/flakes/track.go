@@ -21,7 +21,9 @@ const (
 type block [blockSlots / outcomesPerByte]byte
 
 func (b *block) set(slot int, o outcome) {
-	b[slot/outcomesPerByte] |= byte(o) << (slot % outcomesPerByte * outcomeBits)
+	shift := slot % outcomesPerByte * outcomeBits
+	packed := &b[slot/outcomesPerByte]
+	*packed = *packed&^(outcomeMask<<shift) | byte(o)<<shift
 }
 
 type blockKey struct {
@@ -35,6 +37,8 @@ type track struct {
 	blocks map[blockKey]*block
 	// reported is set if any report has the test, if only as skipped.
 	reported bool
+	// fromLog is set if only logs name the test.
+	fromLog bool
 }
 
 func newTrack() *track {
@@ -43,10 +47,10 @@ func newTrack() *track {
 
 // readTracks scans the results of a span for the tests to follow, and for all the namesakes that an allowlist entry
 // covers by their plain id.
-func (j *judge) readTracks(span utc.Span) (map[testid.ID]*track, error) {
+func (j *judge) readTracks(span utc.Span, follow []testid.ID) (map[testid.ID]*track, error) {
 	followed := map[testid.ID]bool{}
 	tracks := map[testid.ID]*track{}
-	for _, id := range j.testsToFollow() {
+	for _, id := range follow {
 		followed[id] = true
 		tracks[id] = newTrack()
 	}
@@ -102,6 +106,11 @@ func (t *track) add(results []data.Result, rs *reports) {
 	}
 }
 
+// set gives the test an outcome in a report.
+func (t *track) set(r *report, o outcome) {
+	t.block(blockKey{lane: int32(r.lane.number), number: int32(r.slot / blockSlots)}).set(r.slot%blockSlots, o)
+}
+
 func (t *track) block(key blockKey) *block {
 	if t.blocks[key] == nil {
 		t.blocks[key] = new(block)
@@ -129,7 +138,8 @@ type workspace struct {
 }
 
 // unpack lists a test's executions. A later attempt can only turn a failure into a flake.
-func (w *workspace) unpack(t *track, rs *reports) timeline {
+// excused has the reports in which its miss was the infrastructure's.
+func (w *workspace) unpack(t *track, excused map[*report]bool, rs *reports) timeline {
 	w.sortables = w.sortables[:0]
 	for key, outcomes := range t.blocks {
 		w.addBlock(outcomes, key.repeat, rs.lanes[key.lane].reports[int(key.number)*blockSlots:])
@@ -138,6 +148,7 @@ func (w *workspace) unpack(t *track, rs *reports) timeline {
 	w.unpacked = w.unpacked[:0]
 	for _, s := range w.sortables {
 		e := execution{report: rs.all[s>>reportShift], outcome: outcome(s & outcomeMask)}
+		e.excused = e.missed() && excused[e.report]
 		if e.opening {
 			w.unpacked = append(w.unpacked, e)
 		} else if e.outcome != failed {

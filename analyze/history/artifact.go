@@ -1,6 +1,9 @@
 package history
 
 import (
+	"cmp"
+	"slices"
+
 	"almanac/data"
 	"almanac/internal/collect"
 )
@@ -35,11 +38,17 @@ func (a *Artifact) PossibleUploaders() []*Job {
 
 // UploadingJob guesses the job that made the artifact: the one that ended soonest after it. It may be nil.
 func (a *Artifact) UploadingJob() *Job {
-	var best *Job
-	for _, j := range a.PossibleUploaders() {
-		if best == nil || j.Completed < best.Completed {
-			best = j
-		}
+	return firstToEnd(a.PossibleUploaders())
+}
+
+// FailedUploader is the same guess among the jobs that failed, for an artifact that has failed tests.
+func (a *Artifact) FailedUploader() *Job {
+	return firstToEnd(collect.Filter(a.PossibleUploaders(), (*Job).Failed))
+}
+
+func firstToEnd(jobs []*Job) *Job {
+	if len(jobs) == 0 {
+		return nil
 	}
-	return best
+	return slices.MinFunc(jobs, func(x, y *Job) int { return cmp.Compare(x.Completed, y.Completed) })
 }

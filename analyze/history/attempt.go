@@ -115,6 +115,11 @@ func (a *Attempt) Culprits() []*Job {
 	return collect.Filter(a.Jobs, func(j *Job) bool { return j.Failed() && !j.Summary })
 }
 
+// Passed reports whether a job of some name ran and succeeded in the attempt.
+func (a *Attempt) Passed(job string) bool {
+	return slices.ContainsFunc(a.Jobs, func(j *Job) bool { return j.Name == job && j.Succeeded() })
+}
+
 // Fetched reports whether all is known that decides a completed attempt's outcome.
 func (a *Attempt) Fetched() bool {
 	if a.Conclusion == data.Skipped {

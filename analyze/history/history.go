@@ -3,12 +3,12 @@
 package history
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"almanac/data"
 	"almanac/internal/config"
+	"almanac/internal/joblog"
 	"almanac/internal/utc"
 )
 
@@ -27,6 +27,7 @@ type History struct {
 	Unselected Runs
 	Pulls      map[int]*data.Pull
 
+	logRules    []joblog.Rule
 	commits     commitLine
 	pullsByHead map[branchKey][]*data.Pull
 	mergedBy    map[string]int // the pull request behind a commit of the default branch, by SHA
@@ -42,6 +43,7 @@ type Scope struct {
 // Load reads and judges the runs of a scope.
 func Load(source Source, state data.State, cfg *config.Config, scope Scope) (*History, error) {
 	h := &History{Source: source, State: state, Config: cfg, Filter: scope.Filter, Span: scope.Runs}
+	h.logRules = cfg.Failures.LogRules()
 	if err := h.readPulls(); err != nil {
 		return nil, err
 	}
@@ -94,9 +96,7 @@ func (h *History) read(span, steps utc.Span, keep func(*data.Run) bool) (Runs, e
 		return nil, err
 	}
 	runs := slices.Concat(days...)
-	slices.SortFunc(runs, func(a, b *Run) int {
-		return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(runs, InOrder)
 	return runs, nil
 }
 

@@ -23,6 +23,8 @@ type Job struct {
 	Timeout Timeout
 
 	hadStep bool
+	// evidence is nil if the job succeeded or was skipped.
+	evidence *evidence
 }
 
 // Step is a step that succeeded or failed.

@@ -14,7 +14,7 @@ func readDay(source Source, day utc.Time, withSteps bool, keep func(*data.Run) b
 		data.RunTable,
 		data.AttemptTable,
 		data.JobTable,
-		data.AnnotationTable,
+		data.AnnotationTable, data.LogTable,
 		data.ArtifactTable,
 	)
 	if err != nil {
@@ -22,7 +22,7 @@ func readDay(source Source, day utc.Time, withSteps bool, keep func(*data.Run) b
 	}
 	defer rows.Release()
 	runs := join(rows, keep)
-	if !withSteps && !hasJobWithNoRunner(runs) {
+	if !withSteps && len(rows.Logs) == 0 && !hasJobWithNoRunner(runs) {
 		return runs, nil
 	}
 	steps, err := source.Load(day, data.StepTable)
@@ -50,6 +50,10 @@ func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
 	jobs := data.GroupBy(rows.Jobs, func(j *data.Job) int64 { return j.RunID })
 	annotations := data.GroupBy(rows.Annotations, func(a *data.Annotation) int64 { return a.JobID })
 	artifacts := data.GroupBy(rows.Artifacts, func(a *data.Artifact) int64 { return a.RunID })
+	logs := make(map[int64]data.Log, len(rows.Logs))
+	for _, log := range rows.Logs {
+		logs[log.JobID] = log
+	}
 	var runs Runs
 	for _, row := range rows.Runs {
 		if !keep(&row) || len(attempts[row.ID]) == 0 {
@@ -60,7 +64,7 @@ func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
 			r.Attempts = append(r.Attempts, &Attempt{Attempt: a})
 		}
 		for _, j := range jobs[row.ID] {
-			r.addJob(j, annotations[j.ID])
+			r.addJob(j, annotations[j.ID], logs[j.ID])
 		}
 		for _, a := range artifacts[row.ID] {
 			r.addArtifact(a)
@@ -70,12 +74,15 @@ func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
 	return runs
 }
 
-func (r *Run) addJob(row data.Job, annotations []data.Annotation) {
+func (r *Run) addJob(row data.Job, annotations []data.Annotation, log data.Log) {
 	i := slices.IndexFunc(r.Attempts, func(a *Attempt) bool { return a.Number == row.Attempt })
 	if i < 0 || row.CheckRun {
 		return
 	}
 	job := &Job{Job: row}
+	if row.Conclusion != data.Success && row.Conclusion != data.Skipped {
+		job.evidence = &evidence{log: log}
+	}
 	for _, annotation := range annotations {
 		job.Notes = append(job.Notes, annotation.Message)
 	}
@@ -94,21 +101,30 @@ func (r *Run) addArtifact(row data.Artifact) {
 	artifact.Attempt.Artifacts = append(artifact.Attempt.Artifacts, artifact)
 }
 
-// addSteps notes which jobs had a step. It keeps the steps themselves only if asked, as they outnumber all else.
+// addSteps notes which jobs had a step, and which step failed. It keeps the steps themselves only if asked, as they
+// outnumber all else.
 func addSteps(runs Runs, rows []data.Step, keepSteps bool) {
 	byJob := data.GroupBy(rows, func(s *data.Step) int64 { return s.JobID })
 	for _, j := range runs.Jobs() {
 		j.hadStep = len(byJob[j.ID]) > 0
+		if i := slices.IndexFunc(byJob[j.ID], stepFailed); i >= 0 && j.evidence != nil {
+			j.evidence.failedStep = byJob[j.ID][i].Name
+			j.evidence.failedAt = byJob[j.ID][i].Completed
+		}
 		if keepSteps {
 			j.Steps = decidedSteps(byJob[j.ID])
 		}
 	}
 }
 
+func stepFailed(s data.Step) bool {
+	return s.Conclusion == data.Failure || s.Conclusion == data.TimedOut
+}
+
 func decidedSteps(rows []data.Step) []Step {
 	steps := make([]Step, 0, len(rows))
 	for _, row := range rows {
-		failed := row.Conclusion == data.Failure || row.Conclusion == data.TimedOut
+		failed := stepFailed(row)
 		if !failed && row.Conclusion != data.Success {
 			continue
 		}

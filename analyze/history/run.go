@@ -82,6 +82,20 @@ func (r *Run) Key(j *Job) JobKey {
 	return JobKey{Workflow: r.Workflow, Name: j.Name}
 }
 
+// Change names a line of work: a pull request, in the merge queue too, or else a branch.
+type Change struct {
+	pull   int
+	branch branchKey
+}
+
+// Change is the line of work that the run tested.
+func (r *Run) Change() Change {
+	if r.PullNumber != 0 {
+		return Change{pull: r.PullNumber}
+	}
+	return Change{branch: branchKey{repo: r.HeadRepo, branch: r.Branch}}
+}
+
 // Latest is the run's last attempt.
 func (r *Run) Latest() *Attempt {
 	return r.Attempts[len(r.Attempts)-1]

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"iter"
 	"sort"
 
@@ -10,6 +11,11 @@ import (
 
 // Runs is runs in order of creation, then id.
 type Runs []*Run
+
+// InOrder compares runs by creation, then id.
+func InOrder(a, b *Run) int {
+	return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
+}
 
 // Within is the runs created in a span.
 func (rs Runs) Within(span utc.Span) Runs {

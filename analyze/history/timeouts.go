@@ -27,6 +27,24 @@ func saysTimedOut(note string) bool {
 	return strings.HasPrefix(note, "The action ") && strings.Contains(note, " has timed out")
 }
 
+// logSaysTimedOut reports whether the runner wrote that a step reached its limit. It writes nothing of a job's own.
+func (j *Job) logSaysTimedOut() bool {
+	if j.evidence == nil {
+		return false
+	}
+	for line := range strings.Lines(j.evidence.log.Excerpt) {
+		if _, note, found := strings.Cut(line, "##[error]"); found && saysTimedOut(note) {
+			return true
+		}
+	}
+	return false
+}
+
+// saysSuperseded matches GitHub's annotation for a job that gave way to a newer run.
+func saysSuperseded(note string) bool {
+	return strings.HasPrefix(note, "Canceling since a higher priority waiting request")
+}
+
 // findTimeouts sets Timeout on every job. GitHub reports a job that ran out of time as cancelled, and only its
 // annotations say why. Times are the evidence only if it has none, and no harvest is about to fetch any.
 func findTimeouts(runs Runs) {
@@ -35,7 +53,7 @@ func findTimeouts(runs Runs) {
 		for _, j := range a.Jobs {
 			switch {
 			case !j.Ran() || j.Conclusion == data.Success:
-			case j.Conclusion == data.TimedOut || slices.ContainsFunc(j.Notes, saysTimedOut):
+			case j.Conclusion == data.TimedOut || slices.ContainsFunc(j.Notes, saysTimedOut) || j.logSaysTimedOut():
 				j.Timeout = TimeoutStated
 			case j.Conclusion != data.Cancelled || len(j.Notes) > 0 || j.Annotations == data.AnnotationsPending:
 			case lengths.lookLikeALimit(r.Key(j), j) && !hasOtherReasonToStop(r, a, j):
@@ -100,7 +118,8 @@ func hasOtherReasonToStop(r *Run, a *Attempt, j *Job) bool {
 		return true
 	}
 	return slices.ContainsFunc(a.Jobs, func(other *Job) bool {
-		if other.Conclusion == data.Failure {
+		// The harvest reads the annotations of only one job of a superseded run.
+		if other.Conclusion == data.Failure || slices.ContainsFunc(other.Notes, saysSuperseded) {
 			return justBefore.Holds(other.Completed)
 		}
 		cancelledTogether := other.Conclusion == data.Cancelled && other.Ran() && near(other.Completed, j.Completed)

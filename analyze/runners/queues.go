@@ -55,6 +55,9 @@ func Queues(runs history.Runs) []Queue {
 
 const judgedPercentile = 90
 
+// NoLabels is the subject of the alert about jobs that have none.
+const NoLabels = "no labels"
+
 // wait is one job's time in the queue.
 type wait struct {
 	run          *history.Run
@@ -88,7 +91,7 @@ func QueueAlerts(v history.View) alert.List {
 		began := alert.FindBeginning(traceable, func(at utc.Time) bool { return line.isSlow(at, 0) })
 		alerts.Raise(alert.Alert{
 			Rule:    alert.QueueWait,
-			Subject: cmp.Or(labels, "no labels"),
+			Subject: cmp.Or(labels, NoLabels),
 			Message: line.describe(week),
 			Since:   began.Since,
 			Episode: began.Episode,

@@ -92,12 +92,11 @@ func WorkflowAlerts(v history.View, reported []string) alert.List {
 
 // separateTries counts runs, but those of one change under review only once, as it is often red by its own fault.
 func separateTries(runs history.Runs) int {
-	type change struct{ repo, branch string }
-	changes := map[change]bool{}
+	changes := map[history.Change]bool{}
 	others := 0
 	for _, r := range runs {
 		if r.PerChange() && !r.OnDefault {
-			changes[change{repo: r.HeadRepo, branch: r.Branch}] = true
+			changes[r.Change()] = true
 		} else {
 			others++
 		}

@@ -24,6 +24,7 @@ func (c *Config) check() error {
 		c.checkRanges,
 		c.checkWorkflows,
 		c.Flakes.check,
+		c.Failures.check,
 		c.checkBudgets,
 		c.Unique.check,
 		c.Route.check,

@@ -32,6 +32,7 @@ type Constants struct {
 	Headroom Headroom `toml:"headroom" json:"headroom"`
 	Flakes   Flakes   `toml:"flakes" json:"flakes"`
 	Verdicts Verdicts `toml:"verdicts" json:"verdicts"`
+	Failures Failures `toml:"failures" json:"failures"`
 	Runtime  Runtime  `toml:"runtime" json:"runtime"`
 	Budgets  []Budget `toml:"budget" json:"budget" doc:"Runtime and memory budgets"`
 	Unique   Unique   `toml:"unique" json:"unique"`

@@ -61,6 +61,7 @@ func Keys() []string {
 	c.Headroom.Bundles = []Bundle{{}}
 	c.Flakes.Allowlist = []Retry{{}}
 	c.Verdicts.Backstops = []Backstop{{}}
+	c.Failures.Rules = []FailureRule{{}}
 	c.Unique.Allow = []Overlap{{}}
 	return collect.Map(keysOf(c), func(k key) string { return k.path })
 }

@@ -93,3 +93,9 @@ func Short(sha string) string {
 	const length = 7
 	return sha[:min(len(sha), length)]
 }
+
+// FirstLine is the first line of a text that is not blank.
+func FirstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSpace(line)
+}

@@ -3,9 +3,11 @@ package planted
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"almanac/data"
 	"almanac/internal/collect"
+	"almanac/internal/joblog"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
@@ -48,6 +50,8 @@ type Job struct {
 	CarriedOver  bool
 	// Notes has its annotations. If it is nil, they were not asked for.
 	Notes []string
+	// Output is what its step printed before it failed. If it is empty, it has no log.
+	Output string
 }
 
 // Test is one execution in a report.
@@ -129,8 +133,22 @@ func (h *History) addJob(rows *data.Rows, attempt data.Attempt, job Job) data.Jo
 		}
 		rows.Annotations = append(rows.Annotations, annotation)
 	}
+	if job.Output != "" {
+		h.addLog(rows, row, job.Output)
+	}
 	rows.Jobs = append(rows.Jobs, row)
 	return row
+}
+
+func (h *History) addLog(rows *data.Rows, job data.Job, output string) {
+	lines := "##[group]Run ./work\n##[endgroup]\n" + output + "\n##[error]Process completed with exit code 1.\n"
+	var log strings.Builder
+	for line := range strings.Lines(lines) {
+		log.WriteString(strings.TrimSuffix(job.Completed.String(), "Z") + ".0000000Z " + line)
+	}
+	excerpt, err := joblog.Excerpt(strings.NewReader(log.String()))
+	h.must(err)
+	rows.Logs = append(rows.Logs, data.Log{RunID: job.RunID, JobID: job.ID, State: data.LogRead, Excerpt: excerpt})
 }
 
 func addReport(rows *data.Rows, artifact data.Artifact, tests []Test) {

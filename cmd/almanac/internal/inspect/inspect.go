@@ -138,7 +138,7 @@ func (r *Reading) say(format string, args ...any) {
 
 // withFirstLine follows a subject with the first line of its message, if that says anything.
 func withFirstLine(subject, message string) string {
-	line, _, _ := strings.Cut(message, "\n")
+	line := words.FirstLine(message)
 	if line == "" {
 		return subject
 	}

@@ -1,0 +1,113 @@
+// Package fixes makes the one list of what to fix first, over tests, jobs, causes, runners and queues.
+package fixes
+
+import (
+	"cmp"
+	"slices"
+
+	"almanac/analyze/alert"
+	"almanac/analyze/branch"
+	"almanac/analyze/failures"
+	"almanac/analyze/flakes"
+	"almanac/analyze/harm"
+	"almanac/analyze/history"
+	"almanac/analyze/runners"
+	"almanac/internal/collect"
+)
+
+// Fix is one thing to fix.
+type Fix struct {
+	Kind Kind `json:"kind"`
+	// Name is a test's id, a job's or a runner's name, a cause's headline, a queue's labels, or the workflow that has
+	// mass failures.
+	Name     string `json:"name"`
+	Workflow string `json:"workflow,omitzero"` // of a job
+	// Group is the id of its cause in the record's failures, and Cause is the line that says why. Both may be empty.
+	Group       string `json:"group,omitzero"`
+	Cause       string `json:"cause,omitzero"`
+	Explanation string `json:"explanation"`
+	// Broken is set for what fails every time, on the default branch.
+	Broken bool      `json:"broken"`
+	Harm   harm.Harm `json:"harm"`
+}
+
+// Kind says what a Fix names.
+type Kind string
+
+// The kinds.
+const (
+	Test         Kind = "test"
+	Job          Kind = "job"
+	Cause        Kind = "cause"
+	Runner       Kind = "runner"
+	Queue        Kind = "queue"
+	MassFailures Kind = "mass-failures"
+)
+
+// Findings is what the topics have found in a view.
+type Findings struct {
+	Flakes      *flakes.Flakes
+	Groups      []*failures.Group
+	Runners     []runners.Runner
+	FailingJobs []branch.FailingJob
+	Alerts      alert.List
+}
+
+const fixesKept = 100
+
+// Rank lists what is broken now, and then the rest by harm. What has been mended is left out.
+// Each failed job is put down to one thing, the first of: its runner, a mass failure, a test, its cause, the job
+// itself.
+func Rank(v history.View, found Findings) []Fix {
+	r := &ranker{view: v, found: found, failures: v.Counted.Failures(), claimed: map[*history.Job]bool{}}
+	own := slices.Concat(r.runnerFixes(), r.massFailureFixes())
+	r.claimForTests()
+	own = slices.Concat(own, r.brokenJobFixes(), r.causeFixes(), r.flakyJobFixes())
+	harm.ShareOut(harmsOf(own))
+
+	all := slices.Concat(r.testFixes(), own, r.queueFixes())
+	harm.Score(harmsOf(all))
+	slices.SortStableFunc(all, func(a, b Fix) int { return cmp.Compare(b.Harm.Score, a.Harm.Score) })
+	broken := collect.Filter(all, func(f Fix) bool { return f.Broken })
+	others := collect.Filter(all, func(f Fix) bool { return !f.Broken })
+	return collect.First(slices.Concat(broken, others), fixesKept)
+}
+
+func harmsOf(fixes []Fix) []*harm.Harm {
+	harms := make([]*harm.Harm, len(fixes))
+	for i := range fixes {
+		harms[i] = &fixes[i].Harm
+	}
+	return harms
+}
+
+// ranker hands out the failed jobs of the counted runs.
+type ranker struct {
+	view     history.View
+	found    Findings
+	failures []history.Failure
+	claimed  map[*history.Job]bool
+}
+
+// claim takes those of some failures that match and that nothing has claimed yet.
+func (r *ranker) claim(among []history.Failure, match func(history.Failure) bool) []history.Failure {
+	taken := collect.Filter(among, func(f history.Failure) bool { return !r.claimed[f.Job] && match(f) })
+	for _, f := range taken {
+		r.claimed[f.Job] = true
+	}
+	return taken
+}
+
+func harmOf(failures []history.Failure) harm.Harm {
+	var h harm.Harm
+	for _, f := range failures {
+		h.Hit(f.Run, true)
+	}
+	return h
+}
+
+// stillHappens reports whether some failures, oldest first, are a problem of the present.
+func (r *ranker) stillHappens(failures []history.Failure) bool {
+	runs := history.Runs(collect.Map(failures, func(f history.Failure) *history.Run { return f.Run }))
+	return r.view.StillInUse(runs.Times(), history.Week)
+}

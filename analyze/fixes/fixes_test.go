@@ -1,0 +1,109 @@
+package fixes_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"almanac/analyze"
+	"almanac/analyze/fixes"
+	"almanac/analyze/history"
+	"almanac/analyze/history/planted"
+	"almanac/data"
+	"almanac/internal/utc"
+)
+
+type entry struct {
+	Kind         fixes.Kind
+	Name         string
+	Broken       bool
+	RerunSeconds float64
+}
+
+func wantFixes(t *testing.T, h *planted.History, want ...entry) {
+	t.Helper()
+	repo := h.Store()
+	record, err := analyze.Build(
+		repo,
+		repo.State,
+		h.Config(""),
+		analyze.Query{Window: h.Window(), Now: h.Window().Until},
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []entry
+	for _, fix := range record.FixFirst {
+		got = append(
+			got,
+			entry{Kind: fix.Kind, Name: fix.Name, Broken: fix.Broken, RerunSeconds: fix.Harm.RerunSeconds},
+		)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+var passes = planted.Printing("")
+
+func repeat(h *planted.History, times int, attempts ...planted.Attempt) {
+	for range times {
+		h.Add(data.Run{}, attempts...)
+	}
+}
+
+func TestUnlikeThingsAreRankedByHarm(t *testing.T) {
+	h := planted.New(t)
+	repeat(h, 2, planted.Printing(planted.GoTestsFail("boom", "TestCart")), passes)
+	repeat(h, 4, planted.Printing(planted.Unreachable), passes)
+	repeat(h, 1, planted.Printing("something odd"), passes)
+	h.Add(data.Run{Event: history.PullRequest}, planted.Printing(planted.GoTestsFail("boom", "TestOwn")))
+	repeat(h, 1, planted.Printing(planted.CompileError))
+	wantFixes(t, h,
+		entry{Kind: fixes.Job, Name: "test", Broken: true},
+		entry{Kind: fixes.Cause, Name: planted.Unreachable, RerunSeconds: 240},
+		entry{Kind: fixes.Test, Name: "shop::TestCart", RerunSeconds: 120},
+		entry{Kind: fixes.Job, Name: "test", RerunSeconds: 60},
+	)
+}
+
+func TestABrokenTestStandsForItsJob(t *testing.T) {
+	h := planted.New(t)
+	repeat(h, 1, passes)
+	repeat(h, 3, planted.Printing(planted.GoTestsFail("boom", "TestCart")))
+	wantFixes(t, h, entry{Kind: fixes.Test, Name: "shop::TestCart", Broken: true})
+}
+
+func TestACauseThatHasStoppedNeedsNoFix(t *testing.T) {
+	h := planted.New(t)
+	repeat(h, 4, planted.Printing(planted.Unreachable), passes)
+	h.Wait(10 * utc.Day)
+	repeat(h, 1, passes)
+	wantFixes(t, h)
+}
+
+func TestABadRunnerTakesItsJobsFailures(t *testing.T) {
+	on := func(runner, output string) planted.Attempt {
+		attempt := planted.Printing(output)
+		attempt.Jobs[0].Runner = runner
+		return attempt
+	}
+	h := planted.New(t)
+	for i := range 12 {
+		h.Add(data.Run{}, on(fmt.Sprint("rack-", i%3), ""))
+		h.Add(data.Run{}, on("rack-9", planted.DiskFull), on("rack-1", ""))
+	}
+	wantFixes(t, h, entry{Kind: fixes.Runner, Name: "rack-9", RerunSeconds: 720})
+}
+
+func TestALongQueueIsAFix(t *testing.T) {
+	h := planted.New(t)
+	h.Pace = 3 * utc.Hour
+	repeat(
+		h,
+		6,
+		planted.Attempt{Jobs: []planted.Job{{Name: "test", Labels: "gpu", Wait: 50 * utc.Minute, Seconds: 60}}},
+	)
+	wantFixes(t, h, entry{Kind: fixes.Queue, Name: "gpu"})
+}
