@@ -2,15 +2,24 @@ package harvest
 
 import (
 	"context"
+	"slices"
 
 	"almanac/data"
 	"almanac/internal/gh"
 )
 
+// AttemptOption adds to what LatestAttempt fetches.
+type AttemptOption int
+
+// WithLogs fetches the logs of the jobs that failed or timed out.
+const WithLogs AttemptOption = iota + 1
+
 // LatestAttempt fetches the rows of a listed run's latest attempt, as a harvest would store them: the run, the attempt,
 // and its jobs, steps and annotations. It stores nothing.
-func LatestAttempt(ctx context.Context, client *gh.Client, listed *gh.Run) (*data.Rows, error) {
-	jobs, err := client.Jobs(ctx, listed.ID, "latest")
+func LatestAttempt(
+	ctx context.Context, client *gh.Client, listed *gh.Run, options ...AttemptOption,
+) (*data.Rows, error) {
+	jobs, err := client.Jobs(ctx, listed.ID, gh.LatestAttempt)
 	if err != nil {
 		return nil, err
 	}
@@ -20,12 +29,13 @@ func LatestAttempt(ctx context.Context, client *gh.Client, listed *gh.Run) (*dat
 	rows := &data.Rows{Runs: []data.Run{r.Run}, Attempts: r.attempts}
 	addJobs(rows, r, jobs)
 
-	reader := annotationReader{client: client}
+	reader := newCauseReader(client, slices.Contains(options, WithLogs))
 	var noted data.Rows
 	if err := reader.readRun(ctx, r, &noted); err != nil {
 		return nil, err
 	}
 	rows.Annotations = noted.Annotations
+	rows.Logs = noted.Logs
 	states := map[int64]data.AnnotationState{}
 	for _, job := range noted.Jobs {
 		states[job.ID] = job.Annotations

@@ -57,7 +57,7 @@ func (f *fixture) wantAnnotationRequests(want int) {
 	}
 }
 
-func TestOnlyAJobThatCouldBeATimeoutCostsARequest(t *testing.T) {
+func TestWhichCancelledJobsCostARequest(t *testing.T) {
 	for name, c := range map[string]struct {
 		conclusion string
 		took       utc.Time
@@ -68,9 +68,8 @@ func TestOnlyAJobThatCouldBeATimeoutCostsARequest(t *testing.T) {
 		"cancelled after half an hour": {conclusion: data.Cancelled, took: 30 * utc.Minute, wantAsked: true},
 		"cancelled at about a minute":  {conclusion: data.Cancelled, took: 58 * utc.Second, wantAsked: true},
 		"cancelled sooner":             {conclusion: data.Cancelled, took: 40 * utc.Second},
-		"cancelled in the queue":       {conclusion: data.Cancelled, took: utc.Day, noRunner: true},
-		"failed":                       {conclusion: data.Failure, took: 30 * utc.Minute},
-		"said to have timed out":       {conclusion: data.TimedOut, took: 30 * utc.Minute},
+		"cancelled in the queue":       {conclusion: data.Cancelled, took: 5 * utc.Minute, noRunner: true},
+		"taken by no runner":           {conclusion: data.Cancelled, took: 15 * utc.Minute, noRunner: true, wantAsked: true},
 		"on a runner without a name": {
 			conclusion: data.Cancelled, took: 30 * utc.Minute, noRunner: true, hasSteps: true, wantAsked: true,
 		},
@@ -217,7 +216,7 @@ func TestABudgetLeavesAnnotationsPendingForTheNextHarvest(t *testing.T) {
 	f := newFixture(t)
 	run := f.addRun(daysAgo(1))
 	for range 3 {
-		f.addCancelledJob(run, 30*utc.Minute, timedOut)
+		f.addCancelledJob(run, 30*utc.Minute, byHand)
 	}
 
 	summary := f.harvestCutShort(listingRequests + 2) // the jobs, and the annotations of one

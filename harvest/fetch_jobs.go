@@ -7,7 +7,7 @@ import (
 	"almanac/internal/gh"
 )
 
-// fetchJobs fetches what a run lacks of its attempts, its jobs and their annotations.
+// fetchJobs fetches what a run lacks of its attempts, its jobs, and their annotations and logs.
 // It sends on the rows that it got even if it then fails, as their requests are paid for.
 func (f *fetcher) fetchJobs(ctx context.Context, t *task) error {
 	got := &data.Rows{}
@@ -16,7 +16,7 @@ func (f *fetcher) fetchJobs(ctx context.Context, t *task) error {
 		err = f.listAttemptsAndJobs(ctx, t.run, got)
 	}
 	if err == nil {
-		err = f.annotations.readRun(ctx, t.run, got)
+		err = f.causes.readRun(ctx, t.run, got)
 	}
 	if got.Len() == 0 && err != nil {
 		return err
@@ -27,6 +27,7 @@ func (f *fetcher) fetchJobs(ctx context.Context, t *task) error {
 		rows.Jobs = append(rows.Jobs, got.Jobs...)
 		rows.Steps = append(rows.Steps, got.Steps...)
 		rows.Annotations = append(rows.Annotations, got.Annotations...)
+		rows.Logs = append(rows.Logs, got.Logs...)
 	}
 	f.outcomes <- outcome{task: t, addRows: addRows, partial: err != nil}
 	return err

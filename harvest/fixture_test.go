@@ -32,6 +32,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, options: harvest.Options{Config: config.Default(), Window: utc.Always, Now: now}}
 	f.annotations = map[int64][]gh.Annotation{}
 	f.blobs = map[int64]string{}
+	f.logs = map[int64]string{}
 	f.address = f.start(t)
 	f.openEmptyStore()
 	return f
@@ -156,7 +157,7 @@ func (f *fixture) stored() *data.Rows {
 	all := &data.Rows{}
 	for _, day := range repo.Days(utc.Spans{utc.Always}) {
 		rows, err := repo.Load(day, data.RunTable, data.AttemptTable, data.JobTable, data.StepTable,
-			data.AnnotationTable, data.ArtifactTable, data.PullTable)
+			data.AnnotationTable, data.LogTable, data.ArtifactTable, data.PullTable)
 		if err != nil {
 			f.t.Fatal(err)
 		}
@@ -165,6 +166,7 @@ func (f *fixture) stored() *data.Rows {
 		all.Jobs = append(all.Jobs, rows.Jobs...)
 		all.Steps = append(all.Steps, rows.Steps...)
 		all.Annotations = append(all.Annotations, rows.Annotations...)
+		all.Logs = append(all.Logs, rows.Logs...)
 		all.Artifacts = append(all.Artifacts, rows.Artifacts...)
 		all.Pulls = append(all.Pulls, rows.Pulls...)
 	}

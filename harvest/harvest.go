@@ -16,11 +16,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"almanac/data"
 	"almanac/internal/config"
 	"almanac/internal/gh"
+	"almanac/internal/joblog"
 	"almanac/internal/utc"
 )
 
@@ -56,12 +58,12 @@ type Summary struct {
 // harvester is one harvest under way.
 type harvester struct {
 	Options
-	client      *gh.Client
-	store       *data.Writer
-	state       data.State // it is saved with each commit
-	index       *index
-	annotations *annotationReader
-	summary     Summary
+	client  *gh.Client
+	store   *data.Writer
+	state   data.State // it is saved with each commit
+	index   *index
+	causes  *causeReader
+	summary Summary
 }
 
 // Harvest fetches what the store lacks. Whatever the error, what was fetched is committed.
@@ -100,15 +102,19 @@ func newHarvester(client *gh.Client, store *data.Writer, o Options) *harvester {
 	o.Window = o.Window.Clip(utc.Span{Since: utc.Always.Since, Until: o.Now})
 	repo := store.Repo(client.Repo())
 	h := &harvester{
-		Options:     o,
-		client:      client,
-		store:       store,
-		state:       repo.State,
-		index:       newIndex(repo),
-		annotations: &annotationReader{client: client},
+		Options: o,
+		client:  client,
+		store:   store,
+		state:   repo.State,
+		index:   newIndex(repo),
+		causes:  newCauseReader(client, o.Config.Harvest.Logs),
 	}
 	// Days that were finished under another selection may have work left under this one.
-	if selection := o.Config.Selection(); h.state.FinishedFor != selection {
+	if selection := fmt.Sprint(
+		o.Config.Selection(),
+		o.Config.Harvest.Logs,
+		joblog.Version,
+	); h.state.FinishedFor != selection {
 		h.state.Finished = nil
 		h.state.FinishedFor = selection
 	}
@@ -163,7 +169,7 @@ func (h *harvester) summarize(tasks []*task) {
 	h.summary.RunsLeft = len(runsLeft)
 	h.summary.Requests = h.client.Requests()
 	h.summary.Workflows, h.summary.Artifacts = h.index.names()
-	if h.annotations.permission() == permissionRefused {
+	if h.causes.annotations.permission() == permissionRefused {
 		h.summary.Notes = append(h.summary.Notes, annotationsRefusedNote)
 	}
 }

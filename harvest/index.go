@@ -20,7 +20,9 @@ func newIndex(repo *data.Repo) *index {
 
 // load reads the stored runs of the days that touch within.
 func (x *index) load(within utc.Spans) error {
-	tables := []data.Table{data.RunTable, data.AttemptTable, data.ArtifactTable, data.JobTable, data.AnnotationTable}
+	tables := []data.Table{
+		data.RunTable, data.AttemptTable, data.ArtifactTable, data.JobTable, data.AnnotationTable, data.LogTable,
+	}
 	days, err := data.MapDays(x.repo, within, tables, storedRuns)
 	if err != nil {
 		return err
@@ -37,9 +39,9 @@ func (x *index) load(within utc.Spans) error {
 func storedRuns(rows *data.Rows) []*run {
 	attempts := data.GroupBy(rows.Attempts, func(a *data.Attempt) int64 { return a.RunID })
 	artifacts := data.GroupBy(rows.Artifacts, func(a *data.Artifact) int64 { return a.RunID })
-	cancelled := storedCancelledJobs(rows)
+	troubled := storedTroubledJobs(rows)
 	return collect.Map(rows.Runs, func(row data.Run) *run {
-		return &run{Run: row, attempts: attempts[row.ID], artifacts: artifacts[row.ID], cancelled: cancelled[row.ID]}
+		return &run{Run: row, attempts: attempts[row.ID], artifacts: artifacts[row.ID], troubled: troubled[row.ID]}
 	})
 }
 

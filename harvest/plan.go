@@ -21,16 +21,18 @@ type task struct {
 
 // plan lists what is still to be fetched, in the order of the selected runs.
 func (h *harvester) plan() []*task {
-	var tasks []*task
+	var tasks, backfill []*task
 	for _, r := range h.selected() {
-		if r.lacksJobs() || h.lacksAnnotations(r) {
+		if r.lacksJobs() || h.causes.owes(r) {
 			tasks = append(tasks, &task{run: r})
+		} else if h.isRetained(r) && !r.Gone && h.causes.canAddTo(r) {
+			backfill = append(backfill, &task{run: r})
 		}
 		for _, artifact := range h.downloadsOf(r) {
 			tasks = append(tasks, &task{run: r, artifact: artifact})
 		}
 	}
-	return tasks
+	return append(tasks, backfill...)
 }
 
 // downloadsOf lists the run's selected artifacts that are still to be read.
@@ -86,3 +88,6 @@ func (h *harvester) imminentLoss(r *run) utc.Time {
 	}
 	return loss
 }
+
+// isRetained reports whether a run is young enough for GitHub to have it still.
+func (h *harvester) isRetained(r *run) bool { return r.Created+h.retention() > h.Now }

@@ -96,7 +96,7 @@ func artifactRow(runID int64, a *gh.Artifact) data.Artifact {
 }
 
 // addJobs adds to rows the jobs of a run's completed attempts, with their steps, and notes in the run those that
-// could be timeouts.
+// are troubled.
 func addJobs(rows *data.Rows, r *run, jobs []gh.Job) {
 	first := firstAttempts(jobs)
 	for i := range jobs {
@@ -114,9 +114,7 @@ func addJobs(rows *data.Rows, r *run, jobs []gh.Job) {
 		for _, step := range job.Steps {
 			rows.Steps = append(rows.Steps, stepRow(&row, step))
 		}
-		if job.HadRunner() && wasCancelledAfterAMinute(&row) {
-			r.addCancelled(row)
-		}
+		r.noteIfTroubled(row, job.HadRunner())
 	}
 }
 

@@ -16,8 +16,8 @@ type run struct {
 	data.Run
 	attempts  []data.Attempt // in order of number; some may be missing, but never the latest
 	artifacts []data.Artifact
-	cancelled []*cancelledJob // those of its jobs that could be timeouts
-	seen      bool            // GitHub showed it during this harvest
+	troubled  []*troubledJob // those of its jobs of which more than the listing is wanted
+	seen      bool           // GitHub showed it during this harvest
 }
 
 func (r *run) latest() *data.Attempt { return &r.attempts[len(r.attempts)-1] }

@@ -26,6 +26,8 @@ type stub struct {
 	annotations map[int64][]gh.Annotation
 	// blobs has the content of artifacts by their id. Any other holds oneTestReport.
 	blobs map[int64]string
+	// logs has the logs of jobs by their id. The storage host has no other.
+	logs map[int64]string
 	// refuse gives the status with which to refuse a request, or 0 to serve it.
 	refuse func(r *http.Request) int
 
@@ -90,6 +92,19 @@ func (s *stub) start(t *testing.T) string {
 	})
 	mux.HandleFunc("/blobs/{id}", func(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprint(w, cmp.Or(s.blobs[idIn(r)], oneTestReport))
+	})
+	mux.HandleFunc("/repos/"+repoName+"/actions/jobs/{id}/logs", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, "http://"+r.Host+"/texts/"+r.PathValue("id"), http.StatusFound)
+	})
+	mux.HandleFunc("/texts/{id}", func(w http.ResponseWriter, r *http.Request) {
+		log, found := s.logs[idIn(r)]
+		if r.Header.Get("Authorization") != "" {
+			t.Error("the token went to the storage host")
+		}
+		if !found {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = fmt.Fprint(w, log)
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()

@@ -43,6 +43,7 @@ type Harvest struct {
 	Workflows     []string `toml:"workflows"`
 	Events        []string `toml:"events"`
 	Artifacts     Globs    `toml:"artifacts"`
+	Logs          bool     `toml:"logs"` // whether excerpts of failed jobs' logs are stored
 	RetentionDays int      `toml:"retention_days" min:"1"`
 	RateReserve   float64  `toml:"rate_reserve" max:"0.9"`
 	// A report may list one test name twice. These name the artifacts in which that is always another test, and those
@@ -86,7 +87,7 @@ func Default() *Config {
 		StoreRef: "refs/almanac/store",
 		Timezone: "UTC",
 		Schedule: "17 3 * * *",
-		Harvest:  Harvest{RetentionDays: 90, RateReserve: 0.2},
+		Harvest:  Harvest{Logs: true, RetentionDays: 90, RateReserve: 0.2},
 		Publish:  Publish{Branch: "gh-pages"},
 		Notify: Notify{
 			MaxNewIssues: 5,

@@ -22,6 +22,8 @@ var (
 	ErrCorrupt  = errors.New("the download does not match the digest that GitHub lists")
 )
 
+var errNoBlob = errors.New("404 Not Found")
+
 const (
 	// stallTimeout ends a download that has gone quiet. A slow one may take as long as it needs.
 	stallTimeout = time.Minute
@@ -35,7 +37,10 @@ func (c *Client) Download(ctx context.Context, id int64, digest string, limit in
 	mismatches := 0
 	for tries := 1; ; tries++ {
 		// The address lasts about a minute, so each try asks for its own.
-		address, err := c.blobAddress(ctx, id)
+		address, err := c.blobAddress(ctx, fmt.Sprintf("/actions/artifacts/%d/zip", id))
+		if IsGone(err) {
+			return nil, ErrExpired
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -63,22 +68,48 @@ func contradicts(digest string, content []byte) bool {
 	return hex.EncodeToString(got[:]) != want
 }
 
-// blobAddress asks the API where an artifact can be downloaded.
-func (c *Client) blobAddress(ctx context.Context, id int64) (*url.URL, error) {
+// blobAddress asks the API where the file at a path under the repository can be downloaded.
+func (c *Client) blobAddress(ctx context.Context, path string) (*url.URL, error) {
 	const maxRedirects = 1 // for a repository that was renamed
-	address, resp, err := c.Actions.DownloadArtifact(ctx, c.Owner, c.Name, id, maxRedirects)
-	if err != nil && resp != nil && resp.StatusCode >= http.StatusBadRequest {
-		// go-github gives these errors no type, and Status needs one.
-		err = &github.ErrorResponse{Response: resp.Response, Message: http.StatusText(resp.StatusCode)}
+	req, err := c.NewRequest(ctx, http.MethodGet, "repos/"+c.Repo()+path, nil)
+	if err != nil {
+		return nil, err
 	}
-	if IsGone(err) {
-		return nil, ErrExpired
+	for redirects := 0; ; redirects++ {
+		// The transport follows no redirect, so the token cannot go where one leads.
+		resp, err := c.Client.Client().Transport.RoundTrip(req)
+		if err != nil {
+			return nil, err
+		}
+		refusal := github.CheckResponse(resp)
+		_ = resp.Body.Close()
+		address, err := resp.Location()
+		switch {
+		case resp.StatusCode >= http.StatusBadRequest:
+			return nil, refusal
+		case err != nil:
+			return nil, fmt.Errorf("%s answered %s, with no address to download from", req.URL, resp.Status)
+		case resp.StatusCode != http.StatusMovedPermanently:
+			return address, nil
+		case redirects == maxRedirects || address.Host != req.URL.Host || address.Scheme != req.URL.Scheme:
+			return nil, fmt.Errorf("%s has moved to %s, which is not followed", req.URL, address.Hostname())
+		}
+		req.URL = address
 	}
-	return address, err
 }
 
-// fetchBlob never puts the address in an error, because it is a credential.
-func (c *Client) fetchBlob(ctx context.Context, address *url.URL, limit int64) ([]byte, error) {
+// fetchBlob downloads at most limit bytes.
+func (c *Client) fetchBlob(ctx context.Context, address *url.URL, limit int64) (content []byte, err error) {
+	err = c.readBlob(ctx, address, func(resp *http.Response) error {
+		content, err = readBody(resp, limit)
+		return err
+	})
+	return content, err
+}
+
+// readBlob passes the storage host's reply to read, if its status is 200. It never puts the address in an error,
+// because that is a credential.
+func (c *Client) readBlob(ctx context.Context, address *url.URL, read func(*http.Response) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTimeout, func() { cancel(errors.New("no data for a minute")) })
@@ -86,19 +117,22 @@ func (c *Client) fetchBlob(ctx context.Context, address *url.URL, limit int64) (
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, errors.New("GitHub gave a bad download address")
+		return errors.New("GitHub gave a bad download address")
 	}
 	resp, err := c.blobs.Do(req)
 	if err != nil {
 		// Do's error is always a url.Error, which prints the address. The error inside it does not.
-		return nil, fmt.Errorf("download from %s: %w", address.Hostname(), errors.Unwrap(err))
+		return fmt.Errorf("download from %s: %w", address.Hostname(), errors.Unwrap(err))
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if resp.StatusCode == http.StatusNotFound {
+		return fmt.Errorf("download from %s: %w", address.Hostname(), errNoBlob)
+	}
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("download from %s: %s", address.Hostname(), resp.Status)
 	}
 	resp.Body = watchedBody{ReadCloser: resp.Body, stall: stall}
-	content, err := readBody(resp, limit)
-	if resp.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("download from %s: %s", address.Hostname(), resp.Status)
-	}
-	return content, err
+	return read(resp)
 }
 
 // watchedBody puts off a timer for as long as it is being read.

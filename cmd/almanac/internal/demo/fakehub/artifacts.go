@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 
 	"github.com/google/go-github/v93/github"
 
@@ -61,7 +60,7 @@ func (s *Server) redirectToBlob(req *http.Request) reply {
 
 // serveBlob stands for the storage host, which refuses a request that carries the token.
 func (s *Server) serveBlob(w http.ResponseWriter, r *http.Request) {
-	id := number(strings.TrimPrefix(r.URL.Path, "/"))
+	id := number(r.PathValue("artifact"))
 	leaked := r.Header.Get("Authorization") != ""
 	var a *Artifact
 	s.Do(func() {

@@ -19,7 +19,7 @@ type Server struct {
 	Issues []*Issue
 	// Requests lists every API request so far, as "METHOD path?query".
 	Requests []string
-	// Downloads counts the blob requests for each artifact, and Leaks those that carried a token.
+	// Downloads counts the blob requests for each artifact, and Leaks those for artifacts or logs that carried a token.
 	Downloads map[int64]int
 	Leaks     int
 	// Intercept sees every API and blob request first, outside the lock. It may call serve, or answer itself.
@@ -36,7 +36,10 @@ type Server struct {
 func Start(world *World, now time.Time) *Server {
 	s := &Server{World: world, Now: now, Downloads: map[int64]int{}}
 	s.Reindex()
-	s.blobs = httptest.NewServer(s.intercepted(s.serveBlob))
+	storage := http.NewServeMux()
+	storage.HandleFunc("GET /{artifact}", s.serveBlob)
+	storage.HandleFunc("GET /logs/{job}", s.serveLog)
+	s.blobs = httptest.NewServer(s.intercepted(storage.ServeHTTP))
 	s.api = httptest.NewServer(s.admitted(s.intercepted(s.routes().ServeHTTP)))
 	s.URL = s.api.URL
 	return s
@@ -124,6 +127,7 @@ func (s *Server) routes() *http.ServeMux {
 		"GET /actions/runs/{run}":                    s.getRun,
 		"GET /actions/runs/{run}/attempts/{attempt}": s.getRun,
 		"GET /actions/runs/{run}/jobs":               s.listJobs,
+		"GET /actions/jobs/{job}/logs":               s.redirectToLog,
 		"GET /check-runs/{job}/annotations":          s.listAnnotations,
 		"GET /actions/runs/{run}/artifacts":          s.listArtifacts,
 		"GET /actions/artifacts":                     s.listArtifacts,

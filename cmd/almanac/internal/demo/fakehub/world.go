@@ -71,6 +71,10 @@ type Job struct {
 	NoRunner    bool
 	Steps       []Step
 	Annotations []Annotation // they are shown once the job has ended
+	// Log makes its log when that is asked for. If it is nil, the storage host answers 404, as for a lost runner.
+	Log func() []byte
+	// LogExpired makes the API answer 410 for its log.
+	LogExpired bool
 }
 
 // Step is a step. Each begins when the one before it ends.

@@ -1,0 +1,90 @@
+package harvest
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"almanac/data"
+	"almanac/internal/gh"
+	"almanac/internal/joblog"
+)
+
+const (
+	// edgeSize is how many bytes of a log's start and end are looked at here.
+	edgeSize = 2048
+	// errorMark is on the lines that the runner also turns into annotations.
+	errorMark = "##[error]"
+	// lastWords is what a runner prints when it has seen a job through.
+	lastWords = "Cleaning up orphan processes"
+)
+
+var errNotALog = errors.New("the download is a web page, and no log; a proxy may have answered in GitHub's place")
+
+// readLog adds the row of a job's log to rows. If the log leaves open why the job ended, its annotations become pending.
+func (c *causeReader) readLog(ctx context.Context, job *troubledJob, rows *data.Rows) error {
+	if job.noRunner {
+		job.setLog(data.Log{State: data.LogGone}, rows)
+		return nil
+	}
+	var read excerptedLog
+	err := c.client.ReadLog(ctx, job.ID, read.from)
+	if errors.Is(err, gh.ErrNoLog) {
+		job.setLog(data.Log{State: data.LogGone}, rows)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	job.setLog(data.Log{State: data.LogRead, Parser: joblog.Version, Excerpt: read.excerpt}, rows)
+	if job.Annotations == data.AnnotationsNotAsked && !read.saysAll() {
+		job.setAnnotations(data.AnnotationsPending, rows)
+	}
+	return nil
+}
+
+// excerptedLog is what is left of a log that was streamed.
+type excerptedLog struct {
+	excerpt string
+	end     tail
+}
+
+func (l *excerptedLog) from(log io.Reader) (err error) {
+	buffered := bufio.NewReaderSize(log, edgeSize)
+	start, err := buffered.Peek(edgeSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) && !joblog.IsLog(start) {
+		return errNotALog
+	}
+	l.end = nil
+	l.excerpt, err = joblog.Excerpt(io.TeeReader(buffered, &l.end))
+	return err
+}
+
+// saysAll reports whether the job's annotations can only repeat the log. They say more if the log breaks off, as when
+// the runner is lost, and they are what a timeout or a runner's failure is counted by.
+func (l *excerptedLog) saysAll() bool {
+	end := strings.TrimSpace(string(l.end))
+	lastLine := end[strings.LastIndexByte(end, '\n')+1:]
+	if !strings.Contains(end, lastWords) && !strings.Contains(lastLine, errorMark) {
+		return false
+	}
+	kind := joblog.Explain(joblog.Job{Excerpt: l.excerpt}, nil).Kind
+	return kind != joblog.Unknown && kind != joblog.Timeout && kind != joblog.Runner
+}
+
+// tail keeps the last edgeSize bytes that are written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p[max(len(p)-edgeSize, 0):]...)
+	if excess := len(*t) - edgeSize; excess > 0 {
+		*t = append((*t)[:0], (*t)[excess:]...)
+	}
+	return len(p), nil
+}
