@@ -171,6 +171,7 @@ func verdictAlerts(v history.View, defaultBranch *branch.Branch, heads []*verdic
 		verdict.BackstopAlerts(v),
 		verdict.WorkflowAlerts(v, defaultBranch.FailingWorkflows()),
 		verdict.PullAlerts(v, heads),
+		verdict.RollbackAlerts(v, heads),
 		verdict.UnmatchedAlerts(v),
 	)
 }

@@ -8,7 +8,7 @@ import (
 	"almanac/internal/gh"
 )
 
-// AttemptOption adds to what LatestAttempt fetches.
+// AttemptOption adds to what LatestAttempt and WholeRun fetch.
 type AttemptOption int
 
 // WithLogs fetches the logs of the jobs that failed or timed out.
@@ -28,11 +28,18 @@ func LatestAttempt(
 	r := &run{Run: runRow(listed), attempts: []data.Attempt{attempt}}
 	rows := &data.Rows{Runs: []data.Run{r.Run}, Attempts: r.attempts}
 	addJobs(rows, r, jobs)
+	if err := addCauses(ctx, client, r, rows, options); err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
 
+// addCauses adds the annotations, and if asked the logs, that explain those of a run's jobs which rows has.
+func addCauses(ctx context.Context, client *gh.Client, r *run, rows *data.Rows, options []AttemptOption) error {
 	reader := newCauseReader(client, slices.Contains(options, WithLogs))
 	var noted data.Rows
 	if err := reader.readRun(ctx, r, &noted); err != nil {
-		return nil, err
+		return err
 	}
 	rows.Annotations = noted.Annotations
 	rows.Logs = noted.Logs
@@ -43,5 +50,5 @@ func LatestAttempt(
 	for i := range rows.Jobs {
 		rows.Jobs[i].Annotations = states[rows.Jobs[i].ID]
 	}
-	return rows, nil
+	return nil
 }

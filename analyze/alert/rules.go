@@ -10,6 +10,8 @@ const (
 	WorkflowFailing     Rule = "workflow-failing"
 	NightlyBackstop     Rule = "nightly-backstop"
 	PullsNotGreenAtOnce Rule = "pr-first-attempt-green"
+	OuterReruns         Rule = "outer-reruns"
+	FullMatrixRed       Rule = "full-matrix-red"
 
 	TestBreach          Rule = "test-breach"
 	TestBroken          Rule = "test-broken"
@@ -79,6 +81,8 @@ var traits = map[Rule]ruleTraits{
 	WorkflowFailing:        {severity: Warning, place: InWorkflows},
 	NightlyBackstop:        {severity: Error, place: InBackstops},
 	PullsNotGreenAtOnce:    {severity: Warning, place: InPullRequests},
+	OuterReruns:            {severity: Warning, place: InPullRequests},
+	FullMatrixRed:          {severity: Warning, place: InPullRequests},
 	TestBreach:             {severity: Error, place: InTests},
 	TestBroken:             {severity: Warning, place: InTests},
 	TestRising:             {severity: Warning, place: InTests},

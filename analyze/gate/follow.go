@@ -45,11 +45,16 @@ func Follow(own Run, uploads []string, evidence FollowEvidence) (Run, error) {
 	return matched, nil
 }
 
+// IsSkipMarker reports whether an artifact's name says that its run skipped.
+func IsSkipMarker(name string) bool {
+	return strings.HasPrefix(name, skipMarkerStart)
+}
+
 // onlySkipMarker is the skip marker among some artifacts, or "".
 func onlySkipMarker(artifacts []string) (string, error) {
 	marker := ""
 	for _, name := range artifacts {
-		if !strings.HasPrefix(name, skipMarkerStart) {
+		if !IsSkipMarker(name) {
 			continue
 		}
 		if marker != "" && marker != name {

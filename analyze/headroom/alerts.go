@@ -114,7 +114,7 @@ func unmeasuredGates(m *moment) []alert.Alert {
 	}
 	unmeasured := map[string]bool{}
 	for _, entry := range m.constants.Bundles {
-		if entry.GateArmed {
+		if entry.Armed() {
 			unmeasured[entry.Job] = true
 		}
 	}

@@ -46,8 +46,7 @@ func (m *moment) checkHealth() []Check {
 		checkStageEvents(summarised),
 		checkCadence(summarised, &c.Health),
 	}
-	isArmed := func(entry config.Bundle) bool { return entry.GateArmed }
-	if len(c.Health.GatedLabels) > 0 || slices.ContainsFunc(c.Bundles, isArmed) {
+	if len(c.Health.GatedLabels) > 0 || slices.ContainsFunc(c.Bundles, config.Bundle.Armed) {
 		checks = append(checks, m.checkGateWithheld(summarised))
 	}
 	return checks

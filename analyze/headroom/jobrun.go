@@ -159,7 +159,7 @@ func (j *JobRun) concluded(conclusion string) bool {
 
 // armed reports whether the configuration says that the gate fails this job in earnest.
 func (j *JobRun) armed(c *config.Headroom) bool {
-	if j.entry != nil && j.entry.GateArmed {
+	if j.entry != nil && j.entry.Armed() {
 		return true
 	}
 	return j.summarised() && j.Summary.Label != nil && slices.Contains(c.Health.GatedLabels, *j.Summary.Label)

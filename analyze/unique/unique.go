@@ -12,9 +12,10 @@ import (
 
 // Job is the tests that one job, or one leg of a matrix, selects.
 type Job struct {
-	Name  string
-	Tier  string // its OS family; only jobs of one tier are compared
-	Tests map[testid.ID]Test
+	Name   string
+	Tier   string // its OS family; only jobs of one tier are compared
+	Tests  map[testid.ID]Test
+	Source Source
 }
 
 // Test is what is known of a selected test.
@@ -22,6 +23,10 @@ type Test struct {
 	File    string
 	Markers []string
 	Seconds float64
+	// WholeFile is set for an item of a listing that is a file, and so selects all the tests in it.
+	WholeFile bool
+	// Unqualified is set for an item of a listing that may lack the start of its id, such as its package or binary.
+	Unqualified bool
 }
 
 // Overlap is the tests that two jobs share.

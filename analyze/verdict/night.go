@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
@@ -34,10 +35,17 @@ type Night struct {
 	Problem string      `json:"problem"` // empty if it passed
 }
 
+// LastNight judges the last of a backstop's runs, which must have ended. Those before it tell what is usual.
+func LastNight(runs history.Runs, want *config.Backstop) Night {
+	nights := judgeNights(runs, want, utc.Always.Until)
+	return nights[len(nights)-1]
+}
+
 // judgeNights judges the runs that had ended by a time, oldest first.
 func judgeNights(runs history.Runs, want *config.Backstop, at utc.Time) []Night {
 	var nights []Night
 	var sizes []float64 // of the nights that succeeded and have reports
+	var lastPassed *history.Attempt
 	for _, r := range runs {
 		a := r.LastEndedBy(at)
 		if a == nil {
@@ -46,12 +54,38 @@ func judgeNights(runs history.Runs, want *config.Backstop, at utc.Time) []Night 
 		reports := lastReports(r, a)
 		night := Night{RunID: r.ID, At: r.Created, SHA: r.SHA, Tests: reports.tests}
 		night.Status, night.Problem = judgeNight(r, a, reports, testsNeeded(want, sizes))
+		// A suite that skips most of its tests by design says how many it runs, with min_tests.
+		if night.Status == NightPassed && want.MinTests == nil && reports.skipped > reports.tests {
+			night.Status = NightFailed
+			night.Problem = fmt.Sprintf("succeeded, but skipped %d of its %d tests",
+				reports.skipped, reports.skipped+reports.tests)
+		}
 		nights = append(nights, night)
+		if night.Status == NightPassed {
+			lastPassed = a
+		} else if skipsAJobOf(a, lastPassed) {
+			continue // a suite has not shrunk because its job is skipped, however long that goes on
+		}
 		if a.Outcome == history.Succeeded && reports.tests > 0 && !reports.missing {
 			sizes = append(sizes, float64(reports.tests))
 		}
 	}
 	return nights
+}
+
+// skipsAJobOf reports whether an attempt skipped a job that succeeded in an earlier one, which may be nil.
+// A matrix that is skipped is listed once, without the values of its legs.
+func skipsAJobOf(a, earlier *history.Attempt) bool {
+	if earlier == nil {
+		return false
+	}
+	return slices.ContainsFunc(a.Jobs, func(j *history.Job) bool {
+		name, _, _ := strings.Cut(j.Name, "${{")
+		ranBefore := func(then *history.Job) bool {
+			return then.Conclusion == data.Success && strings.HasPrefix(then.Name, name)
+		}
+		return j.Conclusion == data.Skipped && slices.ContainsFunc(earlier.Jobs, ranBefore)
+	})
 }
 
 // testsNeeded is the fewest tests that a night must run. A min_tests of 0 is for a workflow that uploads no reports.
@@ -66,8 +100,9 @@ func testsNeeded(want *config.Backstop, earlierSizes []float64) int {
 
 // nightReports sums up the last report of each lane.
 type nightReports struct {
-	tests  int
-	failed int
+	tests   int
+	failed  int
+	skipped int
 	// missing is set if some report is known to exist, or may, and has not been read.
 	missing bool
 }
@@ -84,6 +119,7 @@ func lastReports(r *history.Run, upTo *history.Attempt) nightReports {
 	for _, a := range artifacts {
 		if a.Attempt.Number == lastAttempts[a.Lane] {
 			reports.tests += a.Executions()
+			reports.skipped += int(a.Skipped)
 			reports.failed += int(a.Failed)
 			reports.missing = reports.missing || a.Missing()
 		}

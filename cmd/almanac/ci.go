@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/cmd/almanac/internal/ci"
+	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/internal/gh"
 	"almanac/render/comment"
@@ -26,6 +28,7 @@ func ciCommand(ws *workspace.Workspace) *cobra.Command {
 		memoryCommand(ws),
 		needsCommand(ws),
 		probeCommand(ws),
+		releaseCommand(ws),
 		routeCommand(ws),
 		shardCommand(ws),
 		testsCommand(ws),
@@ -80,19 +83,15 @@ Without --pr, judge the default branch, and open an incident if it is red.`,
 			if err != nil {
 				return err
 			}
-			if len(ws.Config.Verdicts.Required) == 0 {
-				ws.Logf("Note: verdicts.required names no workflow, so every head stays at running.")
-			}
 			step := ci.Verdict{
 				Client:   client,
-				Config:   &ws.Config.Verdicts,
+				Config:   ws.Config,
 				Step:     ws.Step(),
 				Checkout: workspace.Checkout(),
 				Pull:     pull,
 				Post:     post,
 				Pause:    2 * time.Second,
 				Reporter: comment.Reporter{
-					Repo:    client.Repo(),
 					RunID:   os.Getenv("GITHUB_RUN_ID"),
 					Attempt: os.Getenv("GITHUB_RUN_ATTEMPT"),
 				},
@@ -104,3 +103,38 @@ Without --pr, judge the default branch, and open an incident if it is red.`,
 	c.Flags().BoolVar(&post, "post", false, "write the comment or the incident")
 	return c
 }
+
+func releaseCommand(ws *workspace.Workspace) *cobra.Command {
+	var step ci.Release
+	var patience, interval float64
+	c := &cobra.Command{
+		Use:   "release",
+		Short: "Refuse to release a commit on which the nightly has not passed",
+		Long: `Check that each [[verdicts.backstop]] ran its whole suite on this very commit, and passed. It waits for a
+night that has begun, and exits 3 if one is missing, red, too slow or cannot be read.`,
+		Example: "  almanac ci release",
+		Args:    noArguments,
+		RunE: configured(ws, func(c *cobra.Command, _ []string) (err error) {
+			if interval <= 0 {
+				return fault.Usagef("--interval must be above 0")
+			}
+			if step.Client, err = ws.Client(c.Context()); err != nil {
+				return err
+			}
+			step.Config = ws.Config
+			step.Step = ws.Step()
+			step.SHA = cmp.Or(step.SHA, os.Getenv("GITHUB_SHA"))
+			step.Patience = seconds(patience)
+			step.Interval = seconds(interval)
+			return step.Run(c.Context())
+		}),
+	}
+	f := c.Flags()
+	f.StringVar(&step.SHA, "sha", "", "the `COMMIT` to release (default: GITHUB_SHA)")
+	f.StringArrayVar(&step.Workflows, "workflow", nil, "check only the backstop with this `FILE` name (default: all)")
+	f.Float64Var(&patience, "max-seconds", 3600, "wait this many `SECONDS` for a night that has begun")
+	f.Float64Var(&interval, "interval", 30, "the `SECONDS` between looks")
+	return c
+}
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

@@ -59,7 +59,8 @@ func uniqueCommand(ws *workspace.Workspace) *cobra.Command {
 		Use:   "unique JOB@RUNS-ON=FILE...",
 		Short: "Check that no two jobs of one OS tier select the same test",
 		Long: `Check that no two jobs of one OS tier select the same test. A FILE is a job's test reports, or a list of
-its test ids, one a line. A check that would prove nothing fails.`,
+its tests, as its runner prints it or one id or file a line.
+A check that would prove nothing fails.`,
 		Example: "  almanac ci unique fast@ubuntu-latest=fast.txt battery@ubuntu-latest=battery.xml",
 		Args:    someArguments,
 		RunE: configured(ws, func(_ *cobra.Command, jobs []string) error {

@@ -3,7 +3,7 @@ package main
 // The commands in this file are for CI that runs on Shaken Fist clusters. Nothing else needs them.
 
 import (
-	"time"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -13,14 +13,13 @@ import (
 
 const clusterHelp = "\nThe cluster is that of SHAKENFIST_API_URL, SHAKENFIST_NAMESPACE and SHAKENFIST_KEY."
 
-func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
-
 func headroomCommand(ws *workspace.Workspace) *cobra.Command {
 	var step shakenfist.Headroom
 	c := &cobra.Command{
 		Use:   "headroom",
 		Short: "Judge this job's cluster against the band",
 		Long: `Judge a headroom series. It exits 3 only if the cluster is oversubscribed and the gate is not withheld.
+CI_HEADROOM_GATE=false turns the gate off, and so does gate_armed = false in the job's [[headroom.bundle]].
 Any fault of the instrument, a usage error included, is a warning and exits 0.`,
 		Example: "  almanac ci headroom --series traces/headroom.jsonl --census traces/headroom-census.json " +
 			"--json summary.json",
@@ -29,6 +28,8 @@ Any fault of the instrument, a usage error included, is a warning and exits 0.`,
 		RunE: configured(ws, func(*cobra.Command, []string) error {
 			step.Config = &ws.Config.Headroom
 			step.Step = ws.Step()
+			step.Job = os.Getenv("GITHUB_JOB")
+			step.GateSetting = os.Getenv(shakenfist.GateVariable)
 			return step.Run()
 		}),
 	}
@@ -39,6 +40,8 @@ Any fault of the instrument, a usage error included, is a warning and exits 0.`,
 		"the `N` of records at which the census was cut off (default: headroom.census_limit)")
 	f.StringVar(&step.WaitsFile, "waits", "", "the `FILE` of waits for capacity")
 	f.StringVar(&step.Label, "label", "", "a `TEXT` that names this cluster")
+	f.StringVar(&step.Bundle, "bundle", "",
+		"the `NAME` of the artifact that this job uploads (default: found by the label and the job's key)")
 	f.StringVar(&step.RecordFile, "json", "", "write the summary record to this `FILE`")
 	return c
 }

@@ -63,8 +63,6 @@ func TestNothingIsPostedWithoutPost(t *testing.T) {
 	cmdtest.AddPush(w, cmdtest.SHA(9), "ci.yml", "success", cmdtest.Flaky("c::a", "late"))
 	hub := cmdtest.Serve(t, w)
 	m := cmdtest.NewMachine(t, hub)
-	cmdtest.Contains(t, m.AlmanacExits(exitDone, "ci verdict --pr 1").Stderr, "verdicts.required names no workflow")
-
 	m.Configure("[verdicts]\nrequired = ['ci.yml']")
 	cmdtest.Contains(t, m.Almanac("notify --sweep-only --post"), "No head is newly stale")
 	m.Almanac("harvest")

@@ -28,8 +28,15 @@ type Bundle struct {
 	Job       string `toml:"job" json:"job"`
 	Topology  string `toml:"topology" json:"topology,omitzero"`
 	GitHubJob string `toml:"github_job" json:"github_job,omitzero"`
-	GateArmed bool   `toml:"gate_armed" json:"gate_armed,omitzero"`
+	// GateArmed is nil if the entry does not say.
+	GateArmed *bool `toml:"gate_armed" json:"gate_armed,omitzero"`
 }
+
+// Armed reports whether the entry says that the gate can fail its job.
+func (b Bundle) Armed() bool { return b.GateArmed != nil && *b.GateArmed }
+
+// Disarmed reports whether the entry says that it cannot.
+func (b Bundle) Disarmed() bool { return b.GateArmed != nil && !*b.GateArmed }
 
 // Minimum is the smallest cluster that the tests can run on.
 type Minimum struct {

@@ -14,6 +14,10 @@ type Verdicts struct {
 	DeferralLabels []string   `toml:"deferral_labels" json:"deferral_labels" doc:"Labels that hold a pull request at running"`
 	IncidentLabels []string   `toml:"incident_labels" json:"incident_labels" doc:"Labels of an incident; the first finds it again"`
 	Backstops      []Backstop `toml:"backstop" json:"backstop" doc:"Nightly workflows that must run their tests"`
+
+	// The limits past which a routed pipeline is worth rolling back.
+	MaxRerunsPerPull float64 `toml:"max_reruns_per_pull" json:"max_reruns_per_pull" doc:"Re-runs for each pull request above which a routed pipeline alerts"`
+	MaxFullMatrixRed float64 `toml:"max_full_matrix_red" json:"max_full_matrix_red" max:"1" doc:"Share of full-matrix commits, red at the first attempt, above which it alerts"`
 }
 
 // Backstop is a scheduled workflow that runs the whole suite.
@@ -25,8 +29,10 @@ type Backstop struct {
 
 func defaultVerdicts() Verdicts {
 	return Verdicts{
-		DeferralLabels: []string{"pr:deferred", "pr:skip-ci"},
-		IncidentLabels: []string{"from:ci", "type:fix", "priority:P0", "status:triage"},
+		DeferralLabels:   []string{"pr:deferred", "pr:skip-ci"},
+		IncidentLabels:   []string{"from:ci", "type:fix", "priority:P0", "status:triage"},
+		MaxRerunsPerPull: 0.5,
+		MaxFullMatrixRed: 0.15,
 	}
 }
 

@@ -7,8 +7,10 @@ import (
 	"regexp"
 	"strings"
 
+	"almanac/analyze/history"
 	"almanac/analyze/verdict"
 	"almanac/internal/collect"
+	"almanac/internal/words"
 	"almanac/render/md"
 )
 
@@ -26,6 +28,8 @@ type Evidence struct {
 	Labels      []string        `json:"labels"`
 	Runs        map[string]*Run `json:"runs"` // by workflow; nil if none matches yet
 	State       verdict.Verdict `json:"state"`
+	// Colour follows from the rest.
+	Colour history.Colour `json:"-"`
 }
 
 // Run is the run that counts for a workflow.
@@ -35,8 +39,14 @@ type Run struct {
 	Correction string `json:"correction,omitempty"`
 	URL        string `json:"html_url"`
 	ID         int64  `json:"id"`
-	Attempt    int32  `json:"run_attempt"`
-	Status     string `json:"status"`
+	// RedAttempts counts those that failed before it passed, and Retried the executions that passed only on a retry.
+	// These and UnreadReports are known only on a green head.
+	RedAttempts   int      `json:"red_attempts,omitempty"`
+	Retried       int      `json:"retried,omitempty"`
+	RetriedTests  []string `json:"-"`
+	Attempt       int32    `json:"run_attempt"`
+	Status        string   `json:"status"`
+	UnreadReports bool     `json:"unread_reports,omitempty"`
 }
 
 // Fingerprint is a marker that differs whenever the evidence does.
@@ -70,7 +80,11 @@ func Verdict(e *Evidence, by Reporter) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "[ci] %s @%s on github-actions\n\n", e.State, e.Head)
 	text.WriteString(VerdictMarker + "\n")
-	text.WriteString(verdictSentences[e.State] + "\n\n")
+	text.WriteString(verdictSentences[e.State])
+	if e.Colour == history.Yellow {
+		text.WriteString(" It is **yellow**: something passed only on a retry or a re-run.")
+	}
+	text.WriteString("\n\n")
 	for _, workflow := range collect.SortedKeys(e.Runs) {
 		fmt.Fprintf(&text, "- %s: %s\n", md.Text(workflow), describeRun(e.Runs[workflow]))
 	}
@@ -90,6 +104,22 @@ func describeRun(run *Run) string {
 	text := fmt.Sprintf("%s/%s (%s, attempt %d)", run.Status, conclusion, run.URL, run.Attempt)
 	if run.Correction != "" {
 		text += "; " + run.Correction
+	}
+	return text + describePass(run)
+}
+
+// describePass says what it took for a run to pass. It is empty if that is known to be nothing.
+func describePass(run *Run) string {
+	const mostTests = 5
+	text := ""
+	if run.RedAttempts > 0 {
+		text += "; it passed on a re-run, after " + words.Count(run.RedAttempts, "failed attempt")
+	}
+	if run.Retried > 0 {
+		text += "; passed only on a retry: " + words.List(collect.Map(run.RetriedTests, md.Code), mostTests)
+	}
+	if run.UnreadReports {
+		text += "; not all its reports could be read, so a retry may have gone unseen"
 	}
 	return text
 }

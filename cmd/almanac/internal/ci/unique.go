@@ -10,6 +10,7 @@ import (
 	"almanac/data"
 	"almanac/harvest/artifact"
 	"almanac/harvest/junit"
+	"almanac/internal/clean"
 	"almanac/internal/config"
 	"almanac/internal/testid"
 	"almanac/internal/words"
@@ -41,6 +42,7 @@ func (u *Unique) Run() error {
 	if err != nil {
 		return err
 	}
+	unique.Respell(jobs)
 	result := unique.Compare(jobs, u.Config, true)
 	var faults []string
 	for _, overlap := range result.Overlaps {
@@ -76,20 +78,7 @@ func (u *Unique) checkGrowth() (faults []string, err error) {
 	if err != nil {
 		return nil, fault.AsUsage(err)
 	}
-	before, after := &base.Unique, u.Config
-	if !hasGrown(before, after) {
-		return nil, nil
-	}
-	return []string{fmt.Sprintf("the allowlist may only shrink, but went from %d of %d entries to %d of %d",
-		len(before.Allow), before.Ceiling, len(after.Allow), after.Ceiling)}, nil
-}
-
-// hasGrown reports whether an allowlist has a higher ceiling, or more entries. The change that first fills it is free.
-func hasGrown(before, after *config.Unique) bool {
-	if after.Ceiling > before.Ceiling {
-		return true
-	}
-	return len(before.Allow) > 0 && len(after.Allow) > len(before.Allow)
+	return unique.Growth(&base.Unique, u.Config), nil
 }
 
 var jobForm = regexp.MustCompile(`^(.+)@([^@=]+)=(.+)$`)
@@ -106,30 +95,39 @@ func (u *Unique) readJob(text string) (unique.Job, error) {
 	if tier == "" {
 		return unique.Job{}, fault.Usagef("the runner %s names no OS; give it a tier under [unique.tiers]", runsOn)
 	}
-	tests, err := readSelection(path)
+	tests, source, err := readSelection(path)
 	if err != nil {
 		return unique.Job{}, fmt.Errorf("job %s: %w", name, err)
 	}
-	return unique.Job{Name: name, Tier: tier, Tests: tests}, nil
+	return unique.Job{Name: name, Tier: tier, Tests: tests, Source: source}, nil
 }
 
 // selection is the tests that one job runs.
-type selection = map[testid.ID]unique.Test
+type selection map[testid.ID]unique.Test
 
-// readSelection reads a job's test reports or, if path holds none, a list of ids.
-func readSelection(path string) (selection, error) {
+// readSelection reads a job's test reports or, if path holds none, a listing.
+func readSelection(path string) (selection, unique.Source, error) {
 	contents, err := artifact.ReadPath(path, junit.ByProducer)
 	if err != nil {
-		return nil, err
+		return nil, unique.Reported, err
 	}
 	if len(contents.Damage) > 0 {
-		return nil, fmt.Errorf("%s, so its tests are not all known", contents.Damage[0])
+		return nil, unique.Reported, fmt.Errorf("%s, so its tests are not all known", contents.Damage[0])
 	}
-	if len(contents.Reports) == 0 {
-		return readListedTests(path)
+	if len(contents.Reports) > 0 {
+		return reportedTests(contents.Reports), unique.Reported, nil
 	}
+	text, err := clean.ReadFile(path)
+	if err != nil {
+		return nil, unique.Listed, err
+	}
+	tests, err := parseListing(string(text))
+	return tests, unique.Listed, err
+}
+
+func reportedTests(reports []artifact.File) selection {
 	tests := selection{}
-	for _, c := range artifact.Cases(contents.Reports) {
+	for _, c := range artifact.Cases(reports) {
 		if c.Outcome == data.TestSkipped {
 			continue
 		}
@@ -139,20 +137,5 @@ func readSelection(path string) (selection, error) {
 		}
 		tests[c.ID] = test
 	}
-	return tests, nil
-}
-
-// readListedTests reads one id a line. After a tab may come the test's markers, between commas or spaces.
-func readListedTests(path string) (selection, error) {
-	lines, err := readListFile(path)
-	if err != nil {
-		return nil, err
-	}
-	isSeparator := func(r rune) bool { return r == ',' || r == ' ' }
-	tests := selection{}
-	for _, line := range lines {
-		id, markers, _ := strings.Cut(line, "\t")
-		tests[testid.ID(canonical(id))] = unique.Test{Markers: strings.FieldsFunc(markers, isSeparator)}
-	}
-	return tests, nil
+	return tests
 }

@@ -39,7 +39,8 @@ func TestUnique(t *testing.T) {
 		{name: "an empty job", a: "c::x", b: "", fault: "would prove nothing"},
 		{name: "a marker that is allowed", a: "c::x\tquick, smoke", b: "c::x", config: smokeAllowed},
 		{name: "an entry that covers nothing", a: "c::x", b: "c::y", config: smokeAllowed, fault: "covers nothing"},
-		{name: "the first entry is free", a: "c::x\tsmoke", b: "c::x", config: smokeAllowed, base: "# none"},
+		{name: "the same entry", a: "c::x\tsmoke", b: "c::x", config: smokeAllowed, base: smokeAllowed},
+		{name: "a first entry", a: "c::x\tsmoke", b: "c::x", config: smokeAllowed, base: "# none", fault: "may only shrink"},
 		{
 			name:   "a raised ceiling",
 			a:      "c::x",
@@ -78,4 +79,81 @@ func TestUniqueMistakes(t *testing.T) {
 	cmdtest.FailsAs(t, uniqueStep(s, "a@big-box=cut.xml").Run(), fault.ErrUsage, "names no OS")
 	cmdtest.Fails(t, uniqueStep(s, "a@ubuntu-latest=cut.xml").Run(), "job a", "its tests are not all known")
 	cmdtest.Fails(t, uniqueStep(s, "a@ubuntu-latest=absent.txt").Run(), "job a", "absent.txt")
+}
+
+// The listings are in the forms that each runner prints.
+func TestUniqueReadsAListingAsItsReport(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		listing  string
+		reported string
+		other    string // a test that the listing does not select
+	}{
+		{
+			name: "pytest",
+			listing: "tests/test_a.py::TestB::test_c[a::b-1.5]\n\n=== warnings summary ===\n" +
+				"tests/test_a.py::test_d\n\n1/2 tests collected (1 deselected) in 0.01s\n",
+			reported: "tests.test_a.TestB::test_c[a::b-1.5]",
+			other:    "tests.test_a::test_d",
+		},
+		{name: "a file", listing: "./tests/test_a.py\r\n", reported: "tests.test_a.TestB::test_c", other: "tests.test_ab::test_c"},
+		{
+			name:     "go test",
+			listing:  "TestA\nok  \texample.com/m/a\t0.002s\n?   \texample.com/m/c\t[no test files]\n",
+			reported: "example.com/m/a::TestA/empty",
+			other:    "example.com/m/b::TestA",
+		},
+		{
+			name:     "nextest",
+			listing:  "shop::cart:\n    tests::adds\n    tests::slow (skipped)\n",
+			reported: "shop::cart::tests::adds",
+			other:    "shop::cart::tests::slow",
+		},
+		{name: "nextest on one line", listing: "shop::cart tests::adds\n", reported: "shop::cart::tests::adds", other: "shop::tests::adds"},
+		{name: "cargo test", listing: "tests::adds: test\n\n1 test, 0 benchmarks\n", reported: "shop::tests::adds", other: "shop::adds"},
+		{
+			name:     "dotnet test",
+			listing:  "The following Tests are available:\n    Shop.CartTests.Adds\n",
+			reported: "Shop.CartTests::Adds",
+			other:    "Shop.CartTests::AddsTwo",
+		},
+		{name: "surefire", listing: "shop.CartTest#adds", reported: "shop.CartTest::adds", other: "shop.CartTest::adds two"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := cmdtest.NewSandbox(t, nil)
+			s.Write("list", c.listing)
+			s.Write("same", junit(cmdtest.Passed(c.reported)))
+			s.Write("other", junit(cmdtest.Passed(c.other)))
+			cmdtest.FailsAs(t, uniqueStep(s, "a@linux=list", "b@linux=same").Run(), fault.ErrViolated)
+			cmdtest.Contains(t, s.Stdout(), "both select 1 test")
+			cmdtest.FailsAs(t, uniqueStep(s, "a@linux=list", "b@linux=list").Run(), fault.ErrViolated)
+			cmdtest.Contains(t, s.Stdout(), "both select 1 test")
+			cmdtest.Must(t, uniqueStep(s, "a@linux=list", "b@linux=other").Run())
+		})
+	}
+}
+
+func TestUniqueTakesNoWordsForATest(t *testing.T) {
+	s := cmdtest.NewSandbox(t, nil)
+	s.Write("a", "c::x")
+	for _, listing := range []string{
+		"\nno tests collected (2 deselected) in 0.01s\n",
+		"0 tests, 0 benchmarks\n",
+		"ok  \texample.com/m/a\t0.002s\n",
+		"No tests found, exiting with code 1\n",
+		"shop:\n    (no tests)\n",
+	} {
+		s.Write("b", listing)
+		cmdtest.FailsAs(t, uniqueStep(s, "a@linux=a", "b@linux=b").Run(), fault.ErrViolated)
+		cmdtest.Contains(t, s.Stdout(), "b selects no test")
+	}
+	for listing, want := range map[string]string{
+		"t/a.py::x\nERROR t/b.py\n1 test collected, 1 error in 0.05s\n": "not all known",
+		"TestA\nok  \tm/a\t0.002s\nFAIL\tm/b [build failed]\n":          "not all known",
+		"<Dir t>\n  <Module test_a.py>\n    <Function test_x>\n":        "has no test ids",
+		"tests/test_a.py: 2\n": "has no test ids",
+	} {
+		s.Write("b", listing)
+		cmdtest.Fails(t, uniqueStep(s, "a@linux=a", "b@linux=b").Run(), "job b", want)
+	}
 }

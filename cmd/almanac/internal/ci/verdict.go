@@ -12,12 +12,15 @@ import (
 	"almanac/render/comment"
 )
 
-const verdictTries = 4
+const (
+	verdictTitle = "almanac ci verdict"
+	verdictTries = 4
+)
 
 // Verdict reports on the head of a pull request, or of the default branch.
 type Verdict struct {
 	Client *gh.Client
-	Config *config.Verdicts
+	Config *config.Config
 	Step   actions.Step
 	// Checkout is the folder of a checkout of the default branch, whose workflow files say what must run.
 	Checkout string
@@ -28,6 +31,8 @@ type Verdict struct {
 	Reporter comment.Reporter
 	// Pause is the first wait after the evidence changed between two readings. Each later one is twice as long.
 	Pause time.Duration
+
+	passes map[attemptKey]passedRun // those that have been read
 }
 
 // subject is what gets a verdict: a pull request or the default branch.
@@ -56,6 +61,7 @@ const (
 
 // Run prints the verdict comment. With Post it also writes it, once two readings of the evidence agree.
 func (v *Verdict) Run(ctx context.Context) error {
+	v.passes = map[attemptKey]passedRun{}
 	var of subject = pullRequest{Verdict: v}
 	if v.Pull == 0 {
 		of = defaultBranch{Verdict: v}
@@ -79,7 +85,7 @@ func (v *Verdict) Run(ctx context.Context) error {
 			return v.print(evidence, text, result)
 		}
 	}
-	v.Step.Annotate(actions.Notice, "almanac ci verdict",
+	v.Step.Annotate(actions.Notice, verdictTitle,
 		"The runs kept changing, so nothing was posted. The next one to end reports again.")
 	return nil
 }
@@ -107,6 +113,7 @@ func (v *Verdict) print(evidence *comment.Evidence, text string, result outcome)
 	v.Step.Printf("%s", strings.TrimSuffix(text, "\n"))
 	return v.Step.Output(
 		"verdict", string(evidence.State),
+		"colour", string(evidence.Colour),
 		"head", evidence.Head,
 		"posted", strconv.FormatBool(result == posted),
 	)

@@ -37,12 +37,12 @@ func (v *Verdict) judgeRun(ctx context.Context, run *gh.Run) (judgedRun, error) 
 	if err != nil {
 		return judgedRun{}, fmt.Errorf("jobs of run %d: %w", run.ID, err)
 	}
-	attempt := history.JudgeAttempt(rows, v.Config.SummaryJobs)
+	attempt := history.JudgeAttempt(rows, v.Config.Verdicts.SummaryJobs)
 	// One attempt is too little to infer a timeout from, so GitHub's conclusion stands.
 	if attempt.MayHideATimeout() {
 		const warning = "The token cannot read annotations, so a timeout in run %d would pass for a cancellation. " +
 			"Give it checks: read."
-		v.Step.Annotate(actions.Warning, "almanac ci verdict", warning, run.ID)
+		v.Step.Annotate(actions.Warning, verdictTitle, warning, run.ID)
 		return asListed, nil
 	}
 	return judgedRun{state: verdict.StateOf(attempt), correction: verdict.Correction(attempt)}, nil

@@ -7,6 +7,7 @@ import (
 
 	"almanac/analyze/verdict"
 	"almanac/cmd/almanac/internal/incidents"
+	"almanac/internal/collect"
 	"almanac/internal/gh"
 	"almanac/render/comment"
 )
@@ -29,13 +30,15 @@ func (b defaultBranch) read(ctx context.Context) (*comment.Evidence, error) {
 		return nil, err
 	}
 	tip := head{
-		sha:   sha,
-		event: pushEvent,
-		owns:  func(run *gh.Run) bool { return run.Branch == branch && !run.Fork() },
+		repo:        repo.FullName,
+		sha:         sha,
+		anyWorkflow: len(triggers) == 0,
+		event:       pushEvent,
+		owns:        func(run *gh.Run) bool { return run.Branch == branch && !run.Fork() },
 	}
-	for _, workflow := range b.Config.Required {
+	for _, workflow := range collect.SortedKeys(triggers) {
 		trigger := triggers[workflow]
-		if !trigger.AdmitsBranch(branch) {
+		if !trigger.AdmitsBranch(branch) || !verdict.Counts(workflow, &b.Config.Verdicts) {
 			continue
 		}
 		tip.required = append(tip.required, workflow)
@@ -48,7 +51,7 @@ func (b defaultBranch) read(ctx context.Context) (*comment.Evidence, error) {
 
 // plan opens an incident for red alone, and keeps an open one up to date. Closing it is left to people.
 func (b defaultBranch) plan(ctx context.Context, evidence *comment.Evidence, text string) (write, error) {
-	open, err := incidents.ListOpen(ctx, b.Client, b.Config)
+	open, err := incidents.ListOpen(ctx, b.Client, &b.Config.Verdicts)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +69,7 @@ func (b defaultBranch) plan(ctx context.Context, evidence *comment.Evidence, tex
 		return newIncident{
 			title:  "The default branch is red at " + evidence.Head[:12],
 			body:   comment.IncidentMarker + "\n" + text,
-			labels: b.Config.IncidentLabels,
+			labels: b.Config.Verdicts.IncidentLabels,
 		}, nil
 	default:
 		return nil, nil

@@ -11,6 +11,7 @@ import (
 
 	"almanac/analyze/verdict"
 	"almanac/cmd/almanac/internal/workflows"
+	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/gh"
 	"almanac/render/comment"
@@ -18,6 +19,8 @@ import (
 
 // head is a commit that gets a verdict, and what must pass on it.
 type head struct {
+	// repo is the repository's present name. The configuration may have a former one, which GitHub redirects.
+	repo  string
 	sha   string
 	event string
 	// labels are those of its pull request.
@@ -25,6 +28,8 @@ type head struct {
 	// required has the file names of the workflows that must pass. Those also in conditional count only if they ran.
 	required    []string
 	conditional []string
+	// anyWorkflow is set if nothing says which workflows there are, so that each one that ran counts.
+	anyWorkflow bool
 	// owns tells this head's runs from those of the same commit on another branch or pull request.
 	owns func(*gh.Run) bool
 }
@@ -37,11 +42,11 @@ func (v *Verdict) triggers(event string) (map[string]workflows.Trigger, error) {
 		return nil, err
 	}
 	if len(triggers) == 0 {
-		for _, workflow := range v.Config.Required {
+		for _, workflow := range v.Config.Verdicts.Required {
 			triggers[workflow] = workflows.Trigger{Listens: true}
 		}
 	}
-	for _, workflow := range v.Config.Required {
+	for _, workflow := range v.Config.Verdicts.Required {
 		if _, found := triggers[workflow]; !found {
 			return nil, fmt.Errorf("verdicts.required names %s, which is not in %s", workflow, workflows.Folder)
 		}
@@ -49,31 +54,21 @@ func (v *Verdict) triggers(event string) (map[string]workflows.Trigger, error) {
 	return triggers, nil
 }
 
-// gather finds the run that counts for each required workflow, and has the head judged by those.
+// gather judges a head, and collects all that its comment tells.
 func (v *Verdict) gather(ctx context.Context, h head) (*comment.Evidence, error) {
 	if !fullSHA.MatchString(h.sha) {
 		return nil, fmt.Errorf("GitHub gave %q as the head, which is not a commit", h.sha)
 	}
-	runs, err := v.Client.RunsOfCommit(ctx, h.sha, h.event)
+	v.Reporter.Repo = h.repo
+	counted, notObserved, err := v.findCounted(ctx, h)
 	if err != nil {
 		return nil, err
 	}
-	evidence := &comment.Evidence{Head: h.sha, Labels: sortedLabels(h.labels), Runs: map[string]*comment.Run{}}
-	counted := map[string]*gh.Run{} // by workflow; nil for one that has no run yet
-	for _, workflow := range slices.Sorted(slices.Values(h.required)) {
-		run := newest(runs, func(run *gh.Run) bool { return v.counts(run, workflow, h) })
-		if run == nil && slices.Contains(h.conditional, workflow) {
-			evidence.NotObserved = append(evidence.NotObserved, workflow)
-			continue
-		}
-		counted[workflow] = run
-	}
-	if v.Config.FollowOn != "" && len(counted) > 0 {
-		run, err := v.findFollowOn(ctx, slices.Collect(maps.Values(counted)))
-		if err != nil {
-			return nil, err
-		}
-		counted[v.Config.FollowOn] = run
+	evidence := &comment.Evidence{
+		NotObserved: notObserved,
+		Head:        h.sha,
+		Labels:      sortedLabels(h.labels),
+		Runs:        map[string]*comment.Run{},
 	}
 	var states []verdict.State
 	for _, workflow := range collect.SortedKeys(counted) {
@@ -84,8 +79,61 @@ func (v *Verdict) gather(ctx context.Context, h head) (*comment.Evidence, error)
 		states = append(states, judged.state)
 		evidence.Runs[workflow] = evidenceOf(counted[workflow], judged)
 	}
-	evidence.State = verdict.Classify(states, v.Config.Defers(h.labels))
+	evidence.State = verdict.Classify(states, v.Config.Verdicts.Defers(h.labels))
+	v.addPasses(ctx, evidence, counted)
 	return evidence, nil
+}
+
+// findCounted finds the run that counts for each required workflow, which is nil for one that has no run yet.
+// notObserved lists the workflows that need not run, and did not.
+func (v *Verdict) findCounted(
+	ctx context.Context,
+	h head,
+) (counted map[string]*gh.Run, notObserved []string, err error) {
+	runs, err := v.Client.RunsOfCommit(ctx, h.sha, h.event)
+	if err != nil {
+		return nil, nil, err
+	}
+	if h.anyWorkflow {
+		h.required = v.workflowsOf(runs, h)
+	}
+	counted = map[string]*gh.Run{}
+	for _, workflow := range slices.Sorted(slices.Values(h.required)) {
+		run := newest(runs, func(run *gh.Run) bool { return v.counts(run, workflow, h) })
+		if v.excuses(run, workflow, h) {
+			notObserved = append(notObserved, workflow)
+		} else {
+			counted[workflow] = run
+		}
+	}
+	if followOn := v.Config.Verdicts.FollowOn; followOn != "" && len(counted) > 0 {
+		counted[followOn], err = v.findFollowOn(ctx, slices.Collect(maps.Values(counted)))
+	}
+	return counted, notObserved, err
+}
+
+// requiresAll reports whether verdicts.required is empty, which stands for every workflow but the advisory ones.
+func (v *Verdict) requiresAll() bool {
+	return len(v.Config.Verdicts.Required) == 0
+}
+
+// excuses reports whether a workflow has no say: it need not run and did not, or nobody named it and it was skipped.
+func (v *Verdict) excuses(run *gh.Run, workflow string, h head) bool {
+	if run == nil {
+		return slices.Contains(h.conditional, workflow)
+	}
+	return v.requiresAll() && run.Conclusion == data.Skipped
+}
+
+// workflowsOf lists the workflows that ran on a head, and have a say in its verdict.
+func (v *Verdict) workflowsOf(runs []gh.Run, h head) []string {
+	var names []string
+	for _, run := range runs {
+		if v.counts(&run, run.Workflow(), h) && verdict.Counts(run.Workflow(), &v.Config.Verdicts) {
+			names = append(names, run.Workflow())
+		}
+	}
+	return collect.Distinct(names)
 }
 
 // sortedLabels is never nil, so that a fingerprint has an empty list and not null.
@@ -100,7 +148,7 @@ func (v *Verdict) counts(run *gh.Run, workflow string, h head) bool {
 	return run.Path == workflows.Folder+"/"+workflow &&
 		run.SHA == h.sha &&
 		run.Event == h.event &&
-		strings.EqualFold(run.Repository.FullName, v.Client.Repo()) &&
+		strings.EqualFold(run.Repository.FullName, h.repo) &&
 		h.owns(run)
 }
 
@@ -139,15 +187,8 @@ func (v *Verdict) findFollowOn(ctx context.Context, counted []*gh.Run) (*gh.Run,
 		mentions = append(mentions, fmt.Sprintf(`\b%d\D+%d\b`, source.ID, source.Attempt))
 		earliest = min(earliest, source.Created)
 	}
-	listing := gh.Listing{
-		Path:  "/actions/workflows/" + url.PathEscape(v.Config.FollowOn) + "/runs",
-		Query: url.Values{"event": {"workflow_run"}, "created": {">=" + earliest.String()}},
-	}
-	var runs []gh.Run
-	err := v.Client.Walk(ctx, listing, nil, func(page *gh.Page) bool {
-		runs = append(runs, page.Runs...)
-		return true
-	})
+	query := url.Values{"event": {"workflow_run"}, "created": {">=" + earliest.String()}}
+	runs, err := v.Client.RunsOfWorkflow(ctx, v.Config.Verdicts.FollowOn, query, gh.SearchCap)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,17 +28,17 @@ func (p pullRequest) read(ctx context.Context) (*comment.Evidence, error) {
 	if pull.State != "open" {
 		return nil, fmt.Errorf("pull request %d is not open, so it gets no verdict", p.Pull)
 	}
-	required, err := p.requiredOn(ctx, pull)
-	if err != nil {
+	tip := head{
+		repo:   cmp.Or(pull.Base.Repo.FullName, p.Client.Repo()),
+		sha:    pull.Head.SHA,
+		event:  pullRequestEvent,
+		labels: pull.LabelNames(),
+		owns:   func(run *gh.Run) bool { return ranFor(run, pull) },
+	}
+	if err := p.addRequired(ctx, &tip, pull); err != nil {
 		return nil, err
 	}
-	return p.gather(ctx, head{
-		sha:      pull.Head.SHA,
-		event:    pullRequestEvent,
-		labels:   pull.LabelNames(),
-		required: required,
-		owns:     func(run *gh.Run) bool { return ranFor(run, pull) },
-	})
+	return p.gather(ctx, tip)
 }
 
 // ranFor reports whether GitHub ties a run to a pull request's present head. The same commit may be in others.
@@ -47,22 +48,22 @@ func ranFor(run *gh.Run, pull *gh.Pull) bool {
 	})
 }
 
-// requiredOn lists the workflows that a pull request starts, apart from the advisory ones.
-// Each must be in verdicts.required, so that a new workflow cannot be overlooked.
-func (p pullRequest) requiredOn(ctx context.Context, pull *gh.Pull) ([]string, error) {
+// addRequired notes the workflows that a pull request starts, apart from the advisory ones.
+// Each must be in verdicts.required unless that is empty, so that a new workflow cannot be overlooked.
+func (p pullRequest) addRequired(ctx context.Context, tip *head, pull *gh.Pull) error {
 	triggers, err := p.triggers(pullRequestEvent)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	tip.anyWorkflow = len(triggers) == 0
 	changedPaths := sync.OnceValues(func() ([]string, error) { return p.Client.ChangedPaths(ctx, pull) })
-	var required []string
 	for _, workflow := range collect.SortedKeys(triggers) {
 		trigger := triggers[workflow]
-		if !trigger.Listens || p.Config.Advisory.Match(workflow) {
+		if !trigger.Listens || p.Config.Verdicts.Advisory.Match(workflow) {
 			continue
 		}
-		if !slices.Contains(p.Config.Required, workflow) {
-			return nil, fmt.Errorf(
+		if !verdict.Counts(workflow, &p.Config.Verdicts) {
+			return fmt.Errorf(
 				"%s runs on pull requests; add it to verdicts.required, or to verdicts.advisory",
 				workflow,
 			)
@@ -70,17 +71,21 @@ func (p pullRequest) requiredOn(ctx context.Context, pull *gh.Pull) ([]string, e
 		if trigger.HasPaths() {
 			paths, err := changedPaths()
 			if err != nil {
-				return nil, err
+				return err
 			}
 			if !trigger.AdmitsPaths(paths) {
 				continue
 			}
 		}
-		if trigger.AdmitsBranch(pull.Base.Ref) {
-			required = append(required, workflow)
+		if !trigger.AdmitsBranch(pull.Base.Ref) {
+			continue
+		}
+		tip.required = append(tip.required, workflow)
+		if trigger.Occasional && p.requiresAll() {
+			tip.conditional = append(tip.conditional, workflow)
 		}
 	}
-	return required, nil
+	return nil
 }
 
 // plan adds a comment, unless the newest verdict on the head says the same already.

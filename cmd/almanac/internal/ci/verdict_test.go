@@ -1,6 +1,7 @@
 package ci_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -19,7 +20,7 @@ const bothRequired = "[verdicts]\nrequired = ['ci.yml', 'lint.yml']\n"
 func verdictOn(s *cmdtest.Sandbox, pull int) *ci.Verdict {
 	return &ci.Verdict{
 		Client:   s.Client(),
-		Config:   &s.WS.Config.Verdicts,
+		Config:   s.WS.Config,
 		Step:     s.WS.Step(),
 		Checkout: ".",
 		Pull:     pull,
@@ -49,6 +50,7 @@ func TestACancelledGateReleasesAStrandedHead(t *testing.T) {
 		name    string
 		change  func()
 		verdict string
+		colour  string // if it is not the verdict
 		writes  int
 	}{
 		{name: "the first report", verdict: "running", writes: 1},
@@ -57,10 +59,11 @@ func TestACancelledGateReleasesAStrandedHead(t *testing.T) {
 			name:    "the gate is cancelled",
 			change:  func() { gate.Attempts[0].Conclusion = "cancelled" },
 			verdict: "infra-error",
+			colour:  "cancelled",
 			writes:  1,
 		},
-		{name: "nothing is new", verdict: "infra-error"},
-		{name: "a visitor pastes the verdict", change: pasteLastVerdict, verdict: "infra-error", writes: 1},
+		{name: "nothing is new", verdict: "infra-error", colour: "cancelled"},
+		{name: "a visitor pastes the verdict", change: pasteLastVerdict, verdict: "infra-error", colour: "cancelled", writes: 1},
 		{name: "a re-run passes", change: rerunGate, verdict: "green", writes: 1},
 		{
 			name:    "a new run begins",
@@ -80,6 +83,7 @@ func TestACancelledGateReleasesAStrandedHead(t *testing.T) {
 		}
 		cmdtest.Equal(t, "the outputs", s.Outputs(), map[string]string{
 			"verdict": step.verdict,
+			"colour":  cmp.Or(step.colour, step.verdict),
 			"head":    pull.SHA,
 			"posted":  fmt.Sprint(step.writes > 0),
 		})

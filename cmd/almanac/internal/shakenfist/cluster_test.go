@@ -198,3 +198,11 @@ func TestAProbeEndsByItself(t *testing.T) {
 	cmdtest.Must(t, probe.Run(t.Context()))
 	cmdtest.Contains(t, s.Stderr(), "Wrote 1 line")
 }
+
+func TestAProbeWarnsIfEveryPollFailed(t *testing.T) {
+	s := cmdtest.NewSandbox(t, nil)
+	cmdtest.Must(t, probeUntil(t, s, &fakeCluster{nodes: 1, failsAt: 1}, 2, "failed.jsonl"))
+	cmdtest.Contains(t, s.Stdout(), "::warning", "Every poll failed", "500 Internal Server Error")
+	cmdtest.Must(t, probeUntil(t, s, &fakeCluster{nodes: 1, failsAt: 1}, 3, "mended.jsonl"))
+	cmdtest.Lacks(t, s.Stdout(), "::warning")
+}

@@ -9,8 +9,8 @@ import (
 	"almanac/internal/words"
 )
 
-// describe gives one line for each thing that `ci headroom` found.
-func describe(summary *headroom.Summary, waits headroom.Waits) []string {
+// describe gives one line for each thing that `ci headroom` found. whyOff is empty unless the gate is turned off.
+func describe(summary *headroom.Summary, waits headroom.Waits, whyOff string) []string {
 	verdict := &summary.Verdict
 	lines := []string{
 		"Cluster-wide p90: " + describeBand(verdict.P90, verdict.Band),
@@ -23,9 +23,12 @@ func describe(summary *headroom.Summary, waits headroom.Waits) []string {
 	if waits.State != data.NotRequested {
 		lines = append(lines, "Capacity waits: "+describeWaits(waits))
 	}
-	if verdict.Gates {
+	switch {
+	case verdict.Gates && whyOff != "":
+		lines = append(lines, "Gate: would fail, but is off, as "+whyOff)
+	case verdict.Gates:
 		lines = append(lines, "Gate: fails, with exit status 3")
-	} else if verdict.Is(headroom.Oversubscribed) {
+	case verdict.Is(headroom.Oversubscribed):
 		lines = append(lines, "Gate: WITHHELD, as "+strings.Join(verdict.GateWithheld, "; "))
 	}
 	return lines

@@ -37,12 +37,17 @@ type Headroom struct {
 	Label string
 	// RecordFile is where to write the summary record, or "".
 	RecordFile string
+	// Bundle is the name of the artifact that the job uploads, and Job its key in the workflow. Either may be empty.
+	Bundle string
+	Job    string
+	// GateSetting is the value of GateVariable.
+	GateSetting string
 
 	warnings int // raised so far
 }
 
-// Run is violated if the cluster is oversubscribed and the gate is not withheld. Any other error, a crash
-// included, is the instrument's, and must not fail the job.
+// Run is violated if the cluster is oversubscribed and the gate is neither withheld nor off. Any other error, a
+// crash included, is the instrument's, and must not fail the job.
 func (h *Headroom) Run() (err error) {
 	defer func() {
 		if crash := recover(); crash != nil {
@@ -60,10 +65,11 @@ func (h *Headroom) Run() (err error) {
 	h.warnAbout(summary)
 	h.print(summary, headroom.MeasureWaits(traces))
 	verdict := &summary.Verdict
-	if err := h.setOutputs(verdict); err != nil {
+	fails := verdict.Gates && h.whyGateIsOff() == ""
+	if err := h.setOutputs(verdict, fails); err != nil {
 		h.warn(InstrumentTitle, "The outputs were not written: %v", err)
 	}
-	if verdict.Gates {
+	if fails {
 		return fault.Violationf(
 			"the cluster is oversubscribed: its p90 is %.3f, above %g",
 			*verdict.P90,
@@ -109,12 +115,12 @@ func (h *Headroom) writeRecord(summary *headroom.Summary) error {
 	return os.WriteFile(h.RecordFile, record.Bytes(), 0o644)
 }
 
-func (h *Headroom) setOutputs(verdict *headroom.Verdict) error {
+func (h *Headroom) setOutputs(verdict *headroom.Verdict, fails bool) error {
 	band := ""
 	if verdict.Band != nil {
 		band = string(*verdict.Band)
 	}
-	return h.Step.Output("band", band, "gates", strconv.FormatBool(verdict.Gates))
+	return h.Step.Output("band", band, "gates", strconv.FormatBool(fails))
 }
 
 func (h *Headroom) warn(title, format string, args ...any) {
@@ -162,7 +168,7 @@ func (h *Headroom) print(summary *headroom.Summary, waits headroom.Waits) {
 	if summary.Label != nil {
 		title += " -- " + *summary.Label
 	}
-	bullets := describe(summary, waits)
+	bullets := describe(summary, waits, h.whyGateIsOff())
 	bullets = append(bullets, fmt.Sprintf("Annotations raised: %d", h.warnings))
 
 	h.Step.Printf("%s", title)

@@ -149,3 +149,51 @@ func TestAFaultOfTheInstrumentIsNoViolation(t *testing.T) {
 	step.Config = nil
 	cmdtest.Fails(t, step.Run(), "almanac crashed")
 }
+
+func TestTheGateCanBeTurnedOff(t *testing.T) {
+	const bundles = `[headroom]
+bundle = [
+  {artifact = "bundle-smoke*", job = "smoke", topology = "slim", gate_armed = false},
+  {artifact = "bundle-tier", job = "tier", topology = "slim", gate_armed = true},
+  {artifact = "bundle-guests", job = "Guests", topology = "wide", gate_armed = false},
+  {artifact = "bundle-silent", job = "silent"},
+]`
+	for _, c := range []struct {
+		name    string
+		setting string
+		job     string
+		label   string
+		bundle  string
+		fails   bool
+	}{
+		{name: "nothing says so", fails: true},
+		{name: "the variable is false", setting: "False", job: "tier"},
+		{name: "the variable is 0", setting: "0"},
+		{name: "the variable is true", setting: "true", fails: true},
+		{name: "its job is disarmed", job: "smoke", label: "slim"},
+		{name: "another job of its topology is disarmed", job: "tier", label: "slim", fails: true},
+		{name: "its label fits an armed job too", label: "slim", fails: true},
+		{name: "its label fits only a disarmed job", label: "wide"},
+		{name: "its entry does not say", job: "silent", fails: true},
+		{name: "its bundle is named", bundle: "bundle-smoke-2", label: "slim"},
+		{name: "its bundle has no entry", bundle: "bundle-new", label: "wide", fails: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := cmdtest.NewSandbox(t, nil)
+			s.Configure(bundles)
+			step := steadyLoad{samples: 30, used: 9}.step(s)
+			step.GateSetting = c.setting
+			step.Job = c.job
+			step.Label = c.label
+			step.Bundle = c.bundle
+			cmdtest.Equal(t, "whether it failed", step.Run() != nil, c.fails)
+			cmdtest.Equal(
+				t,
+				"the outputs",
+				s.Outputs(),
+				map[string]string{"band": "OVERSUBSCRIBED", "gates": fmt.Sprint(c.fails)},
+			)
+			cmdtest.Equal(t, "whether it says that it is off", strings.Contains(s.Stdout(), "but is off"), !c.fails)
+		})
+	}
+}

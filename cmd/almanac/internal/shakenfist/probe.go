@@ -12,6 +12,7 @@ import (
 	"almanac/cmd/almanac/internal/console"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/internal/words"
+	"almanac/render/actions"
 )
 
 // DefaultProbeInterval is the time between a probe's polls.
@@ -37,16 +38,31 @@ func (p *Probe) Run(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(p.File), 0o755); err != nil {
 		return err
 	}
-	written, lost := p.sampleAll(ctx)
-	if written == 0 && lost > 0 {
+	count := p.sampleAll(ctx)
+	if count.written == 0 && count.lost > 0 {
 		return fmt.Errorf("cannot write to %s; check the path and the disk", p.File)
 	}
-	p.Console.Logf("Wrote %s to %s, and lost %d.", words.Count(written, "line"), p.File, lost)
+	p.Console.Logf("Wrote %s to %s, and lost %d.", words.Count(count.written, "line"), p.File, count.lost)
+	if count.answered == 0 && count.lastError != "" {
+		p.Console.Step().Annotate(actions.Warning, InstrumentTitle,
+			"Every poll failed, so the series has no sample. The last said: %s", count.lastError)
+	}
 	return nil
 }
 
+// pollCount is how a probe's polls went.
+type pollCount struct {
+	// written and lost count the lines that could and could not be written.
+	written int
+	lost    int
+	// answered counts the polls that gave a sample, and lastError is from the last that did not.
+	answered  int
+	lastError string
+}
+
 // sampleAll polls at fixed intervals. After a poll that overruns it starts counting again, and does not catch up.
-func (p *Probe) sampleAll(ctx context.Context) (written, lost int) {
+func (p *Probe) sampleAll(ctx context.Context) pollCount {
+	var count pollCount
 	interval := p.Interval
 	if interval <= 0 {
 		interval = DefaultProbeInterval
@@ -59,18 +75,23 @@ func (p *Probe) sampleAll(ctx context.Context) (written, lost int) {
 		if ctx.Err() != nil { // the poll was cut short, which is no fault of the cluster's
 			break
 		}
-		taken.WritesFailed = lost
-		if err := appendSynced(p.File, taken.line()); err != nil {
-			lost++
+		if taken.Error == "" {
+			count.answered++
 		} else {
-			written++
+			count.lastError = taken.Error
+		}
+		taken.WritesFailed = count.lost
+		if err := appendSynced(p.File, taken.line()); err != nil {
+			count.lost++
+		} else {
+			count.written++
 		}
 		next = next.Add(interval)
 		if now := time.Now(); next.Before(now) {
 			next = now
 		}
 	}
-	return written, lost
+	return count
 }
 
 // appendSynced puts each line on the disk at once, as the job may be killed at any moment.

@@ -1,0 +1,116 @@
+package unique
+
+import (
+	"slices"
+	"strings"
+
+	"almanac/internal/testid"
+)
+
+// Source says where a job's tests were read from, and so how their ids are spelt.
+type Source uint8
+
+// The sources.
+const (
+	Reported Source = iota // a test report
+	Listed                 // a list, which may name a whole file, or a test without its subtests or its binary
+)
+
+// Respell gives the tests of each listing the ids that the other jobs of its tier have for them, so that Compare
+// finds them. A listed file, or a test with subtests, becomes all that another job has of it.
+func Respell(jobs []Job) {
+	for i := range jobs {
+		if jobs[i].Source == Listed {
+			jobs[i].Tests = respelt(&jobs[i], jobs)
+		}
+	}
+}
+
+func respelt(listing *Job, jobs []Job) map[testid.ID]Test {
+	items := indexItems(listing.Tests)
+	tests := map[testid.ID]Test{}
+	replaced := map[testid.ID]bool{}
+	for i := range jobs {
+		other := &jobs[i]
+		if other == listing || other.Tier != listing.Tier {
+			continue
+		}
+		for id, test := range other.Tests {
+			if item, found := items.find(id, test, other.Source); found {
+				tests[id] = listing.Tests[item]
+				replaced[item] = true
+			}
+		}
+	}
+	for item, test := range listing.Tests {
+		if !replaced[item] {
+			tests[item] = test
+		}
+	}
+	return tests
+}
+
+// itemIndex finds the items of a listing by their words.
+type itemIndex struct {
+	listed  map[testid.ID]Test
+	byWords map[string]testid.ID
+}
+
+func indexItems(listed map[testid.ID]Test) itemIndex {
+	index := itemIndex{listed: listed, byWords: map[string]testid.ID{}}
+	for item := range listed {
+		key := joinWords(wordsOf(item))
+		if known, found := index.byWords[key]; !found || item < known {
+			index.byWords[key] = item
+		}
+	}
+	return index
+}
+
+// find returns the item that selects another job's test.
+func (x itemIndex) find(id testid.ID, test Test, source Source) (item testid.ID, found bool) {
+	if _, listed := x.listed[id]; listed {
+		return id, true
+	}
+	if file := testid.ID(test.File); x.listed[file].WholeFile {
+		return file, true
+	}
+	words := wordsOf(id)
+	for end := len(words); end > 0; end-- {
+		for start := range end {
+			item, found := x.byWords[joinWords(words[start:end])]
+			if !found {
+				continue
+			}
+			listed := x.listed[item]
+			startFits := start == 0 || listed.Unqualified && (source == Reported || !test.Unqualified)
+			endFits := end == len(words) || listed.WholeFile || source == Reported && !listed.Unqualified
+			if startFits && endFits {
+				return item, true
+			}
+		}
+	}
+	return "", false
+}
+
+// wordsOf splits an id where any runner puts a separator. Parameters in brackets stay one word.
+// So pytest's tests/test_a.py::TestB::test_c[1.5] has the same words as its report's tests.test_a.TestB::test_c[1.5].
+func wordsOf(id testid.ID) []string {
+	base, parameters, hasParameters := strings.Cut(string(id), "[")
+	parts := testid.ID(base).Parts()
+	parts[0] = strings.TrimSuffix(parts[0], ".py")
+	isSeparator := func(r rune) bool { return strings.ContainsRune(`./\#`, r) }
+	var words []string
+	for _, part := range parts {
+		words = slices.AppendSeq(words, strings.FieldsFuncSeq(part, isSeparator))
+	}
+	if hasParameters {
+		words = append(words, "["+parameters)
+	}
+	return words
+}
+
+// joinWords puts a space between words, which is how nextest parts a binary from its test.
+func joinWords(words []string) string {
+	return strings.Join(words, " ")
+}

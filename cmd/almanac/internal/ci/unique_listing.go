@@ -1,0 +1,139 @@
+package ci
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"almanac/analyze/unique"
+	"almanac/internal/clean"
+	"almanac/internal/testid"
+)
+
+var (
+	terminalColour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+	// listingFailed is how pytest, Go and Cargo say that they could not list every test.
+	listingFailed = regexp.MustCompile(
+		`^(ERROR[: ]|FAIL(\s|$)|error(\[E\d+\])?: |!+ Interrupted)|^[^:]*\b\d+ errors?\b.* in [\d.]+s`)
+	// notIDs is the forms of listing that do not spell out ids: pytest's without -q and with -qq, and JSON.
+	notIDs = regexp.MustCompile(`^\s*<(Module|Function) |^\S+\.py: \d+$|^[{\[]("|\{|$)`)
+
+	pytestLine  = regexp.MustCompile(`^\S.*\.py::|\b(no|\d+) tests? (collected|ran)\b`)
+	goPackage   = regexp.MustCompile(`^ok\s+(\S+)\s+(\(cached\)|[\d.]+s)`)
+	goTest      = regexp.MustCompile(`^(Test|Example|Fuzz)[^\s:]*$`)
+	libtestLine = regexp.MustCompile(`^(.+): test$`)
+	// binaryHeading starts the tests of one binary in the listing of nextest.
+	binaryHeading = regexp.MustCompile(`^(\S+):$`)
+
+	// prose is what a runner says around its list: a rule, a count, or a sentence that has no part of an id.
+	prose = regexp.MustCompile(`^[=_-]{3,}|^(?i:no|\d+) tests?\b|^\?\s|^PASS$|: benchmark$|:$|^\(no tests\)$`)
+	// sourceFile is a path that ends as a file of tests does.
+	sourceFile = regexp.MustCompile(`\.(py|[cm]?[jt]sx?|rb|go|rs|java|kt|scala|cs|php|exs|feature|swift|dart)$`)
+)
+
+// parseListing reads the list that a runner prints, or one id or file a line. After a tab may come the markers of a
+// test, between commas or spaces.
+func parseListing(text string) (selection, error) {
+	text = terminalColour.ReplaceAllString(strings.ReplaceAll(text, "\r", ""), "")
+	lines := strings.Split(text, "\n")
+	if i := slices.IndexFunc(lines, listingFailed.MatchString); i >= 0 {
+		return nil, fmt.Errorf("its list says %q, so its tests are not all known", clean.Name(lines[i]))
+	}
+	if slices.ContainsFunc(lines, notIDs.MatchString) {
+		return nil, errors.New("its list has no test ids; print one a line, as `pytest --collect-only -q` does")
+	}
+	switch {
+	case slices.ContainsFunc(lines, pytestLine.MatchString):
+		return parsePytestListing(lines), nil
+	case slices.ContainsFunc(lines, goPackage.MatchString):
+		return parseGoListing(lines), nil
+	}
+	return parseLines(lines), nil
+}
+
+// parsePytestListing stops at the warnings that follow the ids, as they name tests too.
+func parsePytestListing(lines []string) selection {
+	tests := selection{}
+	for _, line := range lines {
+		if strings.HasPrefix(line, "==") && len(tests) > 0 {
+			break
+		}
+		item, _, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if testid.ID(item).HasGroup() || sourceFile.MatchString(item) && !strings.Contains(item, " ") {
+			tests.addLine(line)
+		}
+	}
+	return tests
+}
+
+// parseGoListing reads `go test -list`, which names each package after its tests.
+func parseGoListing(lines []string) selection {
+	tests := selection{}
+	var names []string
+	for _, line := range lines {
+		if goTest.MatchString(line) {
+			names = append(names, line)
+		}
+		if match := goPackage.FindStringSubmatch(line); match != nil {
+			for _, name := range names {
+				tests[testid.New(match[1], name)] = unique.Test{}
+			}
+			names = nil
+		}
+	}
+	return tests
+}
+
+// parseLines reads plain lists, and those of nextest and of `cargo test -- --list`.
+func parseLines(lines []string) selection {
+	tests := selection{}
+	binary := "" // the heading that the indented lines are under
+	for _, line := range lines {
+		item := strings.TrimSpace(line)
+		if item == line {
+			binary = ""
+		}
+		heading := binaryHeading.FindStringSubmatch(line)
+		libtest := libtestLine.FindStringSubmatch(line)
+		switch {
+		case heading != nil:
+			binary = heading[1]
+		case libtest != nil:
+			tests[testid.ID(libtest[1])] = unique.Test{Unqualified: true}
+		case item == "" || isProse(item) || binary != "" && strings.HasSuffix(item, "(skipped)"):
+		case binary != "":
+			tests[testid.New(binary, item)] = unique.Test{}
+		default:
+			tests.addLine(line)
+		}
+	}
+	return tests
+}
+
+// isProse takes three words or more for a sentence, unless they have the group of an id or end as a file does.
+func isProse(line string) bool {
+	item, _, _ := strings.Cut(line, "\t")
+	if testid.ID(item).HasGroup() {
+		return false
+	}
+	name, _, _ := strings.Cut(item, "(") // a test's arguments may have spaces
+	return prose.MatchString(line) || len(strings.Fields(name)) >= 3 && !sourceFile.MatchString(item)
+}
+
+// addLine adds an id or a file, with the markers that follow it.
+func (s selection) addLine(line string) {
+	item, markers, _ := strings.Cut(strings.TrimSpace(line), "\t")
+	id := testid.ID(clean.Name(canonical(item)))
+	isSeparator := func(r rune) bool { return r == ',' || r == ' ' }
+	test := unique.Test{Markers: strings.FieldsFunc(markers, isSeparator)}
+	if sourceFile.MatchString(id.Group()) {
+		test.File = id.Group()
+		test.WholeFile = !id.HasGroup()
+	} else {
+		test.Unqualified = !id.HasGroup()
+	}
+	s[id] = test
+}
