@@ -145,7 +145,7 @@ func fullMatrixAlerts(v history.View, allHeads []*Head, event string) alert.List
 	var alerts alert.List
 	alerts.Raise(alert.Alert{
 		Rule:    alert.FullMatrixRed,
-		Subject: event,
+		Subject: "full matrix on " + event,
 		Message: fmt.Sprintf("%d of %s (%s) that ran the full matrix were red at the first attempt; the limit is %s.",
 			count.red, words.Count(count.judged, "commit"),
 			words.Percent(float64(count.red)/float64(count.judged)), words.Percent(limit)),

@@ -51,13 +51,13 @@ func TestRollbackAlerts(t *testing.T) {
 		"20% red, though a re-run passed": {
 			pipeline:      pipeline{event: pull, changes: 20, red: 4, reruns: 1},
 			configuration: routed,
-			want:          []string{"full-matrix-red pull_request"},
+			want:          []string{"full-matrix-red full matrix on pull_request"},
 		},
 		"red on the fast route": {pipeline: pipeline{event: pull, changes: 20, red: 9, fast: true}, configuration: routed},
 		"red in the queue, with only routes configured": {
 			pipeline:      pipeline{event: history.MergeGroup, changes: 10, red: 2},
 			configuration: "[route.jobs]\nmatrix = []",
-			want:          []string{"full-matrix-red merge_group"},
+			want:          []string{"full-matrix-red full matrix on merge_group"},
 		},
 		"half a re-run each": {
 			pipeline:      pipeline{event: pull, changes: 10, red: 5, reruns: 1, fast: true},
