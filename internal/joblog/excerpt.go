@@ -27,15 +27,18 @@ const (
 
 // Excerpt reads a job's log to its end, in bounded memory, and returns the lines that matter as masked text. They are
 // the lines that name failed tests and causes, with their neighbours, other lines that look like errors, and the last
-// lines of each step that failed. Scripts are left out but for their first line, and so are inputs and the environment.
+// lines of each step that failed. Of a script it keeps at most two lines, and of inputs and the environment none.
+//
+// Give it the user's rules, so that it also keeps the first line that each of them matches. A rule that is added later
+// sees only what was kept.
 //
 // The excerpt is never empty. The only errors are the reader's.
-func Excerpt(r io.Reader) (string, error) {
-	whole, err := scan(r)
+func Excerpt(r io.Reader, rules ...Rule) (string, error) {
+	whole, err := scan(r, newOwnRules(rules))
 	if err != nil {
 		return "", err
 	}
-	c := newChoice(whole)
+	c := newChoice(whole, rules)
 	if text := c.format(len(c.groups)); fits(text) {
 		return text, nil
 	}
@@ -86,7 +89,7 @@ type chosenLine struct {
 	tools.Line
 }
 
-func newChoice(whole *log) *choice {
+func newChoice(whole *log, rules []Rule) *choice {
 	c := &choice{log: whole, chosen: map[*tools.Line]bool{}, names: map[*tools.Line]string{}}
 	var readings []*reading
 	for _, s := range whole.steps {
@@ -97,6 +100,11 @@ func newChoice(whole *log) *choice {
 	if first := failedStep(readings, Job{}); first != nil {
 		others := slices.DeleteFunc(readings, func(r *reading) bool { return r == first })
 		readings = append([]*reading{first}, others...)
+	}
+	for _, r := range readings {
+		for _, rule := range rules {
+			c.add(r, longestNeeded, slices.IndexFunc(r.lines, rule.matches))
+		}
 	}
 	for _, rank := range []func(*reading){c.addVerdict, c.addTests, c.addMessages} {
 		for _, r := range readings {
@@ -277,6 +285,7 @@ func (c *choice) format(count int) string {
 	kept := &log{started: validStamp(c.log.started), cut: c.overflowed || count < c.testsEnd}
 	for _, s := range c.log.steps {
 		part := &step{title: shorten(clean.Line(s.title), longestTitle), ended: validStamp(s.ended)}
+		part.command = shorten(clean.Line(s.command), longestTitle)
 		for _, group := range c.groups[:count] {
 			for _, line := range group {
 				if line.step == s {

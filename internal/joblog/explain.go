@@ -23,7 +23,7 @@ func Explain(job Job, rules []Rule) Explanation {
 	failed := failedStep(readings, job)
 	annotations := read(annotationStep(job.Annotations), job.FailedStep)
 
-	e := explainCause(job, rules, failed, annotations)
+	e := explainCause(job, rules, whatStopped(readings, failed), annotations)
 	if e.Kind == Other && len(job.Annotations) == 0 && failed != nil && cancelledOnTheMinute(excerpt, failed) {
 		e.Kind = Timeout
 	}
@@ -35,6 +35,18 @@ func Explain(job Job, rules []Rule) Explanation {
 	}
 	e.Cut = excerpt.cut
 	return e
+}
+
+// whatStopped returns the failed step, or else the runner's own word on why it ended that step, which can follow it.
+func whatStopped(readings []*reading, failed *reading) *reading {
+	next := slices.Index(readings, failed) + 1
+	if failed == nil || next == len(readings) || !wasStopped(failed) || failed.kind == Disk {
+		return failed
+	}
+	if after := readings[next]; after.title == "" && (after.kind == Runner || after.kind == Timeout) {
+		return after
+	}
+	return failed
 }
 
 func explainCause(job Job, rules []Rule, failed, annotations *reading) Explanation {
@@ -49,7 +61,7 @@ func explainCause(job Job, rules []Rule, failed, annotations *reading) Explanati
 	switch {
 	case annotations.kind == Runner && failed != nil && (failed.kind == Memory || failed.kind == Disk):
 		return failed.explanation()
-	case stopped && (failed == nil || wasStopped(failed) || job.TimedOut):
+	case stopped && (failed == nil || !failed.endsInError() || wasStopped(failed) || job.TimedOut):
 		return annotations.explanation()
 	case job.NoRunner && annotations.kind != Config:
 		return Explanation{Kind: Runner}
@@ -57,8 +69,9 @@ func explainCause(job Job, rules []Rule, failed, annotations *reading) Explanati
 		return timedOut(failed)
 	case failed != nil && wasCancelled(failed):
 		return failed.explanationAt(len(failed.lines)-1, Other, "")
-	case failed != nil:
+	case failed != nil && (failed.kind != Other || annotations.kind != Disk):
 		return failed.explanation()
+	case annotations.kind == Network: // many are warnings, about a cache that the job did without
 	case annotations.headline != nowhere && annotations.matches[annotations.headline].Role > tools.Noise:
 		return annotations.explanation()
 	}
@@ -138,7 +151,13 @@ func (r *reading) endsInKnownError() bool {
 }
 
 // wasStopped reports whether the step was ended from outside.
-func wasStopped(r *reading) bool { return wasCancelled(r) || r.kind == Runner || r.kind == Timeout }
+func wasStopped(r *reading) bool {
+	const terminated = "exit code 143."
+	if ending := r.ending(); ending != nil && strings.HasSuffix(ending.Text, terminated) {
+		return true
+	}
+	return wasCancelled(r) || r.kind == Runner || r.kind == Timeout
+}
 
 // wasCancelled reports whether the step was cancelled, and its log does not say why.
 func wasCancelled(r *reading) bool {
@@ -170,7 +189,7 @@ func (r *reading) byRule(rule Rule) (e Explanation, found bool) {
 	if r == nil {
 		return e, false
 	}
-	at := slices.IndexFunc(r.lines, func(line tools.Line) bool { return rule.Pattern.MatchString(line.Text) })
+	at := slices.IndexFunc(r.lines, rule.matches)
 	if at == nowhere {
 		return e, false
 	}

@@ -14,6 +14,8 @@ const (
 	markLog = "@@log "
 	// markStep is followed by the time of a step's last error, a space, and the step's title.
 	markStep = "@@step "
+	// markCommand is followed by the step's command.
+	markCommand = "@@run "
 	// markGap is followed by the number of lines that were left out.
 	markGap = "@@ "
 	// markCut says that tests were left out.
@@ -33,6 +35,8 @@ type log struct {
 type step struct {
 	// title is "Run " and the first line of its script, or its action. It is empty before the first step.
 	title string
+	// command is a later line of its script, if that says what the step does.
+	command string
 	// ended is the timestamp of its last error, if there was one.
 	ended string
 	lines []tools.Line
@@ -77,6 +81,9 @@ func (l *log) format() string {
 	}
 	for _, s := range l.steps {
 		out.WriteString(markStep + s.ended + " " + s.title + "\n")
+		if s.command != "" {
+			out.WriteString(markCommand + s.command + "\n")
+		}
 		previous := 0
 		for _, line := range s.lines {
 			switch gap := line.Number - previous - 1; {
@@ -108,6 +115,8 @@ func parseExcerpt(excerpt string) *log {
 			ended, title, _ := strings.Cut(heading, " ")
 			l.steps = append(l.steps, &step{title: title, ended: ended})
 			number = 0
+		} else if command, found := strings.CutPrefix(text, markCommand); found {
+			l.lastStep().command = command
 		} else if count, found := strings.CutPrefix(text, markGap); found {
 			gap, _ := strconv.ParseUint(count, 10, 31) // what is no number leaves no gap
 			number += int(gap)
@@ -120,12 +129,15 @@ func parseExcerpt(excerpt string) *log {
 }
 
 func (l *log) addLine(text string, number int) {
-	if text == "" {
-		return
+	if text != "" {
+		current := l.lastStep()
+		current.lines = append(current.lines, tools.NewLine(text, number))
 	}
+}
+
+func (l *log) lastStep() *step {
 	if len(l.steps) == 0 {
 		l.steps = append(l.steps, &step{})
 	}
-	current := l.steps[len(l.steps)-1]
-	current.lines = append(current.lines, tools.NewLine(text, number))
+	return l.steps[len(l.steps)-1]
 }

@@ -91,8 +91,16 @@ func matchLines(lines []tools.Line) (matches []match, cued map[*tools.Tool]bool)
 			candidate := signs.matches[id]
 			if candidate.Role == tools.None {
 				cued[candidate.tool] = cued[candidate.tool] || candidate.Pattern.Match(line.Text)
-			} else if candidate.outranks(matches[i]) && candidate.Pattern.Match(line.Text) {
-				matches[i] = candidate
+				continue
+			}
+			subject := i
+			if candidate.Above && i > 0 && lines[i-1].Number == line.Number-1 {
+				subject = i - 1
+			} else if candidate.Above {
+				continue
+			}
+			if candidate.outranks(matches[subject]) && candidate.Pattern.Match(line.Text) {
+				matches[subject] = candidate
 			}
 		}
 		if matches[i].Role == tools.None && line.Marked && line.Trimmed() != "" {
@@ -108,23 +116,4 @@ func (m match) label() string {
 		return ""
 	}
 	return m.tool.Name
-}
-
-// commandKind says what kind of failure a script, or a step's name, suggests. It is Other if it suggests none.
-func commandKind(text string) Kind {
-	kind := Other
-	for _, tool := range tools.All() {
-		for _, command := range tool.Commands {
-			if !command.Pattern.Match(text) {
-				continue
-			}
-			if command.Kind == Lint { // "npm run test:lint" and "Build and lint" are nearly always about the linter
-				return Lint
-			}
-			if kind == Other || command.Kind == Test {
-				kind = command.Kind
-			}
-		}
-	}
-	return kind
 }

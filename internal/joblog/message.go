@@ -16,11 +16,12 @@ var comparison = regexp.MustCompile(`(?i)assert|\bexpect|\bwant(?:ed)?\b|\bshoul
 func ExplainMessage(message string, rules []Rule) (e Explanation, found bool) {
 	var lines []tools.Line
 	for text := range strings.Lines(message) {
-		lines = append(lines, tools.Line{Text: strings.TrimRight(text, "\r\n")})
+		text = strings.TrimRight(text, "\r\n")
+		lines = append(lines, tools.Line{Raw: text, Text: text})
 	}
 	for _, rule := range rules {
 		for _, line := range lines {
-			if rule.Pattern.MatchString(line.Text) {
+			if rule.matches(line) {
 				return rule.explain(line), true
 			}
 		}
@@ -33,13 +34,4 @@ func ExplainMessage(message string, rules []Rule) (e Explanation, found bool) {
 		}
 	}
 	return Explanation{}, false
-}
-
-// explain says what the rule makes of a line that it matches. All that one label covers is one cause.
-func (rule Rule) explain(line tools.Line) Explanation {
-	e := Explanation{Kind: rule.Kind, Label: rule.Label, Headline: headline(line.Text), Key: "rule " + rule.Label}
-	if rule.Label == "" {
-		e.Key = Key(e.Kind, e.Headline)
-	}
-	return e
 }

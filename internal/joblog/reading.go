@@ -53,11 +53,13 @@ func read(s *step, name string) *reading {
 			r.readTests(tool)
 		}
 	}
-	r.suggested = commandKind(s.title)
-	if r.suggested == Other {
-		r.suggested = commandKind(name)
-	}
+	r.suggest(name)
 	r.decide()
+	for _, i := range append([]int{r.headline}, r.grounds...) {
+		if i != nowhere && r.matches[i].Above {
+			r.grounds = append(r.grounds, i+1)
+		}
+	}
 	return r
 }
 
@@ -186,10 +188,22 @@ func (r *reading) byLastVerdict() bool {
 	} else {
 		r.settle(r.firstLike(at))
 	}
-	if r.kind == Build && r.suggested == Lint {
-		r.kind = Lint
+	if r.kind == Build && r.matches[r.headline].Role != tools.Cause {
+		r.preferLint()
 	}
 	return true
+}
+
+// preferLint takes complaints that a compiler could have made for a linter's, if one was run or follows them up.
+func (r *reading) preferLint() {
+	linter := r.last(func(i int) bool { return r.matches[i].Role == tools.Summary && r.matches[i].Kind == Lint })
+	if linter > r.headline {
+		r.kind = Lint
+		r.label = r.matches[linter].label()
+		r.grounds = append(r.grounds, linter)
+	} else if r.suggested == Lint {
+		r.kind = Lint
+	}
 }
 
 // survived reports whether the step went on long after a line, and then ended straight after a clue.
@@ -237,6 +251,15 @@ func (r *reading) byClue() bool {
 		return false
 	}
 	r.settle(at)
+	if r.lines[at].Marked && endsStep(r.lines[at].Text) { // an exit code, which an earlier line may put into words
+		said := r.lastBefore(at, func(i int) bool {
+			return r.matches[i].Role == tools.Clue && r.matches[i].Kind == r.kind || r.lines[i].Marked
+		})
+		if said != nowhere && r.distanceToEnd(said) <= nearEnd {
+			r.headline = said
+			r.grounds = append(r.grounds, at)
+		}
+	}
 	return true
 }
 

@@ -20,6 +20,10 @@ const (
 	mostSteps = 4
 	// mostEchoed bounds a step's opening group, in case it is never closed.
 	mostEchoed = 2000
+	// mostScriptLines is how much of a script is searched for its command.
+	mostScriptLines = 30
+	// scriptColour starts each line of a script that the runner repeats.
+	scriptColour = "\x1b[36;1m"
 )
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
@@ -47,15 +51,16 @@ type scanner struct {
 	// discarding is set while the rest of an overlong line goes by.
 	discarding bool
 
+	own     *ownRules
 	current *sieve
 	log     log
 }
 
 // scan reads a log to its end.
-func scan(r io.Reader) (*log, error) {
+func scan(r io.Reader, own *ownRules) (*log, error) {
 	memory := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(memory)
-	s := &scanner{buffer: memory[:0], current: &sieve{}}
+	s := &scanner{buffer: memory[:0], own: own, current: &sieve{own: own}}
 	for {
 		if len(s.buffer)+readSize > bufferSize {
 			s.makeRoom()
@@ -140,6 +145,9 @@ func (s *scanner) takeLine(end int) {
 
 func (s *scanner) takeEcho(text []byte) {
 	s.pending = s.next
+	if hasPrefix(text, scriptColour) && s.echoed > 1 && s.echoed <= mostScriptLines {
+		s.current.script = append(s.current.script, printedText(text))
+	}
 	if hasPrefix(text, "##[endgroup]") {
 		s.place = inOutput
 	}
@@ -166,7 +174,7 @@ func (s *scanner) takeMark(start int, stamp, text []byte) {
 
 // startsEcho reports whether the runner could have written this line first in a step's opening group.
 func startsEcho(text []byte) bool {
-	for _, start := range []string{"\x1b[36;1m", "with:", "env:", "shell: ", "##[endgroup]"} {
+	for _, start := range []string{scriptColour, "with:", "env:", "shell: ", "##[endgroup]"} {
 		if hasPrefix(text, start) {
 			return true
 		}
@@ -180,7 +188,7 @@ func (s *scanner) startStep(at int, title string) {
 		s.current.sift(s.buffer[s.pending:at], true)
 		s.keep(s.current.finish())
 	}
-	s.current = &sieve{step: step{title: title}}
+	s.current = &sieve{own: s.own, step: step{title: title}}
 	s.pending = at
 }
 

@@ -18,7 +18,10 @@ const (
 
 // sieve reduces one step's output to the lines that some rule has asked for.
 type sieve struct {
+	own  *ownRules
 	step step
+	// script is the start of the step's script, after its first line.
+	script []string
 	// failed reports whether the step has had an error.
 	failed bool
 	// number is that of the last line seen, and lastTaken that of the last one taken.
@@ -50,6 +53,9 @@ func (s *sieve) sift(output []byte, last bool) {
 			text = s.plain
 		}
 		s.ids = cues.index.Find(s.ids[:0], text)
+		if s.own.match(text) {
+			s.wanted = max(s.wanted, s.number+signContext)
+		}
 		if len(s.ids) > 0 || s.number <= s.wanted || start >= tail {
 			s.consider(tools.NewLine(printedText(text), s.number), output[:start], start >= tail)
 		}
@@ -107,7 +113,10 @@ func (s *sieve) dropMiddle() {
 	}
 }
 
-func (s *sieve) finish() *step { return &s.step }
+func (s *sieve) finish() *step {
+	s.step.command = mainCommand(s.script)
+	return &s.step
+}
 
 // linesBefore steps back over at most want lines from end. It returns where they start, and how many there are.
 func linesBefore(output []byte, end, want int) (start, count int) {

@@ -9,9 +9,9 @@ import (
 
 const (
 	// mostSpellings bounds how many strings a part of an expression is expanded into.
-	mostSpellings = 24
+	mostSpellings = 32
 	// widestClass is the largest character class that is expanded.
-	widestClass = 3
+	widestClass = 9
 )
 
 // Required returns strings of which every match of the expression holds at least one. It returns none if there are no
@@ -21,7 +21,7 @@ func Required(expression string) []string {
 	if err != nil {
 		return nil
 	}
-	found := required(tree)
+	found := required([]string{""}, tree)
 	if shortest(found) == 0 {
 		return nil
 	}
@@ -29,40 +29,43 @@ func Required(expression string) []string {
 	return slices.Compact(found)
 }
 
-func required(node *syntax.Regexp) []string {
-	if all := spellings(node); all != nil {
-		return all
-	}
+// required picks the best among the runs of fixed text in a node. One of the strings before precedes the node.
+func required(before []string, node *syntax.Regexp) []string {
 	switch node.Op {
 	case syntax.OpCapture, syntax.OpPlus:
-		return required(node.Sub[0])
+		return required(before, node.Sub[0])
 	case syntax.OpConcat:
-		return requiredInSequence(node.Sub)
+		return requiredInSequence(before, node.Sub)
 	case syntax.OpAlternate:
-		return union(node.Sub, required)
+		return union(node.Sub, func(alternative *syntax.Regexp) []string { return required(before, alternative) })
 	default:
-		return nil
+		if all := spellings(node); all != nil {
+			return extend(before, all)
+		}
+		return before
 	}
 }
 
-// requiredInSequence picks the best among the runs of fixed text in a sequence.
-func requiredInSequence(parts []*syntax.Regexp) []string {
-	var best []string
-	run := []string{""}
+func requiredInSequence(run []string, parts []*syntax.Regexp) []string {
+	best := run
 	for _, part := range parts {
-		next := spellings(part)
-		if next == nil {
-			best = better(best, required(part))
-			run = []string{""}
+		if next := spellings(part); next != nil {
+			run = extend(run, next)
+			best = better(best, run)
 			continue
 		}
-		if len(run)*len(next) > mostSpellings {
-			run = []string{""}
-		}
-		run = product(run, next)
-		best = better(best, run)
+		best = better(best, required(run, part))
+		run = []string{""}
 	}
 	return best
+}
+
+// extend continues a run of fixed text, or starts a new one if that would give too many strings.
+func extend(run, next []string) []string {
+	if len(run)*len(next) > mostSpellings {
+		return next
+	}
+	return product(run, next)
 }
 
 // spellings lists all that the node can match. It is nil if that is too much to list.

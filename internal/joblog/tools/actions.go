@@ -44,9 +44,8 @@ func init() {
 			cause(Dependency, `[Vv]ersion '?\S+ with arch(?:itecture)? \S+ (?:was )?not found`),
 			cause(Dependency, `^Unable to find (?:Node|Go) version|^Could not find satisfied version for SemVer`),
 			cause(Dependency, `Unknown version \S+ for \w+ on `),
-			// The kernel ends a process that uses too much memory with the signal that gives this code.
-			clue(Memory, `^Process completed with exit code 137`),
-			noise(`^Process completed with exit code (?:\d\d?|1[0-24-9]\d|13[0-689]|[2-9]\d\d|\d{4,}|-\d+)\b`),
+			// Two codes, 124 and 137, are clues.
+			noise(`^Process completed with exit code (?:-\d+|\d\d?|1[014-9]\d|12[^4]|13[^7]|[2-9]\d\d|\d{4,})\b`),
 			noise(`^The operation was canceled|^The process .* failed with exit code`),
 			noise(`^The (?:job|run|strategy configuration) was canceled|^Canceling since a higher priority`),
 			noise(`^##\[(?:group|endgroup|debug|command|start-action|end-action)|^\[command\]`),

@@ -12,5 +12,6 @@ func init() {
 			cause(Dependency, `No available formula with the name|has been disabled because it|^error: target not found: `),
 			noise(`^E: (?:Unable to fetch some archives|Some index files failed)`),
 		},
+		Commands: []Command{command(Dependency, `\b(?:apt|apt-get|dnf|yum|brew|choco)(?: -\S+)* install\b|\bapk add\b`)},
 	})
 }

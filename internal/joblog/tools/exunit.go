@@ -5,7 +5,7 @@ func init() {
 	register(Tool{
 		Name: "Elixir",
 		Signs: []Sign{
-			summary(Test, `\d+ tests?, [1-9]\d* failures?`),
+			summary(Test, `\d+ tests?, [1-9]\d* fail`),
 			cause(Build, `^\*\* \((?:CompileError|SyntaxError)\)|^== Compilation error in file`),
 			cause(Build, `Compilation failed due to warnings while using`),
 			cause(Lint, `mix format failed due to --check-formatted`),

@@ -24,8 +24,8 @@ func init() {
 		Name: "go test",
 		Signs: []Sign{
 			cause(Test, `^panic: test timed out after |^WARNING: DATA RACE`),
-			summary(Test, `^FAIL +\S+ +\d[\d.]*s$|^DONE .*\d+ tests.*, \d+ failures?`),
-			noise(`^FAIL$|^FAIL .*\[(?:build|setup) failed\]$|\[no test files\]$|^ok  +\S+ +(?:\d|\(cached)`),
+			summary(Test, `^FAIL +\S+ +\d[\d.]*s$|^DONE \d.* test.*, \d+ fail`),
+			noise(`^FAIL$|^FAIL .*\[(?:build|setup) failed\]$|\[no test files\]$|^ok   *\S+ +(?:\d|\(cached)`),
 		},
 		Commands: []Command{command(Test, `\bgotestsum\b`)},
 		Cues: []Cue{

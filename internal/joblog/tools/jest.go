@@ -20,6 +20,7 @@ func init() {
 		Name: "Jest",
 		Signs: []Sign{
 			summary(Test, `^\s*(?:Test Suites|Tests): +\d+ failed`),
+			Sign{Role: Cause, Kind: Test, Pattern: jestFile},
 			cause(Lint, `^Jest: .*coverage threshold for .* not met`),
 			cause(Config, `^No tests found, exiting with code 1`),
 			noise(`^Ran all test suites|^Snapshots: +\d|^Test Suites: +\d`),

@@ -16,7 +16,8 @@ func init() {
 			cause(Memory, `Allowed memory size of \d+ bytes exhausted|The paging file is too small`),
 			cause(Memory, `Out of memory: Killed process|[Rr]eason: +OOMKilled|"OOMKilled": true`),
 			clue(Memory, `^Killed$|: line \d+: +\d+ Killed  |\(signal: 9, SIGKILL: kill\)|instance of 'std::bad_alloc'`),
-			clue(Memory, `(?:exit code:?|exited with code|\] Error) 137\b`),
+			// The kernel ends a process that uses too much memory with the signal that gives this code.
+			clue(Memory, `(?:with exit code|successfully: exit code:) 137\b`),
 		},
 	})
 }

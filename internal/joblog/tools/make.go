@@ -12,5 +12,12 @@ func init() {
 			noise(`^\s*(?:ERROR +run failed|Tasks: +\d+ successful|Failed: +\S+#|Failed tasks:|Hint: run the command with)`),
 			noise(`NX +(?:Running|Ran) target|ERROR: command finished with error|^lerna ERR! |command \(.*\) .* exited \(\d+\)`),
 		},
+		Invocations: []*Pattern{
+			pattern(`make(?:\[\d+\])?: \*\*\* \[(?:.*: )?([\w-]+)\] Error`),
+			pattern("^error: Recipe `(.*)` failed"),
+			pattern(`^task: Failed to run task "(.*?)"`),
+			pattern(`^\s*Failed: +\S+#(\S+)`),
+			pattern(`NX +(?:Running|Ran) target (\S+)`),
+		},
 	})
 }

@@ -5,7 +5,7 @@ import "almanac/internal/testid"
 var (
 	nextestResult = pattern(`^\s*(?:TRY \d+ )?(?:FAIL|TIMEOUT|ABORT|SIGSEGV|SIGABRT|SIGKILL|SIGBUS|SIGILL|SEGV|ABRT|` +
 		`LEAK-FAIL|FAIL \+ LEAK) \[ *[\d.]+s\] +(?:\([^)]*\) +)?(\S+) +(\S.*)$`)
-	nextestFlaky = pattern(`^\s*(?:FLAKY \d+/\d+|TRY \d+ PASS) \[ *[\d.]+s\] +(?:\([^)]*\) +)?(\S+) +(\S.*)$`)
+	nextestFlaky = pattern(`^\s*(?:FLAKY \d+/\d+ \[|TRY \d+ PASS \[) *[\d.]+s\] +(?:\([^)]*\) +)?(\S+) +(\S.*)$`)
 )
 
 func init() {

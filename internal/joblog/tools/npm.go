@@ -17,5 +17,9 @@ func init() {
 			noise(`^npm (?:ERR!|error)(?:$| (?:code|errno|path|command|workspace|location|A complete log|Lifecycle script|Exit status|Failed at))`),
 			noise(`^npm (?:ERR!|error) (?:This is probably not|Test failed|.*_logs|.*in workspace: |.*at location: )`),
 		},
+		Commands: []Command{command(Dependency, `\b(?:npm|pnpm|yarn|bun) (?:ci|install)\b`)},
+		Invocations: []*Pattern{
+			pattern(`^npm (?:ERR!|error) (?:command sh -c|Lifecycle script|Failed at the \S+) (.+)`),
+		},
 	})
 }

@@ -5,8 +5,8 @@ func init() {
 	register(Tool{
 		Name: "policy check",
 		Signs: []Sign{
-			cause(Lint, `\^-*\^? SC\d{4}(?: \(\w+\))?: |: (?:warning|note|error): .* \[SC\d{4}\]$|:\d+ DL\d{4} `),
-			cause(Lint, `\.md:\d+(?::\d+)? (?:error )?MD\d{3}/|^\s+\d+:\d+ +error +.* \([a-z-]+\)$|\.ya?ml:\d+:\d+: .* \[[a-z-]+\]$`),
+			cause(Lint, `[\^-] SC[123]\d{3}(?: \(\w+\))?: | \[SC[123]\d{3}\]$|:\d+ DL[34]\d{3} `),
+			cause(Lint, `\.md:\d+(?::\d+)? (?:error )?MD\d{3}/|^\s+\d+:\d+ +error  +.* \([a-z-]+\)$|\.ya?ml:\d+:\d+: .* \[[a-z-]+\]$`),
 			cause(Lint, "^\\S+:\\d+: \\w+ ==> \\w|^error: `\\w+` should be `|:\\d+:\\d+ - Unknown word \\("),
 			cause(Lint, `^✖ +(?:subject|type|header|body|scope|footer)\b.* \[[a-z-]+\]$|No release type found in pull request title`),
 			cause(Lint, `Dependency review detected |leaks found: [1-9]|QUALITY GATE STATUS: FAILED|dead links? found!`),

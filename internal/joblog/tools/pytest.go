@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"regexp"
 	"strings"
 
 	"almanac/internal/testid"
@@ -15,8 +16,11 @@ var (
 	pytestVerbose = pattern(`^(\S+\.py::.+?) (FAILED|ERROR|RERUN)(?: +\[ *\d+%\]| \(.*)?$`)
 	pytestWorker  = pattern(`^\[gw\d+\](?: \[ *\d+%\])? (FAILED|ERROR|RERUN) (\S+\.py::.+)$`)
 	pytestHeading = pattern(`^_+ (?:ERROR (collecting|at setup of|at teardown of) )?(\S*[^\s_].*?) _+$`)
-	pytestPlace   = pattern(`^(\S+\.py):\d+:(?: |$)`)
-	pytestFile    = pattern(`(?:^|[/\\])(?:test[^/\\]*|[^/\\]*_tests?)\.py$`)
+	pytestRaised  = pattern(`^E +(?:assert |[\w.]*(?:Error|Exception|Warning|Failed)(?::|$))`)
+	// checkoutPath is where GitHub's runners put the repository.
+	checkoutPath = regexp.MustCompile(`^(?:/home/runner/work|/Users/runner/work|/__w|[A-Z]:/a)/[^/]+/[^/]+/`)
+	pytestPlace  = pattern(`^(\S+\.py):\d+:(?: |$)`)
+	pytestFile   = pattern(`(?:^|[/\\])(?:test[^/\\]*|[^/\\]*_tests?)\.py$`)
 )
 
 func init() {
@@ -181,14 +185,26 @@ func isPytestName(name string) bool {
 func (b *pytestBlock) take(lines []Line, i int) {
 	text := lines[i].Text
 	if strings.HasPrefix(text, "E  ") {
-		if !adjacent(lines, i) || !strings.HasPrefix(lines[i-1].Text, "E") {
-			b.message = nil
-		}
-		b.message = append(b.message, i)
+		b.takeError(lines, i)
 		return
 	}
 	if match := pytestPlace.Find(text); match != nil && b.file == "" && pytestFile.Match(match[1]) {
-		b.file = strings.ReplaceAll(match[1], `\`, "/")
+		b.file = checkoutPath.ReplaceAllString(strings.ReplaceAll(match[1], `\`, "/"), "")
 		b.located = i
+	}
+}
+
+func (b *pytestBlock) takeError(lines []Line, i int) {
+	const reach = 6
+	if len(b.message) == 0 {
+		b.message = []int{i}
+		return
+	}
+	first := lines[b.message[0]]
+	near := lines[i].Number <= first.Number+reach
+	if pytestRaised.Match(lines[i].Text) && (!near || !pytestRaised.Match(first.Text)) {
+		b.message = []int{i}
+	} else if near {
+		b.message = append(b.message, i)
 	}
 }

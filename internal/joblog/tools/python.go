@@ -10,6 +10,12 @@ func init() {
 			clue(Config, `^FileNotFoundError: |can't open file '|^PermissionError: `),
 			noise(`^nox > (?:Command .* failed|Session .* failed|Ran multiple|\* )|^ERROR: InvocationError|^ERROR: +\S+: commands failed`),
 			noise(`^\s+evaluation failed :\(|: FAIL code \d|^\S+: exit \d+ \([\d.]+ seconds\)|^\s+File ".*", line \d`),
+			noise(`^\s+raise \w|^During handling of the above exception`),
+		},
+		Invocations: []*Pattern{
+			pattern(`^nox > Command (.*) failed`),
+			pattern(`InvocationError for command (?:\S*/)?(.*)`),
+			pattern(`^\S+: exit \d+ \([\d.]+ seconds\) \S+> (.*)`),
 		},
 	})
 }

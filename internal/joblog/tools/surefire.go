@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	surefireFailed = pattern(`^(?:\[ERROR\] +)?(\S.*?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$`)
+	surefireFailed = pattern(`^(?:\[ERROR\] +)?(\S.*?)(?: --)? +Time e.*<<< (?:FAILURE|ERROR)!$`)
 	surefireClass  = pattern(`Tests run: \d+, .*<<< (?:FAILURE|ERROR)! --? in (\S+)$`)
 	// Until version 3, a test is "method(package.Class)".
 	surefireOldName = pattern(`^(.+)\(([\w$]+(?:\.[\w$]+)+)\)$`)
@@ -32,7 +32,7 @@ func init() {
 		Cues: []Cue{
 			{Pattern: surefireClass},
 			{Pattern: surefireFailed, After: 4},
-			{Pattern: surefireList, After: 300},
+			{Pattern: pattern(`(?:Flakes|Flaked tests):$`), After: 300},
 		},
 		Tests: readSurefire,
 	})

@@ -33,6 +33,8 @@ type Tool struct {
 	Signs []Sign
 	// Commands recognise it in a step's script or name.
 	Commands []Command
+	// Invocations match the lines in which a task runner says what it was running. Their group is that command.
+	Invocations []*Pattern
 	// Cues are the lines around which Tests needs to read. Tests is called only if one of them occurs.
 	Cues []Cue
 	// Tests reads the failed and the flaky tests. It must give the same for just the lines that its findings name.
@@ -66,6 +68,8 @@ type Sign struct {
 	Role    Role
 	Kind    Kind
 	Pattern *Pattern
+	// Above makes the line before the matching one the sign.
+	Above bool
 }
 
 // Command says what kind of failure a command has, when its output does not say.

@@ -44,7 +44,7 @@ func readLog(path string, rules []joblog.Rule) (*Reading, error) {
 	if start, _ := text.Peek(logStart); !joblog.IsLog(start) {
 		return nil, nil
 	}
-	excerpt, err := joblog.Excerpt(text)
+	excerpt, err := joblog.Excerpt(text, rules...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
