@@ -18,7 +18,8 @@ func commandKind(text string) Kind {
 		kind := Other
 		for _, tool := range tools.All() {
 			for _, command := range tool.Commands {
-				if slices.Index(suggestion, command.Kind) > slices.Index(suggestion, kind) && command.Pattern.Match(part) {
+				if slices.Index(suggestion, command.Kind) > slices.Index(suggestion, kind) &&
+					command.Pattern.Match(part) {
 					kind = command.Kind
 				}
 			}

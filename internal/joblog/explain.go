@@ -204,7 +204,7 @@ func (r *reading) explanation() Explanation {
 	}
 	e := r.explanationAt(r.headline, r.kind, r.label)
 	if r.test != nil {
-		e.Key = "test " + string(r.test.ID)
+		e.Key = "test " + string(r.test.ID.Canonical())
 		e.Evidence = r.evidence(append([]int{r.headline}, r.test.Message...))
 	}
 	return e
@@ -230,7 +230,8 @@ func (r *reading) evidence(shown []int) []string {
 	return lines
 }
 
-func headline(text string) string { return shorten(strings.TrimSpace(text), MaxHeadline) }
+// headline takes off the indentation, and the rules that some tools draw on either side of a heading.
+func headline(text string) string { return shorten(strings.Trim(text, " \t─━"), MaxHeadline) }
 
 // addTests lists the tests of the failed step and of those that failed after it. A test that is flaky in one step and
 // failed in another has failed.
@@ -241,11 +242,12 @@ func (e *Explanation) addTests(readings []*reading) {
 			for _, test := range r.tests {
 				// A step that only reports on the tests spells their names in its own way.
 				reports := r != readings[0] && r.ending() == nil
-				if reports || test.Flaky != flaky || listed[test.ID] {
+				id := test.ID.Canonical()
+				if reports || test.Flaky != flaky || listed[id] || id == "" {
 					continue
 				}
-				listed[test.ID] = true
-				failure := TestFailure{ID: test.ID, Message: r.message(test.Finding)}
+				listed[id] = true
+				failure := TestFailure{ID: id, Message: r.message(test.Finding)}
 				if flaky {
 					e.Flaky = append(e.Flaky, failure)
 				} else {

@@ -122,6 +122,19 @@ func TestTheOutputOfRealTools(t *testing.T) {
 
 // A fixture with an XML file beside it was run with its JUnit reporter too.
 func TestALogGivesTheIDsOfItsReport(t *testing.T) {
+	differences := map[string]struct {
+		report testid.ID
+		log    []testid.ID
+	}{
+		// jest-junit leaves out a file that does not load.
+		"jest": {log: []testid.ID{"Test suite failed to run::jest/broken.test.js"}},
+		// PHPUnit 9 reports a risky test as an error, though it fails nothing.
+		"phpunit": {report: "Shop.Tests.CartTest::testRisky"},
+		// The report's paths start in the folder of the tests, which the log does not name.
+		"playwright": {report: "cart.spec.js::cart › adds up", log: []testid.ID{"pw/cart.spec.js::cart › adds up"}},
+		// A file that cannot be collected is named by its path.
+		"pytest-collect": {report: "broken.test_import", log: []testid.ID{"broken/test_import.py"}},
+	}
 	for _, f := range fixtures(t) {
 		contents, err := artifact.ReadPath(filepath.Join("testdata", f.name+".xml"), junit.ByProducer)
 		if os.IsNotExist(err) {
@@ -135,8 +148,11 @@ func TestALogGivesTheIDsOfItsReport(t *testing.T) {
 				want = append(want, c.ID)
 			}
 		}
+		got := ids(explainLog(t, f.log()).Failed)
+		known := differences[f.name]
+		want = append(slices.DeleteFunc(want, func(id testid.ID) bool { return id == known.report }), known.log...)
 		slices.Sort(want)
-		if diff := cmp.Diff(want, ids(explainLog(t, f.log()).Failed)); diff != "" {
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-report +log)\n%s", f.name, diff)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 const (
 	// nearEnd is how far from a step's end a weak sign still counts.
 	nearEnd = 30
+	// justAfter is how far after an error another can stand and still be taken for its result.
+	justAfter = 10
 	// sameRun is how far apart two causes can be and still be taken for one tool's list of them.
 	sameRun = 300
 	// networkReach is how far before a failure a network error can stand and still be taken for its cause.
@@ -161,6 +163,8 @@ func (r *reading) byNetwork() bool {
 	for i := len(r.lines) - 1; i > at; i-- {
 		m := r.matches[i]
 		switch {
+		case m.Role == tools.Clue && !m.Kind.Infrastructure() && r.distance(at, i) > justAfter:
+			return false
 		case !r.isVerdict(i):
 		case m.Kind == Dependency || m.Role == tools.Summary && m.Kind == Build:
 			failure = i
@@ -168,12 +172,17 @@ func (r *reading) byNetwork() bool {
 			return false
 		}
 	}
-	if r.lines[failure].Number-r.lines[at].Number > networkReach {
+	if r.distance(at, failure) > networkReach || !r.isVerdict(failure) && r.mayBeTestOutput(at) {
 		return false
 	}
 	r.settle(r.firstLike(at))
 	r.grounds = append(r.grounds, at, failure)
 	return true
+}
+
+// mayBeTestOutput reports whether a network error could be a test's own doing: tests were run, and it names no server.
+func (r *reading) mayBeTestOutput(at int) bool {
+	return r.suggested == Test && r.matches[at].Kind == Network && !strings.Contains(r.lines[at].Text, "https://")
 }
 
 // byLastVerdict goes by the last cause, summary or diagnostic, because a step ends with what it could not survive.
@@ -247,7 +256,7 @@ func (r *reading) explainsBuild(cause, summary int) bool {
 // byClue goes by a weak sign near the end.
 func (r *reading) byClue() bool {
 	at := r.last(func(i int) bool { return r.matches[i].Role == tools.Clue })
-	if at == nowhere || r.distanceToEnd(at) > nearEnd {
+	if at == nowhere || r.distanceToEnd(at) > nearEnd || r.mayBeTestOutput(at) {
 		return false
 	}
 	r.settle(at)
@@ -312,7 +321,8 @@ func (r *reading) isVerdict(i int) bool {
 }
 
 func (r *reading) isVague(i int) bool {
-	return r.matches[i].Role == tools.Generic || r.matches[i].Role == tools.Clue
+	m := r.matches[i]
+	return m.Role == tools.Generic || m.Role == tools.Clue || m.Role == tools.Cause && m.Kind.Infrastructure()
 }
 
 func (r *reading) last(fits func(i int) bool) int { return r.lastBefore(len(r.lines), fits) }

@@ -41,15 +41,20 @@ func (s *sieve) sift(output []byte, last bool) {
 		tail, _ = linesBefore(output, len(output), tailLines)
 	}
 	cues := cueIndex()
+	// Where the next terminal code and the next tab are. One search for each serves all the lines before them.
+	code, tab := nowhere, nowhere
 	for start := 0; start < len(output); {
-		end := len(output)
-		if length := bytes.IndexByte(output[start:], '\n'); length >= 0 {
-			end = start + length + 1
-		}
+		end := min(nextByte(output, start, '\n')+1, len(output))
 		s.number++
 		_, text := splitStamp(output[start:end])
-		if bytes.IndexByte(text, escape) >= 0 {
-			s.plain = appendPlain(s.plain[:0], text)
+		if code < start {
+			code = nextByte(output, start, escape)
+		}
+		if tab < start {
+			tab = nextByte(output, start, '\t')
+		}
+		if code < end || tab < end {
+			s.plain = plainText(s.plain, text)
 			text = s.plain
 		}
 		s.ids = cues.index.Find(s.ids[:0], text)
@@ -116,6 +121,14 @@ func (s *sieve) dropMiddle() {
 func (s *sieve) finish() *step {
 	s.step.command = mainCommand(s.script)
 	return &s.step
+}
+
+// nextByte returns where b next occurs from start on, or else the length of output.
+func nextByte(output []byte, start int, b byte) int {
+	if distance := bytes.IndexByte(output[start:], b); distance >= 0 {
+		return start + distance
+	}
+	return len(output)
 }
 
 // linesBefore steps back over at most want lines from end. It returns where they start, and how many there are.

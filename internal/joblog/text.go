@@ -73,15 +73,21 @@ func parseStamp(stamp string) utc.Time {
 	return at
 }
 
-// appendPlain appends text without its terminal codes.
-func appendPlain(plain, text []byte) []byte {
-	for {
-		at := bytes.IndexByte(text, escape)
-		if at < 0 {
-			return append(plain, text...)
-		}
+// plainText puts text into buffer without its terminal codes, and with spaces for its tabs.
+func plainText(buffer, text []byte) []byte {
+	plain := buffer[:0]
+	for at := bytes.IndexByte(text, escape); at >= 0; at = bytes.IndexByte(text, escape) {
 		plain = append(plain, text[:at]...)
 		text = text[at+codeLength(text[at:]):]
+	}
+	plain = append(plain, text...)
+	for rest := plain; ; {
+		at := bytes.IndexByte(rest, '\t')
+		if at < 0 {
+			return plain
+		}
+		rest[at] = ' '
+		rest = rest[at:]
 	}
 }
 
@@ -113,7 +119,7 @@ func codeLength(text []byte) int {
 
 // printedText is a line as rules see it: without terminal codes or trailing space, and with spaces for tabs.
 func printedText(text []byte) string {
-	plain := appendPlain(make([]byte, 0, min(len(text), longestLine)), text)
+	plain := plainText(make([]byte, 0, min(len(text), longestLine)), text)
 	for i, b := range plain {
 		if b < ' ' {
 			plain[i] = ' '

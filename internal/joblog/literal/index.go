@@ -26,9 +26,11 @@ type Index struct {
 }
 
 type table struct {
-	// used is a small filter in front of buckets.
-	used    [1 << hashBits]bool
-	buckets map[uint64][]entry
+	// used is a filter, small enough for the processor's cache. Each window sets one bit of the byte at its hash.
+	used [1 << hashBits]uint8
+	// latest holds, for each hash, the position in entries of the last one that was added, counted from 1.
+	latest  [1 << hashBits]int32
+	entries []entry
 }
 
 type entry struct {
@@ -36,6 +38,8 @@ type entry struct {
 	// offset is where in text the window starts.
 	offset int
 	id     int
+	// earlier is the position of the entry before it with the same hash, counted from 1.
+	earlier int32
 }
 
 // Add makes Find report id for a text that holds any of the strings. With no strings, or with one shorter than
@@ -80,11 +84,11 @@ func (x *Index) Find(ids []int, text []byte) []int {
 func (x *Index) nextCandidate(text []byte, at int) int {
 	for ; at+longWindow <= len(text); at += longStride {
 		window := binary.LittleEndian.Uint64(text[at : at+longWindow])
-		if x.long.used[hash(window)] ||
-			x.short.used[hash(uint64(uint32(window)))] ||
-			x.short.used[hash(uint64(uint32(window>>8)))] ||
-			x.short.used[hash(uint64(uint32(window>>16)))] ||
-			x.short.used[hash(uint64(uint32(window>>24)))] {
+		short := x.short.used[hash(uint64(uint32(window)))] |
+			x.short.used[hash(uint64(uint32(window>>8)))] |
+			x.short.used[hash(uint64(uint32(window>>16)))] |
+			x.short.used[hash(uint64(uint32(window>>24)))]
+		if short|x.long.used[hash(window)]&bit(window) != 0 {
 			break
 		}
 	}
@@ -94,7 +98,7 @@ func (x *Index) nextCandidate(text []byte, at int) int {
 func (x *Index) findShort(ids []int, text []byte, from, to int) []int {
 	for at := from; at < to; at++ {
 		window := uint64(binary.LittleEndian.Uint32(text[at:]))
-		if x.short.used[hash(window)] {
+		if x.short.used[hash(window)]&bit(window) != 0 {
 			ids = x.short.confirm(ids, text, at, window)
 		}
 	}
@@ -102,16 +106,18 @@ func (x *Index) findShort(ids []int, text []byte, from, to int) []int {
 }
 
 func (t *table) add(window uint64, e entry) {
-	if t.buckets == nil {
-		t.buckets = map[uint64][]entry{}
-	}
-	t.used[hash(window)] = true
-	t.buckets[window] = append(t.buckets[window], e)
+	slot := hash(window)
+	e.earlier = t.latest[slot]
+	t.entries = append(t.entries, e)
+	t.latest[slot] = int32(len(t.entries))
+	t.used[slot] |= bit(window)
 }
 
 // confirm appends the ids of the strings that really stand around the window at this position.
 func (t *table) confirm(ids []int, text []byte, at int, window uint64) []int {
-	for _, e := range t.buckets[window] {
+	for next := t.latest[hash(window)]; next != 0; {
+		e := &t.entries[next-1]
+		next = e.earlier
 		start := at - e.offset
 		end := start + len(e.text)
 		if start >= 0 && end <= len(text) && string(text[start:end]) == e.text && !slices.Contains(ids, e.id) {
@@ -121,10 +127,13 @@ func (t *table) confirm(ids []int, text []byte, at int, window uint64) []int {
 	return ids
 }
 
-func hash(window uint64) uint64 {
-	const goldenRatio = 0x9e3779b97f4a7c15
-	return window * goldenRatio >> (64 - hashBits)
-}
+// goldenRatio spreads a window over the high bits of their product.
+const goldenRatio = 0x9e3779b97f4a7c15
+
+func hash(window uint64) uint64 { return window * goldenRatio >> (64 - hashBits) }
+
+// bit picks a bit of a byte by the three bits below the hash.
+func bit(window uint64) uint8 { return 1 << (window * goldenRatio >> (64 - hashBits - 3) & 7) }
 
 // rarest returns where the stretch of this length starts that has the most capitals and signs. Logs have fewer of
 // those than of small letters and spaces.

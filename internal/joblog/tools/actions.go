@@ -35,7 +35,10 @@ func init() {
 			cause(Config, `set the GH_TOKEN environment variable`),
 			cause(Config, `^Get Pages site failed`),
 			cause(Config, `^No files were found with the provided path`),
-			cause(Config, `Unable to download artifact\(s\): Artifact not found|^Unable to find an artifact with the name`),
+			cause(
+				Config,
+				`Unable to download artifact\(s\): Artifact not found|^Unable to find an artifact with the name`,
+			),
 			cause(Config, `an artifact with this name already exists|Artifact storage quota has been hit`),
 			cause(Config, `^Dependencies lock file is not found|^Some specified paths were not resolved`),
 			cause(Config, `^No file in .* matched to \[|^The specified \w+ version file at`),

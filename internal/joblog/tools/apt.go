@@ -5,13 +5,30 @@ func init() {
 	register(Tool{
 		Name: "system packages",
 		Signs: []Sign{
-			cause(Dependency, `^E: (?:Unable to locate package|Package '.*' has no installation candidate|Version '.*' for .* was not found)`),
-			cause(Dependency, `^E: (?:Unable to correct problems|Unmet dependencies|The repository .* (?:Release file|not signed))`),
-			cause(Dependency, `^E: Failed to fetch .*\b404 +Not Found|^ERROR: unable to select packages|Unable to find a match: `),
-			cause(Network, `^E: Failed to fetch .*(?:Hash Sum mismatch|Mirror sync in progress|Connection failed|Unable to connect| 50[0234] )`),
-			cause(Dependency, `No available formula with the name|has been disabled because it|^error: target not found: `),
+			cause(
+				Dependency,
+				`^E: (?:Unable to locate package|Package '.*' has no installation candidate|Version '.*' for .* was not found)`,
+			),
+			cause(
+				Dependency,
+				`^E: (?:Unable to correct problems|Unmet dependencies|The repository .* (?:Release file|not signed))`,
+			),
+			cause(
+				Dependency,
+				`^E: Failed to fetch .*\b404 +Not Found|^ERROR: unable to select packages|Unable to find a match: `,
+			),
+			cause(
+				Network,
+				`^E: Failed to fetch .*(?:Hash Sum mismatch|Mirror sync in progress|Connection failed|Unable to connect| 50[0234] )`,
+			),
+			cause(
+				Dependency,
+				`No available formula with the name|has been disabled because it|^error: target not found: `,
+			),
 			noise(`^E: (?:Unable to fetch some archives|Some index files failed)`),
 		},
-		Commands: []Command{command(Dependency, `\b(?:apt|apt-get|dnf|yum|brew|choco)(?: -\S+)* install\b|\bapk add\b`)},
+		Commands: []Command{
+			command(Dependency, `\b(?:apt|apt-get|dnf|yum|brew|choco)(?: -\S+)* install\b|\bapk add\b`),
+		},
 	})
 }

@@ -5,14 +5,29 @@ func init() {
 	register(Tool{
 		Name: "compiler",
 		Signs: []Sign{
-			cause(Build, `undefined reference to |^Undefined symbols for architecture|error: undefined symbol: |multiple definition of `),
-			cause(Build, `^e: (?:file://)?\S+\.kts?:|error: (?:invalid (?:source|target) release|release version \d+ not supported)`),
-			cause(Dependency, "\\bld: (?:cannot find -l|library not found for|library '\\S+' not found)|error: linker `\\S+` not found"),
-			cause(Dependency, "was not found in the pkg-config search path|^No package '\\S+' found|version `GLIBC\\S+' not found"),
+			cause(
+				Build,
+				`undefined reference to |^Undefined symbols for architecture|error: undefined symbol: |multiple definition of `,
+			),
+			cause(
+				Build,
+				`^e: (?:file://)?\S+\.kts?:|error: (?:invalid (?:source|target) release|release version \d+ not supported)`,
+			),
+			cause(
+				Dependency,
+				"\\bld: (?:cannot find -l|library not found for|library '\\S+' not found)|error: linker `\\S+` not found",
+			),
+			cause(
+				Dependency,
+				"was not found in the pkg-config search path|^No package '\\S+' found|version `GLIBC\\S+' not found",
+			),
 			cause(Dependency, `error while loading shared libraries|UnsupportedClassVersionError`),
 			cause(Lint, `error: code should be clang-formatted|: error: .*,-warnings-as-errors\]$`),
 			summary(Lint, `^\d+ warnings? treated as errors?$`),
-			summary(Build, `^ninja: build stopped|ld returned \d+ exit status|linker command failed with exit code|^\d+ errors? generated\.`),
+			summary(
+				Build,
+				`^ninja: build stopped|ld returned \d+ exit status|linker command failed with exit code|^\d+ errors? generated\.`,
+			),
 			noise(`^compilation terminated\.|all warnings being treated as errors`),
 		},
 		Commands: []Command{command(Lint, `clang-(?:format|tidy)|cppcheck`)},

@@ -6,8 +6,10 @@ var (
 	ctestResult = pattern(`^\s*(?:\d+/\d+ )?Test +#\d+: (.+?) \.* *(?:\*\*\*(?:Failed|Exception|Timeout|Not Run  )|` +
 		`(?:Subprocess|Child) aborted)`)
 	ctestPassed = pattern(`^\s+Test +#\d+: (.+?) \.* +Passed `)
-	ctestListed = pattern(`^\s+\d+ - (.+) \((?:Failed|SEGFAULT|Timeout|Not Run|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|` +
-		`(?:Subprocess|Child) (?:aborted|killed)|SIG[A-Z]{3,}|Bus error|Exit code \w+)\)?`)
+	ctestListed = pattern(
+		`^\s+\d+ - (.+) \((?:Failed|SEGFAULT|Timeout|Not Run|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|` +
+			`(?:Subprocess|Child) (?:aborted|killed)|SIG[A-Z]{3,}|Bus error|Exit code \w+)\)?`,
+	)
 )
 
 func init() {

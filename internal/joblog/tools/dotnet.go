@@ -7,9 +7,11 @@ import (
 )
 
 var (
-	// The first is VSTest's, and the second Microsoft.Testing.Platform's.
-	dotnetFailed = pattern(`^\s*(?:Failed (\S.*) \[(?:< )?\d[\d. hms]*\]|failed (\S.*) \((?:\d+[hms] )*\d+m?s\))$`)
-	dotnetEnd    = pattern(`^\s*(?:Failed|Passed|Skipped|failed)[ !]`)
+	// The first is VSTest's, which until .NET 5 began with an X, and the second Microsoft.Testing.Platform's.
+	dotnetFailed = pattern(
+		`^\s*(?:(?:Failed|  X) (\S.*) \[(?:< )?\d[\d. hms]*\]|failed (\S.*) \((?:\d+[hms] )*\d+m?s\))$`,
+	)
+	dotnetEnd = pattern(`^\s*(?:Failed|Passed|Skipped|failed)[ !]`)
 )
 
 func init() {
@@ -19,8 +21,14 @@ func init() {
 			summary(Test, `^\s*Failed! +- Failed: +\d|^Test Run Failed\.|^Test run summary: Failed!`),
 			cause(Test, `The active test run was aborted`),
 			cause(Build, `: (?:fatal )?error (?:CS|FS|BC|LNK|XC|MC|RZ|IL)\d{3,4}: |: (?:fatal )?error C\d{4}: `),
-			cause(Lint, `: error (?:SA\d{4}|CA\d{4}|IDE\d{4}|WHITESPACE|IMPORTS|ENDOFLINE|FINALNEWLINE|CHARSET|NU190\d): `),
-			cause(Dependency, `error NU1[0-26-7]\d\d: |error NETSDK(?:1045|1147|1004)|A compatible \.NET SDK was not found`),
+			cause(
+				Lint,
+				`: error (?:SA\d{4}|CA\d{4}|IDE\d{4}|WHITESPACE|IMPORTS|ENDOFLINE|FINALNEWLINE|CHARSET|NU190\d): `,
+			),
+			cause(
+				Dependency,
+				`error NU1[0-26-7]\d\d: |error NETSDK(?:1045|1147|1004)|A compatible \.NET SDK was not found`,
+			),
 			cause(Dependency, `You must install or update \.NET to run this application|error MSB3644: `),
 			cause(Config, `error MSB10(?:03|09|11): |The specified API key is invalid`),
 			clue(Build, `: error (?:MSB|NETSDK)\d{4}: `),

@@ -82,7 +82,7 @@ func messageAfter(lines []Line, title int, end *Pattern) []int {
 	var message []int
 	for i := title + 1; i < len(lines) && len(message) < messageLines; i++ {
 		line := lines[i]
-		if line.Number > lines[title].Number+reach || line.Marked || end.Match(line.Text) {
+		if line.Number > lines[title].Number+reach || line.Marked && line.indent() == 0 || end.Match(line.Text) {
 			break
 		}
 		if endsMessage.Match(line.Text) {

@@ -16,6 +16,7 @@ func init() {
 			noise(`^\s+at \S.*(?:\.java:|\.kt:|node:|\.js:|\.ts:|\.mjs:|\.cjs:|:line )\d`),
 			noise(`^Traceback \(most recent call last\)|^Node\.js v\d|^exit status \d+$`),
 			harmless(`^\s*(?:\[WARN(?:ING)?\]|WARN(?:ING)?\b|[Ww]arning:|npm (?:WARN|warn) )`),
+			harmless(`^(?:help|note): `),
 			harmless(`^\s*(?:✓ |✔ |√ |\(pass\) |--- PASS: |=== RUN |PASS )|\sPASSED\b| \.\.\. ok$`),
 		},
 		Commands: []Command{

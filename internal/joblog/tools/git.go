@@ -4,10 +4,22 @@ func init() {
 	register(Tool{
 		Name: "git",
 		Signs: []Sign{
-			cause(Config, `^fatal: (?:empty ident name|unable to auto-detect email|could not read Username|Authentication failed)`),
-			cause(Config, `Permission to \S+ denied to |Permission denied \(publickey|Write access to repository not granted`),
-			cause(Config, `^fatal: (?:repository '.*' not found|detected dubious ownership|No url found for submodule)`),
-			cause(Config, `refusing to allow a GitHub App to create or update|error: GH0(?:06|13): |^fatal: couldn't find remote ref`),
+			cause(
+				Config,
+				`^fatal: (?:empty ident name|unable to auto-detect email|could not read Username|Authentication failed)`,
+			),
+			cause(
+				Config,
+				`Permission to \S+ denied to |Permission denied \(publickey|Write access to repository not granted`,
+			),
+			cause(
+				Config,
+				`^fatal: (?:repository '.*' not found|detected dubious ownership|No url found for submodule)`,
+			),
+			cause(
+				Config,
+				`refusing to allow a GitHub App to create or update|error: GH0(?:06|13): |^fatal: couldn't find remote ref`,
+			),
 			cause(Config, `A branch or tag with the name '.*' could not be found`),
 			clue(Config, `^fatal: (?:not a git repository|ambiguous argument|bad (?:revision|object)|pathspec)`),
 			cause(Other, `^CONFLICT \(\w+|^ ! \[rejected\] |^fatal: tag '.*' already exists`),

@@ -9,7 +9,10 @@ func init() {
 			cause(Lint, `^Vulnerability #\d+: GO-|^Your code is affected by \d+ vulnerabilit`),
 			summary(Lint, `^issues found$|^golangci-lint exit with code 1$`),
 			cause(Config, `can't load config: |you are using a configuration file for golangci-lint v`),
-			cause(Dependency, `no matching versions for query|missing go\.sum entry|no required module provides package`),
+			cause(
+				Dependency,
+				`no matching versions for query|missing go\.sum entry|no required module provides package`,
+			),
 			cause(Dependency, `: unknown revision |: invalid version: |^go: updates to go\.mod needed`),
 			cause(Dependency, `requires go ?>= ?[\d.]+ \(running go|^go: inconsistent vendoring|: checksum mismatch$`),
 			cause(Dependency, `cannot find module providing package|is not in (?:GOROOT|std) \(|invalid go version '`),

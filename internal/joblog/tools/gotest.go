@@ -14,6 +14,7 @@ var (
 	goFrame   = pattern(`^\s*(?:--- |=== |FAIL\b|ok  |PASS$|goroutine \d|exit status )`)
 	goTimeout = pattern(`^panic: test timed out after `)
 	goHanging = pattern(`^\s+((?:Test|Fuzz|Example)\S*) \([\dhms.]+\)$`)
+	goEvent   = pattern(`"Action":"fail","Package":"(.+?)","Test":"(.+?)"`)
 	// gotestsum names the package on the same line, without the module's path.
 	gotestsumFailed = pattern(`^=== FAIL: (\S+) (\S+)(?: \(re-run \d+\))? \(`)
 	gotestsumPassed = pattern(`^PASS (\S+?)\.((?:Test|Fuzz|Example)\S*) \(re-run \d+\)`)
@@ -24,13 +25,14 @@ func init() {
 		Name: "go test",
 		Signs: []Sign{
 			cause(Test, `^panic: test timed out after |^WARNING: DATA RACE`),
-			summary(Test, `^FAIL +\S+ +\d[\d.]*s$|^DONE \d.* test.*, \d+ fail`),
+			summary(Test, `^FAIL +\S+ +\d[\d.]*s$|^DONE \d.*, [1-9]\d* fai`),
 			noise(`^FAIL$|^FAIL .*\[(?:build|setup) failed\]$|\[no test files\]$|^ok   *\S+ +(?:\d|\(cached)`),
 		},
 		Commands: []Command{command(Test, `\bgotestsum\b`)},
 		Cues: []Cue{
 			{Pattern: goFailed, Before: 60, After: 12},
 			{Pattern: goPackage},
+			{Pattern: goEvent},
 			{Pattern: goTimeout, After: 20},
 			{Pattern: gotestsumFailed, After: 12},
 			{Pattern: pattern(`^PASS \S+ \(re-run \d+\)`)},
@@ -64,10 +66,15 @@ func readGoTests(lines []Line, found *Findings) {
 			waiting = nil
 			timeout = nowhere
 			clear(output)
+		} else if match := goEvent.Find(line.Text); match != nil {
+			found.add(testid.New(match[1], match[2]), i)
 		} else if goTimeout.Match(line.Text) {
 			timeout = i
 		} else if match := goHanging.Find(line.Text); match != nil && timeout != nowhere {
-			waiting = append(waiting, goFailure{name: match[1], title: timeout, proof: []int{i}, message: []int{timeout}})
+			waiting = append(
+				waiting,
+				goFailure{name: match[1], title: timeout, proof: []int{i}, message: []int{timeout}},
+			)
 		} else if running != "" && goOutput.Match(line.Text) {
 			output[running] = append(output[running], i)
 		}

@@ -11,8 +11,10 @@ var (
 	jestFailed = pattern(`^\s+● (\S.*)$`)
 	jestEnd    = pattern(`^\s*(?:● |FAIL |PASS |Test Suites: )`)
 	// Jest's other remarks have the same bullet as its failures.
-	jestRemark = pattern(`^(?:Console$|Validation (?:Warning|Error)|Deprecation Warning|Cannot log after tests are done|` +
-		`process\.exit called|Invalid |Unrecognized CLI|Multiple configs found)`)
+	jestRemark = pattern(
+		`^(?:Console$|Validation (?:Warning|Error)|Deprecation Warning|Cannot log after tests are done|` +
+			`process\.exit called|Invalid |Unrecognized CLI|Multiple configs found)`,
+	)
 )
 
 func init() {
@@ -52,6 +54,9 @@ func readJest(lines []Line, found *Findings) {
 			continue
 		}
 		title := strings.ReplaceAll(match[1], " › ", " ")
+		if title == match[1] { // outside any describe block, the space that would follow its title stays
+			title = " " + title
+		}
 		found.add(testid.New(title, title), i, fileLine).say(messageAfter(lines, i, jestEnd))
 	}
 }

@@ -5,7 +5,7 @@ func init() {
 	register(Tool{
 		Name: "Karma",
 		Signs: []Sign{
-			summary(Test, `^TOTAL: \d+ FAILED|Executed \d+ of \d+ \(\d+ FAILED\)|^\d+ specs?, [1-9]\d* fail`),
+			summary(Test, `^TOTAL: \d+ FAILED|Executed \d+ of \d+ \(\d+ FAILED\)`),
 		},
 		Cues:  []Cue{{Pattern: failed, After: 5}},
 		Tests: oneLineTests(failed, pattern(`^\S`)),

@@ -23,11 +23,12 @@ var wrapperPrefix = pattern(`^(?:` + strings.Join([]string{
 	`\d+\.\d{2,3}`,       // buildx, repeating the stage that failed
 	`[\w.-]+[-_]\d+ +\|`, // Docker Compose
 	` +\[(?:junit|junitlauncher|javac|exec|java|testng)\]`, // Ant
-	`\[ant:\w+\]`,                    // Ant inside Gradle
-	`\d+:`,                           // ctest --verbose
-	`\[\d\]`,                         // concurrently
-	`[\w.-]+/[\w./-]+ [a-z][\w:-]*:`, // pnpm --recursive
-	`@[\w.-]+/[\w.-]+(?::[\w:-]+)?:`, // Turborepo and Lerna, with a scoped package
+	`\[ant:\w+\]`,                   // Ant inside Gradle
+	`\d+:`,                          // ctest --verbose
+	`(?:➤ YN0000: )?\[[\w@/.-]+\]:`, // Yarn's workspaces
+	`\[\d\]`,                        // concurrently
+	`(?:\.|[\w.-]+/[\w./-]+) (?:build|test|lint|type|check|e2e|cov|ci|post|pre|install)[\w:-]*:`, // pnpm --recursive
+	`@[\w.-]+/[\w.-]+(?::[\w:-]+)?:`,                               // Turborepo and Lerna, with a scoped package
 	`[a-z][\w.-]*:(?:build|test|lint|typecheck|check|e2e)[\w:-]*:`, // Turborepo
 	`\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?`,   // a clock
 }, "|") + `)(?: |$)`)

@@ -9,8 +9,12 @@ func init() {
 			clue(Config, `^g?make(?:\[\d+\])?: \S+: (?:No such file or directory|Command not found)`),
 			noise(`make(?:\[\d+\])?: (?:\*\*\* |Leaving directory|Entering directory)`),
 			noise("^error: Recipe `.*` failed|^task: Failed to run task|^rake aborted!|^\\(See full trace by running"),
-			noise(`^\s*(?:ERROR +run failed|Tasks: +\d+ successful|Failed: +\S+#|Failed tasks:|Hint: run the command with)`),
-			noise(`NX +(?:Running|Ran) target|ERROR: command finished with error|^lerna ERR! |command \(.*\) .* exited \(\d+\)`),
+			noise(
+				`^\s*(?:ERROR +run failed|Tasks: +\d+ successful|Failed: +\S+#|Failed tasks:|Hint: run the command with)`,
+			),
+			noise(
+				`NX +(?:Running|Ran) target|ERROR: command finished with error|^lerna ERR! |command \(.*\) .* exited \(\d+\)`,
+			),
 		},
 		Invocations: []*Pattern{
 			pattern(`make(?:\[\d+\])?: \*\*\* \[(?:.*: )?([\w-]+)\] Error`),

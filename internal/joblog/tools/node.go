@@ -5,7 +5,10 @@ func init() {
 		Name: "Node.js",
 		Signs: []Sign{
 			clue(Dependency, `Error(?: \[\w+\])?: Cannot find (?:module|package) '[@a-z]`),
-			clue(Config, `Error(?: \[\w+\])?: Cannot find module '[/.A-Z]|\bENOENT: no such file or directory|\bspawn \S+ ENOENT`),
+			clue(
+				Config,
+				`Error(?: \[\w+\])?: Cannot find module '[/.A-Z]|\bENOENT: no such file or directory|\bspawn \S+ ENOENT`,
+			),
 			clue(Config, `\bEACCES: permission denied`),
 		},
 	})

@@ -4,17 +4,37 @@ func init() {
 	register(Tool{
 		Name: "npm",
 		Signs: []Sign{
-			cause(Dependency, `^npm (?:ERR!|error) (?:ERESOLVE |notarget No matching version|404 .*is not in (?:this|the npm) registry)`),
-			cause(Dependency, `^npm (?:ERR!|error) .*can only install packages (?:when|with)|^npm (?:ERR!|error) (?:engine|notsup) Unsupported`),
-			cause(Dependency, `^npm (?:ERR!|error) (?:404 Not Found - GET|.*integrity checksum failed|Unsupported URL Type)`),
+			cause(
+				Dependency,
+				`^npm (?:ERR!|error) (?:ERESOLVE |notarget No matching version|404 .*is not in (?:this|the npm) registry)`,
+			),
+			cause(
+				Dependency,
+				`^npm (?:ERR!|error) .*can only install packages (?:when|with)|^npm (?:ERR!|error) (?:engine|notsup) Unsupported`,
+			),
+			cause(
+				Dependency,
+				`^npm (?:ERR!|error) (?:404 Not Found - GET|.*integrity checksum failed|Unsupported URL Type)`,
+			),
 			summary(Dependency, `^npm (?:ERR!|error) code (?:ERESOLVE|ETARGET|EINTEGRITY|EBADENGINE|EBADPLATFORM)`),
 			summary(Dependency, `gyp ERR! (?:build|configure) error`),
-			cause(Config, `^npm (?:ERR!|error) (?:[Mm]issing script|need auth|enoent .*(?:ENOENT|Could not read package\.json))`),
-			cause(Config, `^npm (?:ERR!|error) (?:40[134] .* - PUT |401 Unauthorized|Unable to authenticate|This operation requires a one-time)`),
-			cause(Config, `^npm (?:ERR!|error) could not determine executable to run|\b(?:EINVALIDNPMTOKEN|ENONPMTOKEN|ENOGHTOKEN) `),
+			cause(
+				Config,
+				`^npm (?:ERR!|error) (?:[Mm]issing script|need auth|enoent .*(?:ENOENT|Could not read package\.json))`,
+			),
+			cause(
+				Config,
+				`^npm (?:ERR!|error) (?:40[134] .* - PUT |401 Unauthorized|Unable to authenticate|This operation requires a one-time)`,
+			),
+			cause(
+				Config,
+				`^npm (?:ERR!|error) could not determine executable to run|\b(?:EINVALIDNPMTOKEN|ENONPMTOKEN|ENOGHTOKEN) `,
+			),
 			cause(Other, `[Yy]ou cannot publish over the previously published version`),
 			summary(Lint, `^# npm audit report$`),
-			noise(`^npm (?:ERR!|error)(?:$| (?:code|errno|path|command|workspace|location|A complete log|Lifecycle script|Exit status|Failed at))`),
+			noise(
+				`^npm (?:ERR!|error)(?:$| (?:code|errno|path|command|workspace|location|A complete log|Lifecycle script|Exit status|Failed at))`,
+			),
 			noise(`^npm (?:ERR!|error) (?:This is probably not|Test failed|.*_logs|.*in workspace: |.*at location: )`),
 		},
 		Commands: []Command{command(Dependency, `\b(?:npm|pnpm|yarn|bun) (?:ci|install)\b`)},

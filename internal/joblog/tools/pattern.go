@@ -12,6 +12,8 @@ import (
 type Pattern struct {
 	source   string
 	literals func() []string
+	// flush reports whether a match can only be at the start of a line that is not indented.
+	flush    func() bool
 	compiled func() *regexp.Regexp
 }
 
@@ -19,6 +21,7 @@ func pattern(expression string) *Pattern {
 	return &Pattern{
 		source:   expression,
 		literals: sync.OnceValue(func() []string { return literal.Required(expression) }),
+		flush:    sync.OnceValue(func() bool { return literal.NeverIndented(expression) }),
 		compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) }),
 	}
 }
@@ -45,7 +48,7 @@ func (p *Pattern) possible(text string) bool {
 	literals := p.literals()
 	for _, required := range literals {
 		if strings.Contains(text, required) {
-			return true
+			return !strings.HasPrefix(text, " ") || !p.flush()
 		}
 	}
 	return len(literals) == 0

@@ -6,13 +6,33 @@ func init() {
 		Name: "policy check",
 		Signs: []Sign{
 			cause(Lint, `[\^-] SC[123]\d{3}(?: \(\w+\))?: | \[SC[123]\d{3}\]$|:\d+ DL[34]\d{3} `),
-			cause(Lint, `\.md:\d+(?::\d+)? (?:error )?MD\d{3}/|^\s+\d+:\d+ +error  +.* \([a-z-]+\)$|\.ya?ml:\d+:\d+: .* \[[a-z-]+\]$`),
+			cause(
+				Lint,
+				`\.md:\d+(?::\d+)? (?:error )?MD\d{3}/|^\s+\d+:\d+ +error  +.* \([a-z-]+\)$|\.ya?ml:\d+:\d+: .* \[[a-z-]+\]$`,
+			),
 			cause(Lint, "^\\S+:\\d+: \\w+ ==> \\w|^error: `\\w+` should be `|:\\d+:\\d+ - Unknown word \\("),
-			cause(Lint, `^✖ +(?:subject|type|header|body|scope|footer)\b.* \[[a-z-]+\]$|No release type found in pull request title`),
-			cause(Lint, `Dependency review detected |leaks found: [1-9]|QUALITY GATE STATUS: FAILED|dead links? found!`),
-			clue(Lint, `(?:[Mm]issing|[Nn]o|[Aa]dd an?) (?:[Cc]hangelog|CHANGELOG|changeset|Signed-off-by|licen[sc]e header)`),
-			clue(Lint, `(?:not|n't) (?:properly |correctly )?formatted|(?:is|are) (?:out of date|out of sync|not up.to.date)|uncommitted changes`),
+			cause(
+				Lint,
+				`^✖ +(?:subject|type|header|body|scope|footer)\b.* \[[a-z-]+\]$|No release type found in pull request title`,
+			),
+			cause(
+				Lint,
+				`Dependency review detected |leaks found: [1-9]|QUALITY GATE STATUS: FAILED|dead links? found!`,
+			),
+			clue(
+				Lint,
+				`(?:[Mm]issing|[Nn]o|[Aa]dd an?) (?:[Cc]hangelog|CHANGELOG|changeset|Signed-off-by|licen[sc]e header)`,
+			),
+			clue(
+				Lint,
+				`(?:not|n't) (?:properly |correctly )?formatted|(?:is|are) (?:out of date|out of sync|not up.to.date)|uncommitted changes`,
+			),
 		},
-		Commands: []Command{command(Lint, `(?i)shellcheck|shfmt|typos|lychee|trivy|gitleaks|zizmor|semgrep|change(?:log|set)|licen[sc]e`)},
+		Commands: []Command{
+			command(
+				Lint,
+				`(?i)shellcheck|shfmt|typos|lychee|trivy|gitleaks|zizmor|semgrep|change(?:log|set)|licen[sc]e`,
+			),
+		},
 	})
 }

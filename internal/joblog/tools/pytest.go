@@ -10,7 +10,9 @@ import (
 const pytestNode = `(\S+\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?)`
 
 var (
-	pytestSection = pattern(`^=+ (FAILURES|ERRORS|RERUNS|PASSES|XFAILURES|warnings summary|short test summary info) =+$`)
+	pytestSection = pattern(
+		`^=+ (FAILURES|ERRORS|RERUNS|PASSES|XFAILURES|warnings summary|short test summary info) =+$`,
+	)
 	pytestSummary = pattern(`^(FAILED|ERROR|RERUN) ` + pytestNode + `(?: - (.*))?$`)
 	// With -v, a result follows its test, or under xdist precedes it.
 	pytestVerbose = pattern(`^(\S+\.py::.+?) (FAILED|ERROR|RERUN)(?: +\[ *\d+%\]| \(.*)?$`)

@@ -8,7 +8,9 @@ func init() {
 			clue(Dependency, `^ModuleNotFoundError: No module named|: No module named \w+$`),
 			clue(Build, `^(?:SyntaxError|IndentationError): `),
 			clue(Config, `^FileNotFoundError: |can't open file '|^PermissionError: `),
-			noise(`^nox > (?:Command .* failed|Session .* failed|Ran multiple|\* )|^ERROR: InvocationError|^ERROR: +\S+: commands failed`),
+			noise(
+				`^nox > (?:Command .* failed|Session .* failed|Ran multiple|\* )|^ERROR: InvocationError|^ERROR: +\S+: commands failed`,
+			),
 			noise(`^\s+evaluation failed :\(|: FAIL code \d|^\S+: exit \d+ \([\d.]+ seconds\)|^\s+File ".*", line \d`),
 			noise(`^\s+raise \w|^During handling of the above exception`),
 		},

@@ -11,11 +11,12 @@ var (
 	surefireFailed = pattern(`^(?:\[ERROR\] +)?(\S.*?)(?: --)? +Time e.*<<< (?:FAILURE|ERROR)!$`)
 	surefireClass  = pattern(`Tests run: \d+, .*<<< (?:FAILURE|ERROR)! --? in (\S+)$`)
 	// Until version 3, a test is "method(package.Class)".
-	surefireOldName = pattern(`^(.+)\(([\w$]+(?:\.[\w$]+)+)\)$`)
+	surefireOldName = pattern(`^(.+)\(((?:[a-z]\w*\.)+[A-Z][\w$]*|[\w$]*Test[\w$]*)\)$`)
 	surefireName    = pattern(`^((?:[a-z_]\w*\.)*[A-Z][\w$]*)(?:\.(.+))?$`)
 	surefireList    = pattern(`^(?:\[(?:ERROR|WARNING|WARN)\] +)?(Flakes|Flaked tests|Failures|Errors|Crashed tests):$`)
 	surefireFlake   = pattern(`^(?:\[(?:WARNING|WARN)\] )?([\w$]+\.\S.*)$`)
 	surefireTotal   = pattern(`Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$`)
+	surefireResult  = pattern(`^\[ERROR\]   ([A-Z][\w$]*)(?:>\w+)?\.(\w+)(?::\d+\S*| ») (.*)$`)
 	surefireEnd     = pattern(`^\[(?:ERROR|INFO|WARN)|Time elapsed: `)
 	// javaParameters is what follows a method's name in one of its runs.
 	javaParameters = regexp.MustCompile(`[(\[{].*`)
@@ -31,6 +32,7 @@ func init() {
 		},
 		Cues: []Cue{
 			{Pattern: surefireClass},
+			{Pattern: surefireResult},
 			{Pattern: surefireFailed, After: 4},
 			{Pattern: pattern(`(?:Flakes|Flaked tests):$`), After: 300},
 		},
@@ -60,12 +62,24 @@ func readSurefire(lines []Line, found *Findings) {
 		finding.say(messageAfter(lines, i, surefireEnd))
 	}
 	readSurefireFlakes(lines, found)
+	if len(found.List) == 0 {
+		readSurefireResults(lines, found)
+	}
+}
+
+// readSurefireResults reads the closing list, which has no packages. It is all there is if printSummary is off.
+func readSurefireResults(lines []Line, found *Findings) {
+	for i, line := range lines {
+		if match := surefireResult.Find(line.Text); match != nil {
+			found.add(testid.New(match[1], match[2]), i).Brief = match[3]
+		}
+	}
 }
 
 // surefireID reads a name that includes its class. Some versions print the method's alone.
 func surefireID(name, class string) (id testid.ID, whole bool) {
 	if match := surefireOldName.Find(name); match != nil {
-		return testid.New(match[2], match[1]), true
+		return testid.New(match[2], strings.TrimPrefix(match[1], match[2]+".")), true
 	}
 	match := surefireName.Find(name)
 	if match == nil || match[2] == "" && match[1] != class && !strings.Contains(name, ".") {

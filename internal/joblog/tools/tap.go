@@ -9,7 +9,7 @@ import (
 var (
 	tapFailed = pattern(`^\s*not ok \d+ (?:- )?(.+?)(?: # (?:time=|in ).*| in \d+ms)?$`)
 	tapExcuse = pattern(`(?i) # (?:TODO|SKIP)`)
-	// Node marks a suite, and a test that only its parent's end cut off, as failed too.
+	// Only Node says how a test failed.
 	tapFailureType = pattern(`^\s+failureType: '(\w+)'`)
 	tapError       = pattern(`^\s+(?:error|message): (.*)|^# \(in test file `)
 	tapEnd         = pattern(`^\s*(?:\.\.\.$|(?:not )?ok \d|code: |name: |stack: )`)
@@ -33,7 +33,11 @@ func readTAP(lines []Line, found *Findings) {
 			continue
 		}
 		failureType, typeLine, message := tapDetails(lines, i)
-		if failureType == "subtestsFailed" || hasFailedSubtest(lines, i) {
+		if hasFailedSubtest(lines, i) && len(found.List) > 0 {
+			found.List[len(found.List)-1].prove(i) // or else the next failure would seem to be the parent
+			continue
+		}
+		if failureType == "subtestsFailed" {
 			continue
 		}
 		id := testid.New(strings.ReplaceAll(match[1], `\#`, "#"))

@@ -26,7 +26,13 @@ func TestEveryPatternCompilesAndHasALiteral(t *testing.T) {
 			}
 			for _, text := range p.Literals() {
 				if len(text) < literal.MinLength {
-					t.Errorf("%s: %s requires only %q, and needs %d bytes of fixed text", tool.Name, p, text, literal.MinLength)
+					t.Errorf(
+						"%s: %s requires only %q, and needs %d bytes of fixed text",
+						tool.Name,
+						p,
+						text,
+						literal.MinLength,
+					)
 				}
 			}
 		}

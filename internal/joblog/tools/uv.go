@@ -4,8 +4,14 @@ func init() {
 	register(Tool{
 		Name: "uv or Poetry",
 		Signs: []Sign{
-			cause(Dependency, "No solution found when resolving|needs to be updated, but `--(?:locked|check)`|× Failed to build `"),
-			cause(Dependency, `pyproject\.toml changed significantly since poetry\.lock|Unable to find installation candidates for`),
+			cause(
+				Dependency,
+				"No solution found when resolving|needs to be updated, but `--(?:locked|check)`|× Failed to build `",
+			),
+			cause(
+				Dependency,
+				`pyproject\.toml changed significantly since poetry\.lock|Unable to find installation candidates for`,
+			),
 			cause(Dependency, `doesn't have a source distribution or wheel for|error: No interpreter found for`),
 			cause(Config, "error: Failed to spawn: `|Poetry could not find a pyproject\\.toml"),
 		},

@@ -1,7 +1,9 @@
 package tools
 
 func init() {
-	failed := pattern(`^Test [Cc]ase '(?:-\[)?([\w.]+)[ .](\w+)(?:\]|\(\))?' failed`)
+	failed := pattern(
+		`^Test [Cc]ase '(?:-\[)?([\w.]+)[ ./](\w+)(?:\]|\(\))?' failed|^✘ Test (\S+\(.*\)|".*") failed after `,
+	)
 	register(Tool{
 		Name: "Xcode and Swift",
 		Signs: []Sign{
