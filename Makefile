@@ -10,8 +10,11 @@ PREFIX ?= $(HOME)/.local
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 FUZZTIME ?= 20s
 
-# The packages that start goroutines, or whose tests drive those that do.
-CONCURRENT = ./internal/parallel ./internal/gh/... ./data/... ./harvest ./cmd/almanac/internal/night
+# The packages that start goroutines. A night also drives those of analyze, render and site.
+CONCURRENT = ./internal/parallel ./internal/gh/... ./data/... ./harvest ./cmd/almanac/internal/night \
+	./cmd/almanac/internal/scaffold
+# Tests that repeat one path very often. Under the race detector they take minutes, and reach nothing new.
+REPETITIVE = FullDiskAtAnyWrite|EveryKindOfValue|SmallBudgets|DeletionsBetweenPages|PastTheSearchCap
 # The packages that are in the binary, between commas.
 SHIPPED = $(shell go list -deps ./cmd/almanac | grep '^almanac/' | paste -sd , -)
 
@@ -33,7 +36,7 @@ test:
 
 # Needs a C compiler.
 test-race:
-	CGO_ENABLED=1 go test -race $(CONCURRENT)
+	CGO_ENABLED=1 go test -race -skip '$(REPETITIVE)' $(CONCURRENT)
 
 # Needs chromium, duckdb, actionlint and python3 on the PATH.
 # These tests build almanac themselves, so Go's cache of results would not notice a change to it.

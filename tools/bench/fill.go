@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/data"
+	"almanac/harvest/artifact"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
@@ -85,40 +87,42 @@ func addLeg(rows *data.Rows, run *fakehub.Run, leg int, tests []sample.Test) {
 		Started:    utc.At(job.Started),
 		Completed:  utc.At(job.Completed),
 		Labels:     job.Labels[0],
+		Runner:     fmt.Sprint("runner ", leg),
 	})
-	artifact := data.Artifact{
+	uploaded := data.Artifact{
 		RunID:   run.ID,
 		ID:      id,
 		Name:    run.Artifacts[leg].Name,
 		Created: utc.At(job.Completed),
 		State:   data.Read,
+		Parser:  artifact.ParserVersion,
 	}
-	addReport(rows, artifact, tests)
+	addReport(rows, uploaded, tests)
 }
 
-func addReport(rows *data.Rows, artifact data.Artifact, tests []sample.Test) {
+func addReport(rows *data.Rows, uploaded data.Artifact, tests []sample.Test) {
 	stored := make([]data.Result, len(tests))
 	for i, test := range tests {
 		stored[i] = data.Result{
-			RunID:      artifact.RunID,
-			ArtifactID: artifact.ID,
+			RunID:      uploaded.RunID,
+			ArtifactID: uploaded.ID,
 			Test:       testid.ID(test.ID),
 			Outcome:    test.Outcome,
 			DurationMS: int32(test.Seconds*1000 + 0.5),
 		}
 		if test.Outcome != data.TestFlaky {
-			artifact.Passed++
+			uploaded.Passed++
 			continue
 		}
-		artifact.Flaky++
+		uploaded.Flaky++
 		rows.Misses = append(rows.Misses, data.Miss{
-			RunID:      artifact.RunID,
-			ArtifactID: artifact.ID,
+			RunID:      uploaded.RunID,
+			ArtifactID: uploaded.ID,
 			Test:       testid.ID(test.ID),
 			Outcome:    test.Outcome,
 			Message:    test.Message,
 		})
 	}
 	rows.Results.Add(stored)
-	rows.Artifacts = append(rows.Artifacts, artifact)
+	rows.Artifacts = append(rows.Artifacts, uploaded)
 }

@@ -21,6 +21,7 @@ func steps(b *bench) {
 	b.write("a.txt", []byte(strings.Join(ids[:suiteTests/2], "\n")))
 	b.write("b.txt", []byte(strings.Join(ids[suiteTests/2:], "\n")))
 	b.write("bundle.zip", bundleZip(5<<20)(0, 0))
+	b.write("almanac.toml", []byte("[route.groups]\napi = ['src/**']\n[route.jobs]\nunit = ['api']\n"))
 	b.stdin = strings.Join(ids, "\n")
 
 	for _, line := range []string{
