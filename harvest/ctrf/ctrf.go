@@ -95,8 +95,9 @@ func (in *reading) readTests(report *testreport.Report) error {
 	if _, err := in.ReadToken(); err != nil {
 		return err
 	}
+	var t test // declared here so that it is allocated once
 	for in.PeekKind() != ']' {
-		var t test
+		t = test{}
 		if err := json.UnmarshalDecode(in.Decoder, &t); err != nil {
 			return err
 		}
