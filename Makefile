@@ -63,8 +63,10 @@ tidy:
 	go -C tools mod tidy
 
 fuzz:
-	@for name in $$(go test -list '^Fuzz' ./harvest/artifact | grep '^Fuzz'); do \
-		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./harvest/artifact || exit 1; \
+	@for file in $$(git grep -l '^func Fuzz' -- '*_test.go' ':!tools'); do \
+		for name in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\).*/\1/p' $$file); do \
+			go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./$$(dirname $$file) || exit 1; \
+		done; \
 	done
 
 # Needs python3 and duckdb on the PATH. ONLY names some of the benchmarks.
