@@ -30,6 +30,11 @@ type fileEntry struct {
 	Size int64  `json:"size"`
 	Sum  string `json:"xxh64"`
 	Rows int    `json:"rows,omitzero"` // 0 for a write-once file
+
+	// The rest is for a write-once file that was replaced or withdrawn. Origin is the checksum that it first had.
+	Origin    string `json:"origin,omitzero"`
+	Revision  int    `json:"revision,omitzero"`
+	Withdrawn bool   `json:"withdrawn,omitzero"`
 }
 
 func entryOf(file []byte, rows int) fileEntry {

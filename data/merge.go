@@ -1,7 +1,6 @@
 package data
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -11,21 +10,31 @@ import (
 // Merge adds all that other holds, and forgets what that has forgotten. Each repository is a commit of its own.
 //
 // If the two have different write-once files of one name, both are kept, and one gets a suffix. That is theirs, unless
-// otherIsPublished: links may then point at theirs, so ours gives way.
+// otherIsPublished: links may then point at theirs, so ours gives way. The error is then a *ConflictError.
 func (w *Writer) Merge(other *Store, otherIsPublished bool) error {
 	for _, name := range other.Repos() {
 		if err := w.mergeRepo(other.Repo(name)); err != nil {
 			return err
 		}
 	}
-	return w.transact(func(tx *transaction) error {
-		for _, name := range other.OpaqueNames("") {
-			if err := tx.mergeOpaque(other, opaqueFolder+name, otherIsPublished); err != nil {
+	var conflicts []Conflict
+	err := w.transact(func(tx *transaction) error {
+		for _, name := range other.Paths() {
+			if !strings.HasPrefix(name, opaqueFolder) {
+				continue
+			}
+			met, err := tx.mergeOpaque(other, name, otherIsPublished)
+			if err != nil {
 				return err
 			}
+			conflicts = append(conflicts, met...)
 		}
 		return nil
 	})
+	if err == nil && len(conflicts) > 0 {
+		return &ConflictError{Conflicts: conflicts}
+	}
+	return err
 }
 
 func (w *Writer) mergeRepo(theirs *Repo) error {
@@ -71,42 +80,18 @@ func (s *Store) hasSameFile(other *Store, name string) bool {
 
 func (tx *transaction) copyFiles(from *Store, names []string) error {
 	for _, name := range names {
-		file, err := from.File(name)
-		if err != nil {
+		if err := tx.copyFile(from, name, name); err != nil {
 			return err
 		}
-		tx.stage(name, file, from.manifest.Files[name].Rows)
 	}
 	return nil
 }
 
-func (tx *transaction) mergeOpaque(other *Store, name string, otherIsPublished bool) error {
-	if tx.writer.hasSameFile(other, name) {
-		return nil
-	}
-	theirs, err := other.File(name)
+func (tx *transaction) copyFile(from *Store, name, as string) error {
+	file, err := from.File(name)
 	if err != nil {
 		return err
 	}
-	if !tx.writer.has(name) {
-		tx.stage(name, theirs, 0)
-		return nil
-	}
-	ours, err := tx.writer.File(name)
-	if err != nil {
-		return err
-	}
-	if otherIsPublished {
-		tx.stage(name, theirs, 0)
-		tx.stage(withChecksum(name, ours), ours, 0)
-	} else {
-		tx.stage(withChecksum(name, theirs), theirs, 0)
-	}
+	tx.stageAs(as, file, from.manifest.Files[name])
 	return nil
-}
-
-// withChecksum makes "pin.zip" into "pin_CHECKSUM.zip". Every store that meets the same conflict picks the same name.
-func withChecksum(name string, content []byte) string {
-	extension := path.Ext(name)
-	return strings.TrimSuffix(name, extension) + "_" + checksum(content) + extension
 }

@@ -132,9 +132,10 @@ func TestWriteOnceFilesSurviveAConflict(t *testing.T) {
 		if err := ours.PutOpaque("pin.zip", nil); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("a second write gave %v, want %v", err, fs.ErrExist)
 		}
-		for range 2 {
-			must(t, ours.Merge(theirs.Store, c.theirsIsPublished))
+		if _, ok := errors.AsType[*ConflictError](ours.Merge(theirs.Store, c.theirsIsPublished)); !ok {
+			t.Error("the merge did not report the conflict")
 		}
+		must(t, ours.Merge(theirs.Store, c.theirsIsPublished))
 		var got []string
 		for _, name := range ours.OpaqueNames("pin") {
 			content, err := ours.Opaque(name)

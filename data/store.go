@@ -19,7 +19,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 )
@@ -158,20 +157,4 @@ func (s *Store) parseFile(path string, parse func(file []byte) error) error {
 // decode appends the rows of one of t's files.
 func (s *Store) decode(t Table, path string, into *Rows) error {
 	return s.parseFile(path, func(file []byte) error { return t.decode(file, into) })
-}
-
-// OpaqueNames lists the write-once files whose names start with prefix, in order.
-func (s *Store) OpaqueNames(prefix string) []string {
-	var names []string
-	for _, path := range s.Paths() {
-		if strings.HasPrefix(path, opaqueFolder+prefix) {
-			names = append(names, strings.TrimPrefix(path, opaqueFolder))
-		}
-	}
-	return names
-}
-
-// Opaque returns a write-once file.
-func (s *Store) Opaque(name string) ([]byte, error) {
-	return s.File(opaqueFolder + name)
 }

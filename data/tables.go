@@ -134,10 +134,11 @@ func (s Step) merged(latest Step) Step {
 	return latest
 }
 
-// merged takes latest only if it got further. An artifact that was read thus keeps the counts of its stored results.
+// merged takes latest only if it got further, or as far with a newer parser.
 func (a Artifact) merged(latest Artifact) Artifact {
 	order := []ArtifactState{Listed, Expired, Unreadable, Read}
-	if slices.Index(order, latest.State) > slices.Index(order, a.State) {
+	further := cmp.Compare(slices.Index(order, latest.State), slices.Index(order, a.State))
+	if cmp.Or(further, cmp.Compare(latest.Parser, a.Parser)) > 0 {
 		return latest
 	}
 	return a

@@ -53,8 +53,11 @@ func (tx *transaction) setState(name string, state State) {
 
 // stage lists a file in the next manifest, and starts to save it in the staging folder.
 func (tx *transaction) stage(path string, file []byte, rows int) {
+	tx.stageAs(path, file, entryOf(file, rows))
+}
+
+func (tx *transaction) stageAs(path string, file []byte, entry fileEntry) {
 	w := tx.writer
-	entry := entryOf(file, rows)
 	// This very file is committed already. If a copy were staged and cut short, settle would take it for the real one.
 	if w.manifest.Files[path] == entry {
 		return

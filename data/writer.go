@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -76,17 +75,6 @@ func (w *Writer) Dir() string {
 // path is where a file of the store is on disk.
 func (w *Writer) path(name string) string {
 	return filepath.Join(w.dir, name)
-}
-
-// PutOpaque adds a write-once file. It fails with fs.ErrExist if the name is taken.
-func (w *Writer) PutOpaque(name string, content []byte) error {
-	if w.has(opaqueFolder + name) {
-		return fmt.Errorf("%s: %w", name, fs.ErrExist)
-	}
-	return w.transact(func(tx *transaction) error {
-		tx.stage(opaqueFolder+name, content, 0)
-		return nil
-	})
 }
 
 func writeError(cause error) error {

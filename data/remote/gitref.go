@@ -2,13 +2,13 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"almanac/data"
 	"almanac/internal/git"
@@ -32,28 +32,58 @@ func Pull(ctx context.Context, store *data.Writer, remote git.Remote, ref string
 	return true, err
 }
 
-// Push makes both stores hold their union, and reports whether it had anything to send.
-// After `store forget` it starts the ref's history again, so that the rows are gone from there too.
-func Push(ctx context.Context, store *data.Writer, remote git.Remote, ref string) (pushed bool, err error) {
+// Push makes both stores hold their union, and reports whether it had anything to send. It sends only the repositories
+// that mayHold accepts, or all if that is nil. After something was forgotten, replaced or withdrawn it starts the ref's
+// history again, so that it is gone from there too.
+func Push(
+	ctx context.Context, store *data.Writer, remote git.Remote, ref string, mayHold func(data.State) bool,
+) (pushed bool, err error) {
 	repo, err := git.Open(ctx, cacheOf(store), remote)
 	if err != nil {
 		return false, err
 	}
-	return repo.Update(ctx, ref, "Update the store", func(tip *git.Tree) (git.Change, error) {
-		return replaceWithUnion(store, tip, ref)
-	})
-}
-
-// replaceWithUnion merges the tip into the local store, and returns the change that replaces the tip with the result.
-func replaceWithUnion(store *data.Writer, tip *git.Tree, ref string) (git.Change, error) {
-	change := git.Change{Replace: true, Put: map[string]string{}}
-	if !tip.Empty() {
-		theirs, err := mergeTip(store, tip, ref)
+	scratch, err := os.MkdirTemp(filepath.Join(store.Dir(), data.WorkFolder), "push")
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	var conflicts error
+	pushed, err = repo.Update(ctx, ref, "Update the store", func(tip *git.Tree) (git.Change, error) {
+		var theirs *data.Store
+		if !tip.Empty() {
+			var err error
+			theirs, err = mergeTip(store, tip, ref)
+			if _, ok := errors.AsType[*data.ConflictError](err); ok {
+				conflicts = err
+			} else if err != nil {
+				return git.Change{}, err
+			}
+		}
+		if mayHold == nil {
+			return replaceWith(store, theirs)
+		}
+		union, err := data.OpenWriter(ctx, scratch, "a push")
 		if err != nil {
 			return git.Change{}, err
 		}
-		change.Orphan = hasForgottenMore(store.Store, theirs)
-	}
+		defer union.Close()
+		if theirs != nil {
+			if err := union.Merge(theirs, true); err != nil {
+				return git.Change{}, err
+			}
+		}
+		if err := union.Merge(store.Only(mayHold), false); err != nil {
+			return git.Change{}, err
+		}
+		return replaceWith(union, theirs)
+	})
+	return pushed, cmp.Or(err, conflicts)
+}
+
+// replaceWith returns the change that replaces theirs, which may be nil, with a store into which it was merged.
+func replaceWith(store *data.Writer, theirs *data.Store) (git.Change, error) {
+	change := git.Change{Replace: true, Put: map[string]string{}}
+	change.Orphan = theirs != nil && store.HasRemovedMore(theirs)
 	// A damaged file must not replace the remote's good copy.
 	if _, _, err := store.Verify(store.Dir()); err != nil {
 		return git.Change{}, err
@@ -74,16 +104,9 @@ func mergeTip(store *data.Writer, tip *git.Tree, ref string) (*data.Store, error
 		return nil, fmt.Errorf("pull %s: %w", ref, err)
 	}
 	if err := store.Merge(theirs, true); err != nil {
-		return nil, fmt.Errorf("pull %s: %w", ref, err)
+		return theirs, fmt.Errorf("pull %s: %w", ref, err)
 	}
 	return theirs, nil
-}
-
-// hasForgottenMore reports whether theirs may still hold rows that ours has forgotten. It must be merged into ours.
-func hasForgottenMore(ours, theirs *data.Store) bool {
-	return slices.ContainsFunc(theirs.Repos(), func(name string) bool {
-		return ours.Repo(name).Forgotten() > theirs.Repo(name).Forgotten()
-	})
 }
 
 // cacheOf is where fetched objects are kept, so that the next pull or push moves only what is new.

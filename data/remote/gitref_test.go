@@ -44,7 +44,7 @@ func storeWith(t *testing.T, runs ...int64) *data.Writer {
 
 func push(t *testing.T, store *data.Writer, remote *gittest.Remote) (pushed bool) {
 	t.Helper()
-	pushed, err := Push(t.Context(), store, remote.Remote, ref)
+	pushed, err := Push(t.Context(), store, remote.Remote, ref, nil)
 	must(t, err)
 	return pushed
 }
@@ -118,7 +118,7 @@ func TestADamagedStoreIsNotPushed(t *testing.T) {
 	store := storeWith(t, 1)
 	push(t, store, remote)
 	must(t, os.Truncate(filepath.Join(store.Dir(), store.Paths()[0]), 10))
-	if _, err := Push(t.Context(), store, remote.Remote, ref); err == nil {
+	if _, err := Push(t.Context(), store, remote.Remote, ref, nil); err == nil {
 		t.Error("the push succeeded")
 	}
 	wantRuns(t, pulled(t, remote), 1)
@@ -137,7 +137,7 @@ func TestARefThatCannotBeReadIsLeftAlone(t *testing.T) {
 		remote.Commit(ref, c.files)
 		before := remote.Git("rev-parse", ref)
 		_, pullErr := Pull(t.Context(), storeWith(t, 1), remote.Remote, ref)
-		_, pushErr := Push(t.Context(), storeWith(t, 1), remote.Remote, ref)
+		_, pushErr := Push(t.Context(), storeWith(t, 1), remote.Remote, ref, nil)
 		for _, err := range []error{pullErr, pushErr} {
 			if err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)

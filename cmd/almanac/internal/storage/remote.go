@@ -2,7 +2,10 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path"
+	"slices"
 
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
@@ -12,6 +15,9 @@ import (
 
 // Remote is where the store is kept between nights.
 type Remote struct {
+	// MayHold chooses the repositories that Push sends. Nil chooses all. Of any other, the remote keeps what it has.
+	MayHold func(data.State) bool
+
 	ws  *workspace.Workspace
 	git git.Remote
 }
@@ -25,11 +31,11 @@ func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
 	return &Remote{ws: ws, git: found}, nil
 }
 
-// Pull adds the remote's store to the local one.
+// Pull adds the remote's store to the local one. After a *data.ConflictError, the pull is whole none the less.
 func (r *Remote) Pull(ctx context.Context, store *data.Writer) error {
 	ref := r.ws.Config.StoreRef
 	found, err := remote.Pull(ctx, store, r.git, ref)
-	if err != nil {
+	if err := pinConflicts(err); err != nil {
 		return err
 	}
 	if found {
@@ -40,14 +46,14 @@ func (r *Remote) Pull(ctx context.Context, store *data.Writer) error {
 	return nil
 }
 
-// Push adds the local store to the remote's.
+// Push adds the local store to the remote's. After a *data.ConflictError, the push is whole none the less.
 func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 	if len(store.Repos()) == 0 {
 		return fmt.Errorf("the store in %s is empty, so there is nothing to push; run `almanac harvest` first",
 			r.ws.Flags.Store)
 	}
-	sent, err := remote.Push(ctx, store, r.git, r.ws.Config.StoreRef)
-	if err != nil {
+	sent, err := remote.Push(ctx, store, r.git, r.ws.Config.StoreRef, r.MayHold)
+	if err := pinConflicts(err); err != nil {
 		return err
 	}
 	if sent {
@@ -56,6 +62,20 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 		r.ws.Logf("%s has the whole store already.", r.git)
 	}
 	return nil
+}
+
+// pinConflicts narrows a *data.ConflictError to pinned reports, as no link names any other file. It returns nil if that
+// leaves none, and any other error as it is.
+func pinConflicts(err error) error {
+	all, ok := errors.AsType[*data.ConflictError](err)
+	if !ok {
+		return err
+	}
+	pins := slices.DeleteFunc(all.Conflicts, func(c data.Conflict) bool { return path.Base(path.Dir(c.Name)) != "pins" })
+	if len(pins) == 0 {
+		return nil
+	}
+	return &data.ConflictError{Conflicts: pins}
 }
 
 // Pull is `store pull`.

@@ -61,7 +61,7 @@ func mergeFrom(store *data.Writer, dir string) error {
 		return err
 	}
 	defer other.Close()
-	return store.Merge(other, false)
+	return pinConflicts(store.Merge(other, false))
 }
 
 // Unwanted is what to forget, by id.
