@@ -19,8 +19,11 @@ type FollowEvidence interface {
 // the artifacts that own's attempt made. Any doubt is an error, as other reports would pass for those of this change.
 func Follow(own Run, uploads []string, evidence FollowEvidence) (Run, error) {
 	marker, err := onlySkipMarker(uploads)
-	if err != nil || marker == "" {
-		return own, err
+	if err != nil {
+		return Run{}, err
+	}
+	if marker == "" {
+		return own, nil
 	}
 	var id int64
 	var attempt int

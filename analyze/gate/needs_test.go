@@ -94,3 +94,37 @@ func TestJudgeNeeds(t *testing.T) {
 		}
 	}
 }
+
+func TestJudgeNeedsByKey(t *testing.T) {
+	row := func(name, key, conclusion string) Job {
+		return Job{Name: name, Keys: []string{key}, Conclusion: conclusion}
+	}
+	plan := row("Plan", "plan", "success")
+	unit := row("Unit", "unit", "success")
+	selection := Selection{
+		Routed:   map[string]bool{"unit": true, "docs": false},
+		Keys:     []string{"plan", "unit", "docs", "deploy", "bench"},
+		Advisory: config.Globs{"bench"},
+	}
+	for name, c := range map[string]struct {
+		rows []Job
+		want []string
+	}{
+		"neither needed nor selected": {rows: []Job{plan, unit, row("Deploy", "deploy", "failure")}},
+		"advisory by its key":         {rows: []Job{plan, unit, row("Speed", "bench", "failure")}},
+		"selected, though not needed": {
+			rows: []Job{plan, row("Unit", "unit", "failure")},
+			want: []string{"Unit=failure"},
+		},
+		"needed, and not listed": {rows: []Job{unit}, want: []string{"plan=absent"}},
+		"named as another job's key": {
+			rows: []Job{plan, row("unit", "deploy", "success")},
+			want: []string{"unit=absent"},
+		},
+	} {
+		got := JudgeNeeds(c.rows, []string{"plan", "docs", "bench"}, selection)
+		if diff := cmp.Diff(c.want, got.Blockers); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}

@@ -16,10 +16,17 @@ func TestGrowth(t *testing.T) {
 	}{
 		{name: "the same", after: before},
 		{name: "fewer files", after: config.Overlap{Jobs: pair, Files: config.Globs{"smoke/cart_*"}}},
-		{name: "one leg, named first", after: config.Overlap{Jobs: config.Globs{"battery-1", "fast"}, Files: before.Files}},
+		{
+			name:  "one leg, named first",
+			after: config.Overlap{Jobs: config.Globs{"battery-1", "fast"}, Files: before.Files},
+		},
 		{name: "more files", after: config.Overlap{Jobs: pair, Files: config.Globs{"smoke/*", "b.py"}}, grown: true},
 		{name: "a wider glob", after: config.Overlap{Jobs: pair, Files: config.Globs{"a*.py"}}, grown: true},
-		{name: "other jobs", after: config.Overlap{Jobs: config.Globs{"fast", "e2e"}, Files: before.Files}, grown: true},
+		{
+			name:  "other jobs",
+			after: config.Overlap{Jobs: config.Globs{"fast", "e2e"}, Files: before.Files},
+			grown: true,
+		},
 		{name: "a marker", after: config.Overlap{Jobs: pair, Marker: "smoke"}, grown: true},
 	} {
 		growth := Growth(

@@ -1,6 +1,7 @@
 package unique
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -37,7 +38,9 @@ func respelt(listing *Job, jobs []Job) map[testid.ID]Test {
 		}
 		for id, test := range other.Tests {
 			if item, found := items.find(id, test, other.Source); found {
-				tests[id] = listing.Tests[item]
+				listed := listing.Tests[item]
+				listed.WholeFile = test.WholeFile
+				tests[id] = listed
 				replaced[item] = true
 			}
 		}
@@ -50,20 +53,52 @@ func respelt(listing *Job, jobs []Job) map[testid.ID]Test {
 	return tests
 }
 
+// namedByTheirClass are the extensions of the files that a test's class leads to.
+var namedByTheirClass = []string{".py", ".java", ".kt", ".scala"}
+
+// cannotPlace reports whether a listing has whole files, and a report does not say which file any of its tests is in.
+func cannotPlace(listing, report *Job) bool {
+	if listing.Source != Listed || report.Source != Reported || listing.Tier != report.Tier {
+		return false
+	}
+	extensions := map[string]bool{}
+	for item, test := range listing.Tests {
+		if extension := path.Ext(string(item)); test.WholeFile && !slices.Contains(namedByTheirClass, extension) {
+			extensions[extension] = true
+		}
+	}
+	if len(extensions) == 0 {
+		return false
+	}
+	for id, test := range report.Tests {
+		if test.File != "" || extensions[path.Ext(id.Group())] {
+			return false
+		}
+	}
+	return true
+}
+
 // itemIndex finds the items of a listing by their words.
 type itemIndex struct {
 	listed  map[testid.ID]Test
 	byWords map[string]testid.ID
+	files   *testid.FileFinder // of the items that are whole files
 }
 
 func indexItems(listed map[testid.ID]Test) itemIndex {
 	index := itemIndex{listed: listed, byWords: map[string]testid.ID{}}
-	for item := range listed {
+	var files []string
+	for item, test := range listed {
+		if test.WholeFile {
+			files = append(files, string(item))
+		}
 		key := joinWords(wordsOf(item))
 		if known, found := index.byWords[key]; !found || item < known {
 			index.byWords[key] = item
 		}
 	}
+	slices.Sort(files)
+	index.files = testid.NewFileFinder(files)
 	return index
 }
 
@@ -75,6 +110,9 @@ func (x itemIndex) find(id testid.ID, test Test, source Source) (item testid.ID,
 	if file := testid.ID(test.File); x.listed[file].WholeFile {
 		return file, true
 	}
+	if file, found := x.files.Find(id); found {
+		return testid.ID(file), true
+	}
 	words := wordsOf(id)
 	for end := len(words); end > 0; end-- {
 		for start := range end {
@@ -84,7 +122,7 @@ func (x itemIndex) find(id testid.ID, test Test, source Source) (item testid.ID,
 			}
 			listed := x.listed[item]
 			startFits := start == 0 || listed.Unqualified && (source == Reported || !test.Unqualified)
-			endFits := end == len(words) || listed.WholeFile || source == Reported && !listed.Unqualified
+			endFits := end == len(words) || source == Reported && !listed.Unqualified
 			if startFits && endFits {
 				return item, true
 			}

@@ -84,6 +84,11 @@ func whyVacuous(jobs []Job) []string {
 		if len(job.Tests) == 0 {
 			reasons = append(reasons, job.Name+" selects no test")
 		}
+		for _, other := range jobs {
+			if cannotPlace(&job, &other) {
+				reasons = append(reasons, job.Name+" lists files, and the reports of "+other.Name+" name none")
+			}
+		}
 	}
 	if len(tiers) == len(jobs) {
 		reasons = append(reasons, "no tier has two jobs")

@@ -53,7 +53,10 @@ func TestRollbackAlerts(t *testing.T) {
 			configuration: routed,
 			want:          []string{"full-matrix-red full matrix on pull_request"},
 		},
-		"red on the fast route": {pipeline: pipeline{event: pull, changes: 20, red: 9, fast: true}, configuration: routed},
+		"red on the fast route": {
+			pipeline:      pipeline{event: pull, changes: 20, red: 9, fast: true},
+			configuration: routed,
+		},
 		"red in the queue, with only routes configured": {
 			pipeline:      pipeline{event: history.MergeGroup, changes: 10, red: 2},
 			configuration: "[route.jobs]\nmatrix = []",

@@ -77,7 +77,7 @@ func (c *Client) RunsOfCommit(ctx context.Context, sha, event string) ([]Run, er
 	return runs, err
 }
 
-// RunsOfWorkflow lists the runs of a workflow that match a filter, newest first. It stops at the page that makes enough.
+// RunsOfWorkflow lists the runs of a workflow that match a filter, newest first. It stops once it has enough.
 func (c *Client) RunsOfWorkflow(ctx context.Context, workflow string, filter url.Values, enough int) ([]Run, error) {
 	listing := Listing{Path: "/actions/workflows/" + url.PathEscape(workflow) + "/runs", Query: filter}
 	var runs []Run

@@ -117,7 +117,11 @@ func TestNeedsGoesByTheWorkflowsFile(t *testing.T) {
 		blockers string
 	}{
 		{name: "a job has a display name", jobs: []*fakehub.Job{passed}},
-		{name: "it was skipped", jobs: []*fakehub.Job{onARunner("Unit tests", "skipped")}, blockers: "Unit tests=skipped"},
+		{
+			name:     "it was skipped",
+			jobs:     []*fakehub.Job{onARunner("Unit tests", "skipped")},
+			blockers: "Unit tests=skipped",
+		},
 		{name: "it is not listed", blockers: "unit=absent"},
 		{name: "a job that is not needed failed", jobs: []*fakehub.Job{passed, onARunner("bench", "failure")}},
 		{name: "a job that is not needed still runs", jobs: []*fakehub.Job{passed, onARunner("bench", "")}},

@@ -45,11 +45,22 @@ func TestRelease(t *testing.T) {
 		{name: "it passed when it was started again", nights: []string{"failure", "success"}, tests: 10},
 		{name: "it has no run", refusal: "has no run"},
 		{name: "a pull request ran it", nights: []string{"success"}, event: "pull_request", refusal: "has no run"},
-		{name: "a later night failed", nights: []string{"success", "failure"}, tests: 10, refusal: "concluded failure"},
+		{
+			name:    "a later night failed",
+			nights:  []string{"success", "failure"},
+			tests:   10,
+			refusal: "concluded failure",
+		},
 		{name: "it was cancelled", nights: []string{"cancelled"}, refusal: "concluded cancelled"},
 		{name: "it does not end", nights: []string{""}, refusal: "has not ended in time"},
 		{name: "it ran few tests", nights: []string{"success"}, tests: 2, refusal: "show 2 tests and it needs 5"},
-		{name: "its report is refused", nights: []string{"success"}, tests: 10, refused: "/zip", refusal: "could be read"},
+		{
+			name:    "its report is refused",
+			nights:  []string{"success"},
+			tests:   10,
+			refused: "/zip",
+			refusal: "could be read",
+		},
 		{name: "its runs are refused", nights: []string{"success"}, refused: "/runs", refusal: "cannot be read"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

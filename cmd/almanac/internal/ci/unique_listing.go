@@ -17,7 +17,7 @@ var (
 
 	// listingFailed is how pytest, Go and Cargo say that they could not list every test.
 	listingFailed = regexp.MustCompile(
-		`^(ERROR[: ]|FAIL(\s|$)|error(\[E\d+\])?: |!+ Interrupted)|^[^:]*\b\d+ errors?\b.* in [\d.]+s`)
+		`^(ERROR[: ]|FAIL(\s|$)|error(\[E\d+\])?: |!+ Interrupted)|\bcollected\b[^:]*\b\d+ errors? in [\d.]+s`)
 	// notIDs is the forms of listing that do not spell out ids: pytest's without -q and with -qq, and JSON.
 	notIDs = regexp.MustCompile(`^\s*<(Module|Function) |^\S+\.py: \d+$|^[{\[]("|\{|$)`)
 
@@ -27,9 +27,13 @@ var (
 	libtestLine = regexp.MustCompile(`^(.+): test$`)
 	// binaryHeading starts the tests of one binary in the listing of nextest.
 	binaryHeading = regexp.MustCompile(`^(\S+):$`)
+	// nextestLine is a binary and one of its tests, as nextest lists them when it writes to no terminal.
+	nextestLine = regexp.MustCompile(`^([\w-]+(?:::[\w/-]+)?) ([\w:]+)(?: \[bin: .*| \(skipped\))?$`)
 
-	// prose is what a runner says around its list: a rule, a count, or a sentence that has no part of an id.
-	prose = regexp.MustCompile(`^[=_-]{3,}|^(?i:no|\d+) tests?\b|^\?\s|^PASS$|: benchmark$|:$|^\(no tests\)$`)
+	// remark is what a runner says around its list: a rule, a count, a heading or a result.
+	remark = regexp.MustCompile(
+		`^[=_-]{3,}[^:]*$|^(?i:no|\d+) tests?\b|^\?\s|^PASS$|: benchmark$|^[^:]*:$|^\(no tests\)$`,
+	)
 	// sourceFile is a path that ends as a file of tests does.
 	sourceFile = regexp.MustCompile(`\.(py|[cm]?[jt]sx?|rb|go|rs|java|kt|scala|cs|php|exs|feature|swift|dart)$`)
 )
@@ -98,14 +102,19 @@ func parseLines(lines []string) selection {
 		}
 		heading := binaryHeading.FindStringSubmatch(line)
 		libtest := libtestLine.FindStringSubmatch(line)
+		nextest := nextestLine.FindStringSubmatch(line)
 		switch {
 		case heading != nil:
 			binary = heading[1]
 		case libtest != nil:
 			tests[testid.ID(libtest[1])] = unique.Test{Unqualified: true}
-		case item == "" || isProse(item) || binary != "" && strings.HasSuffix(item, "(skipped)"):
-		case binary != "":
+		case item == "" || remark.MatchString(item):
+		case nextest != nil && !strings.HasSuffix(line, "(skipped)"):
+			tests[testid.New(nextest[1], nextest[2])] = unique.Test{}
+		case binary != "" && !strings.Contains(item, " "):
 			tests[testid.New(binary, item)] = unique.Test{}
+		case binary != "" || nextest != nil: // a test that is skipped, or a detail of its binary
+		case isSentence(item):
 		default:
 			tests.addLine(line)
 		}
@@ -113,14 +122,14 @@ func parseLines(lines []string) selection {
 	return tests
 }
 
-// isProse takes three words or more for a sentence, unless they have the group of an id or end as a file does.
-func isProse(line string) bool {
+// isSentence takes three words or more for a sentence, unless they have the group of an id or end as a file does.
+func isSentence(line string) bool {
 	item, _, _ := strings.Cut(line, "\t")
 	if testid.ID(item).HasGroup() {
 		return false
 	}
 	name, _, _ := strings.Cut(item, "(") // a test's arguments may have spaces
-	return prose.MatchString(line) || len(strings.Fields(name)) >= 3 && !sourceFile.MatchString(item)
+	return len(strings.Fields(name)) >= 3 && !sourceFile.MatchString(item)
 }
 
 // addLine adds an id or a file, with the markers that follow it.

@@ -1,6 +1,9 @@
 package ci_test
 
 import (
+	"io"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"almanac/cmd/almanac/internal/ci"
@@ -8,6 +11,8 @@ import (
 	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/data"
+	"almanac/internal/config"
+	"almanac/render/actions"
 )
 
 const smokeAllowed = `
@@ -33,14 +38,26 @@ func TestUnique(t *testing.T) {
 		fault  string
 	}{
 		{name: "two lists apart", a: "c::x", b: "c::y"},
-		{name: "a list and a report", a: "c::x", b: junit(cmdtest.Passed("c::x")), fault: "both select 1 test: c::x"},
+		{
+			name:  "a list and a report",
+			a:     "c::x",
+			b:     junit(cmdtest.Passed("c::x")),
+			fault: "both select 1 test: c::x",
+		},
 		{name: "a skipped test is not selected", a: "c::x", b: junit(skipped, cmdtest.Passed("c::y"))},
 		{name: "two spellings of a path", a: `t\a.py::x`, b: "./t/a.py::x", fault: "both select 1 test"},
 		{name: "an empty job", a: "c::x", b: "", fault: "would prove nothing"},
 		{name: "a marker that is allowed", a: "c::x\tquick, smoke", b: "c::x", config: smokeAllowed},
 		{name: "an entry that covers nothing", a: "c::x", b: "c::y", config: smokeAllowed, fault: "covers nothing"},
 		{name: "the same entry", a: "c::x\tsmoke", b: "c::x", config: smokeAllowed, base: smokeAllowed},
-		{name: "a first entry", a: "c::x\tsmoke", b: "c::x", config: smokeAllowed, base: "# none", fault: "may only shrink"},
+		{
+			name:   "a first entry",
+			a:      "c::x\tsmoke",
+			b:      "c::x",
+			config: smokeAllowed,
+			base:   "# none",
+			fault:  "may only shrink",
+		},
 		{
 			name:   "a raised ceiling",
 			a:      "c::x",
@@ -96,7 +113,12 @@ func TestUniqueReadsAListingAsItsReport(t *testing.T) {
 			reported: "tests.test_a.TestB::test_c[a::b-1.5]",
 			other:    "tests.test_a::test_d",
 		},
-		{name: "a file", listing: "./tests/test_a.py\r\n", reported: "tests.test_a.TestB::test_c", other: "tests.test_ab::test_c"},
+		{
+			name:     "a file",
+			listing:  "./tests/test_a.py\r\n",
+			reported: "tests.test_a.TestB::test_c",
+			other:    "tests.test_ab::test_c",
+		},
 		{
 			name:     "go test",
 			listing:  "TestA\nok  \texample.com/m/a\t0.002s\n?   \texample.com/m/c\t[no test files]\n",
@@ -109,15 +131,42 @@ func TestUniqueReadsAListingAsItsReport(t *testing.T) {
 			reported: "shop::cart::tests::adds",
 			other:    "shop::cart::tests::slow",
 		},
-		{name: "nextest on one line", listing: "shop::cart tests::adds\n", reported: "shop::cart::tests::adds", other: "shop::tests::adds"},
-		{name: "cargo test", listing: "tests::adds: test\n\n1 test, 0 benchmarks\n", reported: "shop::tests::adds", other: "shop::adds"},
+		{
+			name:     "nextest on one line",
+			listing:  "shop::cart tests::adds\n",
+			reported: "shop::cart::tests::adds",
+			other:    "shop::tests::adds",
+		},
+		{
+			name:     "nextest, verbose",
+			listing:  "shop adds [bin: /a] [cwd: /b]\nshop slow [bin: /a] [cwd: /b] (skipped)\n",
+			reported: "shop::adds",
+			other:    "shop::slow",
+		},
+		{
+			name:     "a Java file",
+			listing:  "src/test/java/shop/CartTest.java",
+			reported: "shop.CartTest::adds",
+			other:    "shop.Cart::adds",
+		},
+		{
+			name:     "cargo test",
+			listing:  "tests::adds: test\n\n1 test, 0 benchmarks\n",
+			reported: "shop::tests::adds",
+			other:    "shop::adds",
+		},
 		{
 			name:     "dotnet test",
 			listing:  "The following Tests are available:\n    Shop.CartTests.Adds\n",
 			reported: "Shop.CartTests::Adds",
 			other:    "Shop.CartTests::AddsTwo",
 		},
-		{name: "surefire", listing: "shop.CartTest#adds", reported: "shop.CartTest::adds", other: "shop.CartTest::adds two"},
+		{
+			name:     "surefire",
+			listing:  "shop.CartTest#adds",
+			reported: "shop.CartTest::adds",
+			other:    "shop.CartTest::adds two",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := cmdtest.NewSandbox(t, nil)
@@ -156,4 +205,36 @@ func TestUniqueTakesNoWordsForATest(t *testing.T) {
 		s.Write("b", listing)
 		cmdtest.Fails(t, uniqueStep(s, "a@linux=a", "b@linux=b").Run(), "job b", want)
 	}
+}
+
+func TestUniqueComparesListsOfTwoRunners(t *testing.T) {
+	s := cmdtest.NewSandbox(t, nil)
+	s.Write("nextest", "shop-x tests::adds\n")
+	s.Write("cargo", "tests::adds: test\n")
+	cmdtest.FailsAs(t, uniqueStep(s, "a@linux=nextest", "b@linux=cargo").Run(), fault.ErrViolated)
+	cmdtest.Contains(t, s.Stdout(), "both select 1 test")
+}
+
+func TestUniqueCannotCompareFilesWithAReportThatNamesNone(t *testing.T) {
+	s := cmdtest.NewSandbox(t, nil)
+	s.Write("files", "src/cart.test.ts\n")
+	s.Write("report", junit(cmdtest.Passed("Cart::adds")))
+	cmdtest.FailsAs(t, uniqueStep(s, "a@linux=files", "b@linux=report").Run(), fault.ErrViolated)
+	cmdtest.Contains(t, s.Stdout(), "a lists files, and the reports of b name none")
+}
+
+func FuzzUniqueListing(f *testing.F) {
+	f.Add("tests/test_a.py::test_x[1]\nshop:\n    adds\nTestA\nok  \tm\t0.1s\n")
+	f.Fuzz(func(t *testing.T, listing string) {
+		file := filepath.Join(t.TempDir(), "list")
+		cmdtest.Must(t, os.WriteFile(file, []byte(listing), 0o600))
+		step := ci.Unique{
+			Config: &config.Unique{},
+			Step:   actions.Step{Out: io.Discard},
+			Jobs:   []string{"a@linux=" + file, "b@linux=" + file},
+		}
+		if step.Run() == nil {
+			t.Error("two jobs with the same list passed")
+		}
+	})
 }

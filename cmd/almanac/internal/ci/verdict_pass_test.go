@@ -38,10 +38,37 @@ func TestAPassOnARetryOrARerunIsYellow(t *testing.T) {
 			says:   "passed only on a retry: `c::@team`",
 		},
 		{name: "a re-run", first: "failure", test: clean, colour: "yellow", says: "after 1 failed attempt"},
-		{name: "a re-run after a cancellation", first: "cancelled", test: clean, colour: "green", says: "attempt 2)\n"},
-		{name: "a report is refused", first: "success", test: clean, refused: "/zip", colour: "green", says: "unseen"},
-		{name: "the list is refused", first: "success", test: clean, refused: "/artifacts", colour: "green", says: "unseen"},
-		{name: "a re-run, and no list", first: "failure", test: clean, refused: "/artifacts", colour: "yellow", says: "unseen"},
+		{
+			name:   "a re-run after a cancellation",
+			first:  "cancelled",
+			test:   clean,
+			colour: "green",
+			says:   "attempt 2)\n",
+		},
+		{
+			name:    "a report is refused",
+			first:   "success",
+			test:    clean,
+			refused: "/zip",
+			colour:  "green",
+			says:    "unseen",
+		},
+		{
+			name:    "the list is refused",
+			first:   "success",
+			test:    clean,
+			refused: "/artifacts",
+			colour:  "green",
+			says:    "unseen",
+		},
+		{
+			name:    "a re-run, and no list",
+			first:   "failure",
+			test:    clean,
+			refused: "/artifacts",
+			colour:  "yellow",
+			says:    "unseen",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w := cmdtest.NewWorld()

@@ -63,7 +63,13 @@ func TestACancelledGateReleasesAStrandedHead(t *testing.T) {
 			writes:  1,
 		},
 		{name: "nothing is new", verdict: "infra-error", colour: "cancelled"},
-		{name: "a visitor pastes the verdict", change: pasteLastVerdict, verdict: "infra-error", colour: "cancelled", writes: 1},
+		{
+			name:    "a visitor pastes the verdict",
+			change:  pasteLastVerdict,
+			verdict: "infra-error",
+			colour:  "cancelled",
+			writes:  1,
+		},
 		{name: "a re-run passes", change: rerunGate, verdict: "green", writes: 1},
 		{
 			name:    "a new run begins",
@@ -112,7 +118,11 @@ func TestWhichRunsCountOnAPullRequest(t *testing.T) {
 		want   string
 	}{
 		{name: "lint.yml does not run for these paths", files: []string{"src/a.go"}, want: "green"},
-		{name: "the old name of a renamed file counts", files: []string{"docs/old.md>notes/new.txt"}, want: "running"},
+		{
+			name:  "the old name of a renamed file counts",
+			files: []string{"docs/old.md>notes/new.txt"},
+			want:  "running",
+		},
 		{name: "a later pattern takes a path back", files: []string{"docs/drafts/x.md"}, want: "green"},
 		{name: "a label defers it", files: []string{"src/a.go"}, labels: []string{"pr:deferred"}, want: "running"},
 		{name: "GitHub ties no fork's run to it", files: []string{"src/a.go"}, fork: "visitor", want: "running"},
