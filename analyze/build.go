@@ -4,6 +4,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"almanac/analyze/alert"
+	"almanac/analyze/allowlist"
 	"almanac/analyze/branch"
 	"almanac/analyze/coverage"
 	"almanac/analyze/failures"
@@ -37,6 +38,8 @@ type Query struct {
 	Owner    flakes.Owners // may be nil
 	// Tests names some that get a row in the record even if they have not missed.
 	Tests []testid.ID
+	// Allowlist is the checkout's part of it.
+	Allowlist allowlist.Checkout
 }
 
 // raised is the alerts of one topic, at the present and changesSpan earlier.
@@ -118,6 +121,8 @@ func newRecord(state data.State, cfg *config.Config, q Query) *Record {
 
 func (b *builder) judgeTests() error {
 	options := flakes.Options{Earlier: b.earlier.Present(), Owners: b.query.Owner, Also: b.query.Tests}
+	options.Checkout = b.query.Allowlist
+	options.Now = b.query.Now
 	result, err := flakes.Judge(b.view, options)
 	b.record.Flakes = result.Figures
 	b.ofTests = raised{present: result.Alerts, earlier: result.EarlierAlerts}

@@ -17,6 +17,9 @@ import (
 //go:embed assets
 var assets embed.FS
 
+// HistoryPath is where a site has what `ci tests` reads.
+const HistoryPath = "history.json"
+
 // Files is content by its path from the site's root.
 type Files = map[string][]byte
 
@@ -116,6 +119,7 @@ func addSectionFiles(p *plan, mainPages []doc.Page) {
 func (s *Site) addLiveFiles(p *plan) {
 	p.add("feed.xml", s.feed)
 	p.add("timings.json", func() ([]byte, error) { return asJSON(s.Record.Timings()) })
+	p.add(HistoryPath, func() ([]byte, error) { return asJSON(s.Record.TestHistory()) })
 	for _, badge := range pages.Badges(s.Record) {
 		p.addInfallible("badges/"+badge.Name+".svg", func() []byte { return chart.Badge(badge) })
 	}

@@ -19,6 +19,9 @@ const (
 	AllowlistExpired    Rule = "allowlist-expired"
 	AllowlistUnowned    Rule = "allowlist-unowned"
 	RetryNotAllowlisted Rule = "retry-not-allowlisted"
+	DateTooFarAhead     Rule = "date-too-far-ahead"
+	QuarantineEnded     Rule = "quarantine-ended"
+	QuarantineRelease   Rule = "quarantine-release"
 	MassFailures        Rule = "mass-failures"
 
 	Budget         Rule = "budget"
@@ -89,6 +92,9 @@ var traits = map[Rule]ruleTraits{
 	AllowlistExpired:       {severity: Error, place: InTests},
 	AllowlistUnowned:       {severity: Warning, place: InTests},
 	RetryNotAllowlisted:    {severity: Warning, place: InTests},
+	DateTooFarAhead:        {severity: Warning, place: InTests},
+	QuarantineEnded:        {severity: Error, place: InTests},
+	QuarantineRelease:      {severity: Warning, place: InTests},
 	MassFailures:           {severity: Warning, place: InMassFailures},
 	Budget:                 {severity: Error, place: InBudgets},
 	RuntimeShift:           {severity: Warning, place: InDurations},

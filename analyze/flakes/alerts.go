@@ -3,10 +3,11 @@ package flakes
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"almanac/analyze/alert"
+	"almanac/analyze/allowlist"
 	"almanac/analyze/history"
-	"almanac/internal/config"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 	"almanac/internal/words"
@@ -26,37 +27,28 @@ type testAlerts struct {
 // alertsOf raises a test's alerts at a moment. An allowlist exception silences its breach and its entry's expiry.
 func (j *judge) alertsOf(id testid.ID, all timeline, m *moment, s standing) alert.List {
 	t := testAlerts{moment: m, id: id, all: all, standing: s, family: j.familyOf(id)}
-	entry := testid.Lookup(j.allowlist, id)
-	listing := &Listing{}
-	if entry != nil {
-		listing = JudgeListing(entry, false, m.Present(), j.constants)
-	}
-	if BreachStands(s.breach, s.state) && !listing.Excepted {
+	past := m.past(s)
+	listing := j.allowlist.Judge(id, past, m.Present())
+	quarantine := j.judgeQuarantine(id, all, m, s.state)
+	if past.Breach && (listing == nil || !listing.Excepted) {
 		t.raiseBreach()
 	}
 	if s.state == Broken {
 		t.raiseBroken()
 	}
-	if entry == nil {
-		if len(j.allowlist) > 0 && (s.state == Flaky || s.state == Broken) {
-			t.raiseUnlistedRetry()
-		}
-		return t.raised
+	if quarantine != nil {
+		t.raiseAboutQuarantine(quarantine)
 	}
-	if listing.Expired && !listing.Excepted {
-		t.raiseExpired(entry, listing)
+	if listing != nil {
+		t.raiseAboutListing(listing)
 	}
-	if entry.Owner == "" || entry.Issue == 0 {
-		t.raiseAboutEntry(entry, alert.AllowlistUnowned, "Its allowlist entry needs both an owner and an issue.")
+	isUnlisted := listing == nil && quarantine == nil
+	if isUnlisted && j.allowlist.InUse() && past.FirstRetry != 0 && (s.state == Flaky || s.state == Broken) {
+		t.raiseUnlistedRetry(past.FirstRetry, j.allowlist.LastDay(past.FirstRetry))
 	}
 	if m.settled && !j.tracks[id].reported && !j.tracks[id].fromLog {
-		t.raiseAboutEntry(
-			entry,
-			alert.ConfigUnmatched,
-			"The allowlist names this test, but no report has it. Check its id, or remove the entry.",
-		)
+		t.raiseUnmatched(listing, quarantine)
 	}
-	t.raiseRising()
 	return t.raised
 }
 
@@ -108,33 +100,78 @@ func (t *testAlerts) raiseBroken() {
 }
 
 // raiseUnlistedRetry warns if the test passed on an in-run retry in the last week.
-func (t *testAlerts) raiseUnlistedRetry() {
-	retried := func(e execution) bool { return e.outcome == flaky && !e.rerun }
-	eligible := t.standing.eligible
-	if !slices.ContainsFunc(eligible.within(t.Last(history.Week)), retried) {
+func (t *testAlerts) raiseUnlistedRetry(firstRetry, lastDay utc.Time) {
+	if !slices.ContainsFunc(t.standing.eligible.within(t.Last(history.Week)), execution.retriedInRun) {
 		return
 	}
 	t.raise(alert.Alert{
-		Rule:    alert.RetryNotAllowlisted,
-		Message: "It passed on an in-run retry in the last 7 days, but is not on the allowlist.",
-		Since:   eligible[slices.IndexFunc(eligible, retried)].Run.Created,
+		Rule: alert.RetryNotAllowlisted,
+		Message: "It passed on an in-run retry in the last 7 days, but is not on the allowlist. " +
+			fmt.Sprintf("Any retry after %s blocks.", lastDay.Date()),
+		Since: firstRetry,
 	})
 }
 
-func (t *testAlerts) raiseExpired(entry *config.Retry, listing *Listing) {
-	lastDay := config.Midnight(entry.Added) + utc.Time(t.constants.AllowlistDays)*utc.Day
-	since := max(lastDay, config.Midnight(entry.ExceptionUntil)) + utc.Day
+func (t *testAlerts) raiseAboutListing(listing *allowlist.Listing) {
+	if listing.Expired && !listing.Excepted {
+		t.raiseExpired(listing)
+	}
+	if len(listing.Ignored) > 0 {
+		t.raise(
+			alert.Alert{Rule: alert.DateTooFarAhead, Detail: "allowlist", Message: strings.Join(listing.Ignored, " ")},
+		)
+	}
+	// An override of nextest has no place for either.
+	if listing.Source == allowlist.FromConfig && (listing.Owner == "" || listing.Issue == 0) {
+		t.raiseFrom(listing.Since, alert.AllowlistUnowned, "Its allowlist entry needs both an owner and an issue.")
+	}
+	t.raiseRising()
+}
+
+func (t *testAlerts) raiseExpired(listing *allowlist.Listing) {
 	message := fmt.Sprintf("Its allowlist entry is %d days old; entries last %d.",
 		listing.AgeDays, t.constants.AllowlistDays)
+	if listing.Source == allowlist.FromNextest {
+		message += fmt.Sprintf(" The entry is a retry override in %s.", t.constants.NextestConfig)
+	}
 	if t.standing.state.Mended() {
 		message += fmt.Sprintf(" The test is %s, so the entry can go.", t.standing.state)
 	}
-	t.raise(alert.Alert{Rule: alert.AllowlistExpired, Message: message, Since: since, Episode: int64(since)})
+	t.raiseFrom(listing.LastDay+utc.Day, alert.AllowlistExpired, message)
 }
 
-func (t *testAlerts) raiseAboutEntry(entry *config.Retry, rule alert.Rule, message string) {
-	added := config.Midnight(entry.Added)
-	t.raise(alert.Alert{Rule: rule, Message: message, Since: min(added, t.Present()), Episode: int64(added)})
+func (t *testAlerts) raiseAboutQuarantine(q *Quarantine) {
+	switch {
+	case q.Status == allowlist.TooFarAhead:
+		message := fmt.Sprintf("Its quarantine until %s does not count, as it ends more than %s ahead.",
+			q.Until.Date(), words.Count(t.constants.ExceptionDays, "day"))
+		t.raise(alert.Alert{Rule: alert.DateTooFarAhead, Detail: "quarantine", Message: message})
+	// An entry for many tests cannot go because one of them is well.
+	case q.Earned && allowlist.NewPattern(q.Entry).Spells(t.id):
+		message := q.Explanation + " It has earned its release from quarantine."
+		t.raise(alert.Alert{Rule: alert.QuarantineRelease, Message: message, Episode: int64(q.Since)})
+	case q.Status == allowlist.Ended && !q.Earned:
+		message := fmt.Sprintf(
+			"Its quarantine ended on %s, so a failure blocks again. %s",
+			q.Until.Date(),
+			q.Explanation,
+		)
+		t.raiseFrom(q.Until+utc.Day, alert.QuarantineEnded, message)
+	}
+}
+
+func (t *testAlerts) raiseUnmatched(listing *allowlist.Listing, quarantine *Quarantine) {
+	const advice = " names this test, but no report has it. Check its id, or remove the entry."
+	if quarantine != nil {
+		t.raiseFrom(quarantine.Since, alert.ConfigUnmatched, "The quarantine"+advice)
+	} else if listing != nil {
+		t.raiseFrom(listing.Since, alert.ConfigUnmatched, "The allowlist"+advice)
+	}
+}
+
+// raiseFrom raises an alert about an entry, which began on some day.
+func (t *testAlerts) raiseFrom(day utc.Time, rule alert.Rule, message string) {
+	t.raise(alert.Alert{Rule: rule, Message: message, Since: min(day, t.Present()), Episode: int64(day)})
 }
 
 // raiseRising warns if the test's miss rate over the last 7 days is above that of the 7 before.

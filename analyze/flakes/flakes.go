@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"almanac/analyze/alert"
+	"almanac/analyze/allowlist"
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/internal/collect"
@@ -36,6 +37,11 @@ type Flakes struct {
 	Causes       []*Cause       `json:"causes"`
 	MassFailures []*MassFailure `json:"mass_failures"` // oldest first
 	Problems     []*Problem     `json:"problems"`
+
+	// Past has the tests that are in breach or have been retried, whether or not they have a row.
+	Past map[testid.ID]allowlist.Past `json:"past"`
+	// Quiet is the tests that have an issue and no row, as they have not missed for long.
+	Quiet []*Test `json:"-"`
 }
 
 // Result is the figures of a window, and the alerts that stand at its end and stood at an earlier moment.
@@ -55,6 +61,9 @@ type Options struct {
 	Owners  Owners // may be nil
 	// Also names tests that get a row even if they have not missed.
 	Also []testid.ID
+	// Checkout is its part of the allowlist, and Now the clock, by which an entry's date may be too far ahead.
+	Checkout allowlist.Checkout
+	Now      utc.Time
 }
 
 // LookBack is how much history before a moment decides how a test stands then.
@@ -67,7 +76,7 @@ type judge struct {
 	view        history.View
 	constants   *config.Flakes
 	options     Options
-	allowlist   map[testid.ID]*config.Retry
+	allowlist   *allowlist.List
 	reports     *reports
 	misses      *missLog
 	tracks      map[testid.ID]*track
@@ -90,6 +99,8 @@ func Judge(v history.View, options Options) (Result, error) {
 
 	tests := j.judgeTests()
 	out.Tests = collect.Filter(tests, (*Test).listed)
+	out.Quiet = collect.Filter(tests, func(t *Test) bool { return !t.listed() && v.State.Issues[t.ID] != 0 })
+	out.Past = pastOf(tests)
 	out.count(uploaded, v.Counted.Calendar())
 	out.LinkIssues(v.State.Issues)
 	out.Problems = j.misses.problems()
@@ -115,7 +126,8 @@ func Judge(v history.View, options Options) (Result, error) {
 func newJudge(v history.View, options Options) (*judge, error) {
 	c := &v.Config.Flakes
 	span := utc.Span{Since: min(v.Window.Since, options.Earlier-LookBack(c)), Until: v.Present()}
-	j := &judge{view: v, constants: c, options: options, allowlist: Entries(c), reports: findReports(v, span)}
+	j := &judge{view: v, constants: c, options: options, reports: findReports(v, span)}
+	j.allowlist = allowlist.New(c, options.Checkout, max(options.Now, v.Present()))
 	var err error
 	j.misses, err = readMisses(v, span, j.reports)
 	if err != nil {
@@ -136,15 +148,25 @@ func newJudge(v history.View, options Options) (*judge, error) {
 
 // testsToFollow lists the tests that may have a row or an alert. The results of all others are never decoded.
 func (j *judge) testsToFollow() []testid.ID {
-	tests := collect.SortedKeys(j.allowlist)
+	tests := collect.SortedKeys(j.view.State.Issues)
 	fewestForAnAlert := min(AllowedMisses(j.constants)+1, j.constants.BrokenAfter)
 	for id, missed := range j.misses.byTest {
-		mayBeAnUnlistedRetry := len(j.allowlist) > 0 && missed.newest >= j.earlier.Last(history.Week).Since
-		if len(missed.counted) > 0 || missed.notForged >= fewestForAnAlert || mayBeAnUnlistedRetry {
+		mayBeOnTheClock := j.allowlist.InUse() && missed.retried
+		if len(missed.counted) > 0 || missed.notForged >= fewestForAnAlert || mayBeOnTheClock {
 			tests = append(tests, id)
 		}
 	}
 	return tests
+}
+
+func pastOf(tests []*Test) map[testid.ID]allowlist.Past {
+	past := map[testid.ID]allowlist.Past{}
+	for _, t := range tests {
+		if t.past != (allowlist.Past{}) {
+			past[t.ID] = t.past
+		}
+	}
+	return past
 }
 
 // LinkIssues gives each test that has no issue yet the one that `notify` found or opened for it.

@@ -36,7 +36,8 @@ type missedTest struct {
 	notForged int // its misses in runs that are no fork's
 	// hasSubtests is set for a Go test that has missed because a subtest did.
 	hasSubtests bool
-	newest      utc.Time // the run of its last miss
+	// retried is set if it has passed on an in-run retry.
+	retried bool
 }
 
 // Problem is a failure that belongs to no test.
@@ -174,7 +175,9 @@ func (t *missedTest) excuse(r *report) {
 
 func (t *missedTest) add(m miss, file string) {
 	run := m.report.Run
-	t.newest = max(t.newest, run.Created)
+	if !m.failed {
+		t.retried = true
+	}
 	if m.subtest != "" {
 		t.hasSubtests = true
 	}

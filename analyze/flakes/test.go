@@ -6,6 +6,7 @@ import (
 	"almanac/analyze/harm"
 
 	"almanac/analyze/alert"
+	"almanac/analyze/allowlist"
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/internal/collect"
@@ -14,7 +15,7 @@ import (
 	"almanac/internal/utc"
 )
 
-// Test is a test that missed in the window, is in breach, has an alert, or is on the allowlist.
+// Test is a test that missed in the window, is in breach, has an alert, or is on the allowlist or in quarantine.
 type Test struct {
 	ID          testid.ID `json:"id"`
 	Source      Source    `json:"source"`
@@ -46,10 +47,11 @@ type Test struct {
 	Breach bool   `json:"breach"`
 	Onset  *Onset `json:"onset"`
 
-	Allowlist     *Listing `json:"allowlist"`
-	UnlistedRetry bool     `json:"unlisted_retry"`
-	Owner         *string  `json:"owner"`
-	Issue         *int     `json:"issue"`
+	Allowlist     *allowlist.Listing `json:"allowlist"`
+	Quarantine    *Quarantine        `json:"quarantine"`
+	UnlistedRetry bool               `json:"unlisted_retry"`
+	Owner         *string            `json:"owner"`
+	Issue         *int               `json:"issue"`
 
 	Regressions     int         `json:"post_merge_regressions"`
 	RegressionPulls []int       `json:"regression_pulls,omitempty"`
@@ -68,6 +70,7 @@ type working struct {
 	asked         bool // by Options.Also
 	alerts        alert.List
 	earlierAlerts alert.List
+	past          allowlist.Past
 	// The rest is about the counted runs.
 	misses    []miss
 	flakyIn   map[*report]bool // where a miss came from flakiness
@@ -87,12 +90,16 @@ func (t timeline) weekUntil(until utc.Time) Week {
 
 // listed reports whether the test has a row in the record.
 func (t *Test) listed() bool {
-	return t.asked || t.Flaky+t.Failed > 0 || t.Breach || t.Allowlist != nil || len(t.alerts) > 0
+	return t.asked || t.Flaky+t.Failed > 0 || t.Breach || t.hasEntry() || len(t.alerts) > 0
+}
+
+func (t *Test) hasEntry() bool {
+	return t.Allowlist != nil || t.Quarantine != nil
 }
 
 // onlyInMassFailures reports whether nothing but mass failures gives the test a row.
 func (t *Test) onlyInMassFailures() bool {
-	return t.InMass > 0 && t.InMass == t.Flaky+t.Failed && t.State != Broken && t.State != Flaky && t.Allowlist == nil
+	return t.InMass > 0 && t.InMass == t.Flaky+t.Failed && t.State != Broken && t.State != Flaky && !t.hasEntry()
 }
 
 // judgeTests judges every test that is followed. They are in order of id.
@@ -123,6 +130,9 @@ func (j *judge) judgeTest(t *Test, all timeline, w *workspace) {
 	s := j.present.judgeStanding(all, w)
 	t.alerts = j.alertsOf(t.ID, all, j.present, s)
 	t.setStanding(s)
+	t.past = j.present.past(s)
+	t.Allowlist = j.allowlist.Judge(t.ID, t.past, j.view.Present())
+	t.Quarantine = j.judgeQuarantine(t.ID, all, j.present, s.state)
 	if s.state == Flaky || s.state == Broken {
 		t.Onset = findOnset(s.eligible, j.constants.OnsetEvidence)
 	}
@@ -143,7 +153,7 @@ func (j *judge) judgeTest(t *Test, all timeline, w *workspace) {
 
 // mayHaveAlerts spares most tests, which have missed once or twice, from being judged at a second moment.
 func (j *judge) mayHaveAlerts(id testid.ID, all timeline) bool {
-	if testid.Lookup(j.allowlist, id) != nil || len(j.allowlist) > 0 && all.count(flaky) > 0 {
+	if j.allowlist.Has(id) || j.allowlist.InUse() && all.count(flaky) > 0 {
 		return true
 	}
 	return all.misses() > AllowedMisses(j.constants) || all.count(failed) >= j.constants.BrokenAfter
@@ -223,15 +233,11 @@ func (t *Test) fold() map[*report]bool {
 	return throughSubtest
 }
 
-// assign adds the test's owner, issue and allowlist standing.
+// assign adds the test's owner and issue: those of its quarantine, else of its allowlist entry, else from CODEOWNERS.
 func (j *judge) assign(t *Test, file string) {
-	var owner string
-	if entry := testid.Lookup(j.allowlist, t.ID); entry != nil {
-		t.Allowlist = JudgeListing(entry, BreachStands(t.Breach, t.State), j.view.Present(), j.constants)
-		owner = entry.Owner
-		if entry.Issue != 0 {
-			t.Issue = new(entry.Issue)
-		}
+	owner, issue := t.fromEntry()
+	if issue != 0 {
+		t.Issue = &issue
 	}
 	if owner == "" && j.options.Owners != nil {
 		owner = j.options.Owners(t.ID, file)
@@ -239,4 +245,20 @@ func (j *judge) assign(t *Test, file string) {
 	if owner != "" {
 		t.Owner = &owner
 	}
+}
+
+func (t *Test) fromEntry() (owner string, issue int) {
+	switch {
+	case t.Quarantine != nil:
+		return t.Quarantine.Owner, t.Quarantine.Issue
+	case t.Allowlist != nil:
+		return t.Allowlist.Owner, t.Allowlist.Issue
+	}
+	return "", 0
+}
+
+// EntryNamesIssue reports whether the test's quarantine or allowlist entry names an issue.
+func (t *Test) EntryNamesIssue() bool {
+	_, issue := t.fromEntry()
+	return issue != 0
 }

@@ -45,22 +45,22 @@ func newTrack() *track {
 	return &track{blocks: map[blockKey]*block{}}
 }
 
-// readTracks scans the results of a span for the tests to follow, and for all the namesakes that an allowlist entry
-// covers by their plain id.
+// readTracks scans the results of a span for the tests to follow, and for those that an entry asks about.
 func (j *judge) readTracks(span utc.Span, follow []testid.ID) (map[testid.ID]*track, error) {
+	entries := newEntryFinder(j.allowlist)
 	followed := map[testid.ID]bool{}
 	tracks := map[testid.ID]*track{}
 	for _, id := range follow {
+		entries.picks(id) // a test that only logs name is in no result
 		followed[id] = true
 		tracks[id] = newTrack()
 	}
 	// With no test to follow, the scan decodes nothing, but still finds a damaged file.
+	followsAny := len(followed) > 0 || len(entries.patterns) > 0
 	query := data.ResultQuery{
-		Days: utc.Spans{span},
-		Tests: func(id testid.ID) bool {
-			return followed[id] || len(j.allowlist) > 0 && j.allowlist[id.Plain()] != nil
-		},
-		Artifacts: func(id int64) bool { return len(followed) > 0 && j.reports.byID[id] != nil },
+		Days:      utc.Spans{span},
+		Tests:     func(id testid.ID) bool { return entries.picks(id) || followed[id] },
+		Artifacts: func(id int64) bool { return followsAny && j.reports.byID[id] != nil },
 	}
 	err := j.view.Source.ScanResults(query, func(results []data.Result) {
 		id := results[0].Test
@@ -69,11 +69,8 @@ func (j *judge) readTracks(span utc.Span, follow []testid.ID) (map[testid.ID]*tr
 		}
 		tracks[id].add(results, j.reports)
 	})
-	// An entry that covers namesakes is not about one more test, which no report has.
-	for id := range tracks {
-		if plain := id.Plain(); plain != id && tracks[plain] != nil && !tracks[plain].reported {
-			delete(tracks, plain)
-		}
+	for _, id := range entries.unmatchedIDs() {
+		tracks[id] = newTrack()
 	}
 	return tracks, err
 }

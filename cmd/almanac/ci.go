@@ -42,32 +42,6 @@ func connector(ctx context.Context, ws *workspace.Workspace) ci.Connect {
 	return func() (*gh.Client, error) { return ws.Client(ctx) }
 }
 
-func testsCommand(ws *workspace.Workspace) *cobra.Command {
-	var history string
-	c := &cobra.Command{
-		Use:   "tests FILE...",
-		Short: "Judge this job's test reports as green, yellow or red",
-		Long: `Judge this job's test reports. It exits 3 on a failure, and on a flaky pass of a test that is in breach
-or whose allowlist entry has expired.`,
-		Example: "  almanac ci tests junit.xml --history https://acme.github.io/widgets/report.json",
-		Args:    someArguments,
-		RunE: configured(ws, func(c *cobra.Command, files []string) error {
-			now, err := ws.Now()
-			if err != nil {
-				return err
-			}
-			if history == "" && ws.SiteURL() != "" {
-				history = ws.SiteURL() + "report.json"
-			}
-			step := ci.Tests{Config: ws.Config, Step: ws.Step(), Files: files, History: history, Now: now}
-			return step.Run(c.Context())
-		}),
-	}
-	c.Flags().StringVar(&history, "history", "",
-		"the last report.json, as a `PATH` or a URL (default: the one under publish.url)")
-	return c
-}
-
 func verdictCommand(ws *workspace.Workspace) *cobra.Command {
 	var pull int
 	var post bool

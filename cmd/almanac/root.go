@@ -32,6 +32,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a rule is violated
 		inspectCommand(ws),
 		notifyCommand(ws),
 		publishCommand(ws),
+		quarantineCommand(ws),
 		reportCommand(ws),
 		runCommand(ws),
 		scheduleCommand(ws),

@@ -60,6 +60,7 @@ func Keys() []string {
 	c.Budgets = []Budget{{}}
 	c.Headroom.Bundles = []Bundle{{}}
 	c.Flakes.Allowlist = []Retry{{}}
+	c.Flakes.Quarantine = []Quarantined{{}}
 	c.Verdicts.Backstops = []Backstop{{}}
 	c.Failures.Rules = []FailureRule{{}}
 	c.Unique.Allow = []Overlap{{}}

@@ -21,6 +21,7 @@ func (l layout) flakesPage() doc.Page {
 		Title: "Flakes",
 		Sections: []doc.Section{
 			l.rankedSection(),
+			l.quarantineSection(),
 			l.testsSection(),
 			l.missRateSection(),
 			l.causesSection(),

@@ -3,6 +3,7 @@ package pages
 import (
 	"testing"
 
+	"almanac/analyze/allowlist"
 	"almanac/analyze/flakes"
 	"almanac/analyze/stats"
 )
@@ -47,11 +48,11 @@ func TestHowATestIsListed(t *testing.T) {
 			want: row{"First attempt": "≤ 50.0% (23.7% to 76.3%, n=10)"},
 		},
 		"expired on the allowlist": {
-			test: flakes.Test{Allowlist: &flakes.Listing{AgeDays: 20, Expired: true, Blocking: true}},
+			test: flakes.Test{Allowlist: &allowlist.Listing{AgeDays: 20, Expired: true, Blocking: true}},
 			want: row{"Allowlist": "[bad] blocking (20 days, expired)", "First miss": "–"},
 		},
 		"excepted on the allowlist": {
-			test: flakes.Test{Allowlist: &flakes.Listing{AgeDays: 20, Expired: true, Excepted: true}},
+			test: flakes.Test{Allowlist: &allowlist.Listing{AgeDays: 20, Expired: true, Excepted: true}},
 			want: row{"Allowlist": "[muted] excepted (20 days)"},
 		},
 	}

@@ -2,11 +2,10 @@ package ci_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
+	"almanac/analyze/allowlist"
 	"almanac/cmd/almanac/internal/ci"
 	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/demo/sample"
@@ -14,17 +13,30 @@ import (
 	"almanac/internal/utc"
 )
 
-const breachOfA = `{"record_version": 1, "flakes": {"tests": [{"id": "c::a", "breach": true}]}}`
+const breachOfA = `{"almanac_history": 1, "repo": "acme/widgets", "as_of": "2026-11-14T00:00:00Z", "trial": false,
+	"tests": {"c::a": {"breach": true}}}`
+
+var flakyA = junit(cmdtest.Flaky("c::a", "late"))
 
 func junit(tests ...sample.Test) string { return string(sample.JUnit(tests)) }
 
-func testsStep(s *cmdtest.Sandbox, report string) *ci.Tests {
+// testsStep judges one report. history is the value of --history.
+func testsStep(t *testing.T, s *cmdtest.Sandbox, report, history string) *ci.Tests {
 	s.Write("junit.xml", report)
-	return &ci.Tests{Config: s.WS.Config, Step: s.WS.Step(), Files: []string{"junit.xml"}, Now: utc.At(cmdtest.Now)}
+	now := utc.At(cmdtest.Now)
+	return &ci.Tests{
+		Config:       s.WS.Config,
+		Step:         s.WS.Step(),
+		Allowlist:    allowlist.New(&s.WS.Config.Flakes, allowlist.Checkout{}, now),
+		Now:          now,
+		Repo:         cmdtest.Repo,
+		History:      ci.HistorySources(t.Context(), s.WS, history, now),
+		Files:        []string{"junit.xml"},
+		FailureCodes: []int{1, 100},
+	}
 }
 
 func TestTestsColoursTheJob(t *testing.T) {
-	flakyA := junit(cmdtest.Flaky("c::a", "late"))
 	for _, c := range []struct {
 		name     string
 		report   string
@@ -78,26 +90,33 @@ func TestTestsColoursTheJob(t *testing.T) {
 			flaky:  1,
 			says:   "is not on the allowlist",
 		},
+		{
+			name:     "a retry that the allowlist has lacked for too long",
+			report:   flakyA,
+			config:   "[[flakes.allowlist]]\ntest = 'c::b'\nadded = 2026-11-14",
+			history:  strings.Replace(breachOfA, `"breach": true`, `"first_retry": "2026-10-26T12:00:00Z"`, 1),
+			colour:   "yellow",
+			flaky:    1,
+			blocking: 1,
+			says:     "was first retried 20 days ago",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := cmdtest.NewSandbox(t, nil)
 			s.Configure(c.config)
-			step := testsStep(s, c.report)
-			if c.history != "" {
-				step.History = "report.json"
-				s.Write(step.History, c.history)
-			}
-			err := step.Run(t.Context())
+			s.Write("history.json", c.history)
+			err := testsStep(t, s, c.report, "history.json").Run(t.Context())
 			if c.failed > 0 || c.blocking > 0 {
 				cmdtest.FailsAs(t, err, fault.ErrViolated)
 			} else {
 				cmdtest.Must(t, err)
 			}
 			cmdtest.Equal(t, "the outputs", s.Outputs(), map[string]string{
-				"colour":   c.colour,
-				"flaky":    fmt.Sprint(c.flaky),
-				"failed":   fmt.Sprint(c.failed),
-				"blocking": fmt.Sprint(c.blocking),
+				"colour":      c.colour,
+				"flaky":       fmt.Sprint(c.flaky),
+				"failed":      fmt.Sprint(c.failed),
+				"blocking":    fmt.Sprint(c.blocking),
+				"quarantined": "0",
 			})
 			cmdtest.Contains(t, s.Stdout(), c.says)
 			cmdtest.Contains(t, s.Summary(), "### Tests are "+c.colour)
@@ -107,31 +126,10 @@ func TestTestsColoursTheJob(t *testing.T) {
 
 func TestTestsNeverPassesOnNothing(t *testing.T) {
 	s := cmdtest.NewSandbox(t, nil)
-	step := testsStep(s, "no report")
+	step := testsStep(t, s, "<testsuites/>", "")
 	cmdtest.Fails(t, step.Run(t.Context()), "there are no test results in junit.xml")
 	step.Files = []string{"absent.xml"}
 	cmdtest.Fails(t, step.Run(t.Context()), "absent.xml")
-}
-
-func TestTestsReadsItsHistoryFromTheSite(t *testing.T) {
-	s := cmdtest.NewSandbox(t, nil)
-	s.Write("site/report.json", breachOfA)
-	s.Write("site/other.json", `{"flakes": {}}`)
-	site := httptest.NewServer(http.FileServer(http.Dir(s.Path("site"))))
-	t.Cleanup(site.Close)
-	step := testsStep(s, junit(cmdtest.Flaky("c::a", "late")))
-
-	step.History = site.URL + "/report.json"
-	cmdtest.FailsAs(t, step.Run(t.Context()), fault.ErrViolated, "1 blocking flaky pass")
-	for history, why := range map[string]string{
-		site.URL + "/absent.json": "answered 404 Not Found",
-		site.URL + "/other.json":  "it is not a report.json",
-		"":                        "give --history",
-	} {
-		step.History = history
-		cmdtest.Must(t, step.Run(t.Context()))
-		cmdtest.Contains(t, s.Stdout(), "History is missing", why)
-	}
 }
 
 func TestWarningsDoNotCrowdOutErrors(t *testing.T) {
@@ -143,8 +141,8 @@ func TestWarningsDoNotCrowdOutErrors(t *testing.T) {
 		tests = append(tests, cmdtest.Failed(fmt.Sprint("b::failed", i), "wrong"))
 	}
 	s := cmdtest.NewSandbox(t, nil)
-	cmdtest.FailsAs(t, testsStep(s, junit(tests...)).Run(t.Context()), fault.ErrViolated, "60 failures")
+	cmdtest.FailsAs(t, testsStep(t, s, junit(tests...), "").Run(t.Context()), fault.ErrViolated, "60 failures")
 	printed := s.Stdout()
 	cmdtest.Equal(t, "the flaky tests listed", strings.Count(printed, "a::flaky"), 50)
-	cmdtest.Equal(t, "the failed tests listed", strings.Count(printed, "b::failed"), 50)
+	cmdtest.Equal(t, "the failed tests listed", strings.Count(printed, "b::failed"), 60)
 }

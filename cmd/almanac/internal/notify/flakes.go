@@ -59,12 +59,8 @@ func (p *planner) planFlakes(ctx context.Context, all []*flakes.Test, remembered
 
 // needingIssues returns the flaky tests, except those whose allowlist entry names an issue already.
 func (p *planner) needingIssues(tests []*flakes.Test) []*flakes.Test {
-	allowlist := flakes.Entries(&p.config.Flakes)
 	return collect.Filter(tests, func(test *flakes.Test) bool {
-		if entry := testid.Lookup(allowlist, test.ID); entry != nil && entry.Issue != 0 {
-			return false
-		}
-		return test.State == flakes.Flaky && test.LastFlake != nil
+		return !test.EntryNamesIssue() && test.State == flakes.Flaky && test.LastFlake != nil
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/cmd/almanac/internal/clock"
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/retries"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/internal/config"
@@ -58,8 +59,11 @@ func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Qu
 		return nil, err
 	}
 	query.Version = ws.Version
-	if codeowners := ownersOf(ctx, repo.Name); codeowners != nil {
-		query.Owner = codeowners.Of
+	if isCheckoutOf(ctx, repo.Name) {
+		query.Allowlist = retries.Read(ctx, ws)
+		if codeowners := owners.Load(ctx, workspace.Checkout()); codeowners != nil {
+			query.Owner = codeowners.Of
+		}
 	}
 	record, err := buildWithSettings(ws, repo, query, q.Settings)
 	if err != nil {
@@ -135,15 +139,8 @@ func (q Question) defaultWindow(repo *data.Repo) clock.Defaults {
 	return window
 }
 
-// ownersOf reads the checkout's CODEOWNERS. It returns nil if there is none, or if the checkout is of another
-// repository, whose CODEOWNERS would name the wrong people.
-func ownersOf(ctx context.Context, repo string) *owners.Owners {
-	codeowners := owners.Load(ctx, workspace.Checkout())
-	if codeowners == nil {
-		return nil
-	}
-	if origin := workspace.OriginRepo(ctx); origin != "" && !strings.EqualFold(origin, repo) {
-		return nil
-	}
-	return codeowners
+// isCheckoutOf is false if the checkout is of another repository, whose owners and retries are not this one's.
+func isCheckoutOf(ctx context.Context, repo string) bool {
+	origin := workspace.OriginRepo(ctx)
+	return origin == "" || strings.EqualFold(origin, repo)
 }
