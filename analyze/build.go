@@ -17,7 +17,6 @@ import (
 	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/config"
-	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
 
@@ -36,10 +35,12 @@ type Query struct {
 	Now      utc.Time
 	Version  string
 	Owner    flakes.Owners // may be nil
-	// Tests names some that get a row in the record even if they have not missed.
-	Tests []testid.ID
 	// Allowlist is the checkout's part of it.
 	Allowlist allowlist.Checkout
+}
+
+func (q Query) testOptions(earlier utc.Time) flakes.Options {
+	return flakes.Options{Earlier: earlier, Owners: q.Owner, Checkout: q.Allowlist, Now: q.Now}
 }
 
 // raised is the alerts of one topic, at the present and changesSpan earlier.
@@ -120,9 +121,7 @@ func newRecord(state data.State, cfg *config.Config, q Query) *Record {
 }
 
 func (b *builder) judgeTests() error {
-	options := flakes.Options{Earlier: b.earlier.Present(), Owners: b.query.Owner, Also: b.query.Tests}
-	options.Checkout = b.query.Allowlist
-	options.Now = b.query.Now
+	options := b.query.testOptions(b.earlier.Present())
 	result, err := flakes.Judge(b.view, options)
 	b.record.Flakes = result.Figures
 	b.ofTests = raised{present: result.Alerts, earlier: result.EarlierAlerts}

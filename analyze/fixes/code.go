@@ -117,7 +117,9 @@ func (r *ranker) causeFixes() []Fix {
 	for _, g := range r.found.Groups {
 		// Many changes break the same test or lint rule, each by its own fault.
 		widespread := g.Branches >= fewestBranches && g.Kind != joblog.Test && g.Kind != joblog.Lint
-		if g.Vague || !g.Kind.Infrastructure() && g.Recovered == 0 && !widespread {
+		recurring := g.Kind.Infrastructure() || g.Recovered > 0 || widespread
+		hasItsOwnEntry := g.Kind == joblog.Test && len(g.Tests) > 0
+		if g.Vague || !recurring || hasItsOwnEntry {
 			continue
 		}
 		unclaimed := collect.Count(g.Failures(), func(f history.Failure) bool { return !r.claimed[f.Job] })

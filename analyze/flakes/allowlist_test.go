@@ -128,11 +128,11 @@ func TestOnlyAGlobThatCoversNoTestIsUnmatched(t *testing.T) {
 func TestTheClockOfAnUnlistedTestStartsAtItsFirstRetrySinceItWasFixed(t *testing.T) {
 	// A story has a run an hour. want is the number of the run, counted from 1, or 0 for none.
 	for story, want := range map[string]int{
-		"p y p y":       2,
-		"p fp y":        3,
-		"fork:y p y":    3,
-		"y*5 p*15":      0,
-		"y*5 p*15 y p":  21,
+		"p y p y":      2,
+		"p fp y":       3,
+		"fork:y p y":   3,
+		"y*5 p*15":     0,
+		"y*5 p*15 y p": 21,
 		"p*99 y p*200": 100,
 	} {
 		h := planted.New(t).Tell(story)

@@ -59,8 +59,8 @@ type Options struct {
 	// Earlier is the second moment at which the alerts are judged.
 	Earlier utc.Time
 	Owners  Owners // may be nil
-	// Also names tests that get a row even if they have not missed.
-	Also []testid.ID
+	// Only, if set, is the one test to judge. It gets a row even if it has not missed. The totals are then not whole.
+	Only testid.ID
 	// Checkout is its part of the allowlist, and Now the clock, by which an entry's date may be too far ahead.
 	Checkout allowlist.Checkout
 	Now      utc.Time
@@ -136,7 +136,11 @@ func newJudge(v history.View, options Options) (*judge, error) {
 	j.present = newMoment(v, j.reports)
 	j.earlier = newMoment(v.At(v.WindowEndingAt(options.Earlier)), j.reports)
 	logged := findLoggedMisses(v, j.reports)
-	follow := slices.Concat(j.testsToFollow(), collect.SortedKeys(logged), options.Also)
+	follow := slices.Concat(j.testsToFollow(), collect.SortedKeys(logged))
+	if options.Only != "" {
+		// The tests that logs name decide which of a job's runs were mass failures.
+		follow = append(collect.SortedKeys(logged), options.Only)
+	}
 	j.tracks, err = j.readTracks(span, follow)
 	if err != nil {
 		return nil, err

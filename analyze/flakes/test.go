@@ -67,7 +67,7 @@ type Test struct {
 
 // working is what is kept of a test only until the record is whole.
 type working struct {
-	asked         bool // by Options.Also
+	asked         bool // it is Options.Only
 	alerts        alert.List
 	earlierAlerts alert.List
 	past          allowlist.Past
@@ -106,7 +106,7 @@ func (t *Test) onlyInMassFailures() bool {
 func (j *judge) judgeTests() []*Test {
 	tests := collect.Map(collect.SortedKeys(j.tracks), func(id testid.ID) *Test { return &Test{ID: id} })
 	for _, t := range tests {
-		t.asked = slices.Contains(j.options.Also, t.ID)
+		t.asked = t.ID == j.options.Only
 	}
 	j.eachTest(tests, j.judgeTest)
 	return tests

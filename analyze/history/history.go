@@ -43,7 +43,6 @@ type Scope struct {
 // Load reads and judges the runs of a scope.
 func Load(source Source, state data.State, cfg *config.Config, scope Scope) (*History, error) {
 	h := &History{Source: source, State: state, Config: cfg, Filter: scope.Filter, Span: scope.Runs}
-	h.logRules = cfg.Failures.LogRules()
 	if err := h.readPulls(); err != nil {
 		return nil, err
 	}
@@ -58,11 +57,17 @@ func Load(source Source, state data.State, cfg *config.Config, scope Scope) (*Hi
 			h.Unselected = append(h.Unselected, r)
 		}
 	}
+	h.judge()
+	return h, nil
+}
+
+// judge applies the rules about single runs, attempts, jobs and artifacts.
+func (h *History) judge() {
+	h.logRules = h.Config.Failures.LogRules()
 	h.placeRuns(h.Runs)
 	h.commits = lineOfCommits(h.Runs)
-	judgeAttempts(h.Runs, cfg.Verdicts.SummaryJobs)
+	judgeAttempts(h.Runs, h.Config.Verdicts.SummaryJobs)
 	h.placeArtifacts()
-	return h, nil
 }
 
 // EarlierOnDefault reads the default branch's runs of a span before the history's own, without their reports.
@@ -76,15 +81,6 @@ func (h *History) EarlierOnDefault(span utc.Span) (Runs, error) {
 	h.placeRuns(runs)
 	judgeAttempts(runs, h.Config.Verdicts.SummaryJobs)
 	return runs, nil
-}
-
-// JudgeAttempt applies the rules about an attempt to one that is known by itself, as to a workflow step.
-// rows holds one run with one attempt, and that attempt's jobs, steps and annotations.
-func JudgeAttempt(rows *data.Rows, summaryJobs config.Globs) *Attempt {
-	runs := join(rows, func(*data.Run) bool { return true })
-	addSteps(runs, rows.Steps, false)
-	judgeAttempts(runs, summaryJobs)
-	return runs[0].Latest()
 }
 
 func (h *History) read(span, steps utc.Span, keep func(*data.Run) bool) (Runs, error) {

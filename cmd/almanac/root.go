@@ -36,7 +36,10 @@ Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a rule is violated
 		reportCommand(ws),
 		runCommand(ws),
 		scheduleCommand(ws),
+		statusCommand(ws),
 		storeCommand(ws),
+		testCommand(ws),
+		whyCommand(ws),
 	)
 	root.SetOut(ws.Stdout)
 	root.SetErr(ws.Stderr)

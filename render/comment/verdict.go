@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"almanac/analyze/branch"
+	"almanac/analyze/failures"
 	"almanac/analyze/history"
 	"almanac/analyze/verdict"
 	"almanac/internal/collect"
@@ -47,6 +49,10 @@ type Run struct {
 	Attempt       int32    `json:"run_attempt"`
 	Status        string   `json:"status"`
 	UnreadReports bool     `json:"unread_reports,omitempty"`
+
+	// Failures says why its jobs failed. FailingOnDefault has their suspects, if it is the default branch's run.
+	Failures         []failures.FailedJob `json:"-"`
+	FailingOnDefault []branch.FailingJob  `json:"-"`
 }
 
 // Fingerprint is a marker that differs whenever the evidence does.
@@ -87,6 +93,7 @@ func Verdict(e *Evidence, by Reporter) string {
 	text.WriteString("\n\n")
 	for _, workflow := range collect.SortedKeys(e.Runs) {
 		fmt.Fprintf(&text, "- %s: %s\n", md.Text(workflow), describeRun(e.Runs[workflow]))
+		text.WriteString(describeFailures(e.Runs[workflow]))
 	}
 	text.WriteString("\n" + e.Fingerprint() + "\n\n")
 	text.WriteString(trailers(e.Head, by))

@@ -113,12 +113,12 @@ func (g *Green) decide(ctx context.Context) (gate.Green, error) {
 	// Without the workflow's file, any job that was skipped and is not routed keeps a run from standing in.
 	defined, _ := workflows.ReadJobs(g.Checkout, g.Event.Workflow)
 	return gate.JudgeGreen(ready, &greenLookup{
-		runLookup:   runLookup{ctx: ctx, client: client},
-		merge:       g.Event.SHA,
-		own:         own,
-		defined:     defined,
-		summaryJobs: g.Config.Verdicts.SummaryJobs,
-		selection:   sync.OnceValue(func() gate.Selection { return selectionOf(g.route(ctx), g.Config, defined) }),
+		runLookup: runLookup{ctx: ctx, client: client},
+		merge:     g.Event.SHA,
+		own:       own,
+		defined:   defined,
+		config:    g.Config,
+		selection: sync.OnceValue(func() gate.Selection { return selectionOf(g.route(ctx), g.Config, defined) }),
 	})
 }
 
@@ -160,11 +160,11 @@ func gateRun(run gh.Run) gate.Run {
 // greenLookup is the gate.GreenEvidence that GitHub and the checkout have.
 type greenLookup struct {
 	runLookup
-	merge       string // the commit under test
-	own         gate.Run
-	defined     workflows.Jobs
-	summaryJobs config.Globs
-	selection   func() gate.Selection
+	merge     string // the commit under test
+	own       gate.Run
+	defined   workflows.Jobs
+	config    *config.Config
+	selection func() gate.Selection
 }
 
 func (l *greenLookup) Selection() gate.Selection { return l.selection() }
@@ -208,7 +208,7 @@ func (l *greenLookup) HidesFailure(id int64) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	attempt := history.JudgeAttempt(rows, l.summaryJobs)
+	attempt := history.JudgeAlone(l.config, rows)[0].Latest()
 	return attempt.Red() || attempt.MayHideATimeout(), nil
 }
 

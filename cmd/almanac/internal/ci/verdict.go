@@ -32,7 +32,8 @@ type Verdict struct {
 	// Pause is the first wait after the evidence changed between two readings. Each later one is twice as long.
 	Pause time.Duration
 
-	passes map[attemptKey]passedRun // those that have been read
+	passes  map[attemptKey]passedRun // those that have been read
+	redRuns map[string]*gh.Run       // of the last reading, by workflow
 }
 
 // subject is what gets a verdict: a pull request or the default branch.
@@ -76,6 +77,7 @@ func (v *Verdict) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		v.addCauses(ctx, evidence)
 		text := comment.Verdict(evidence, v.Reporter)
 		result, err := v.post(ctx, of, evidence, text)
 		if err != nil {

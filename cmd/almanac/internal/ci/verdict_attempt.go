@@ -18,6 +18,8 @@ type judgedRun struct {
 	state verdict.State
 	// correction says how the run really ended, where GitHub's conclusion misleads. It is empty otherwise.
 	correction string
+	// red is set if its jobs were read, and show that it failed.
+	red bool
 }
 
 // judgeRun looks at the jobs of a run that failed or was cancelled, as one can pass for the other. run may be nil.
@@ -37,7 +39,7 @@ func (v *Verdict) judgeRun(ctx context.Context, run *gh.Run) (judgedRun, error) 
 	if err != nil {
 		return judgedRun{}, fmt.Errorf("jobs of run %d: %w", run.ID, err)
 	}
-	attempt := history.JudgeAttempt(rows, v.Config.Verdicts.SummaryJobs)
+	attempt := history.JudgeAlone(v.Config, rows)[0].Latest()
 	// One attempt is too little to infer a timeout from, so GitHub's conclusion stands.
 	if attempt.MayHideATimeout() {
 		const warning = "The token cannot read annotations, so a timeout in run %d would pass for a cancellation. " +
@@ -45,7 +47,7 @@ func (v *Verdict) judgeRun(ctx context.Context, run *gh.Run) (judgedRun, error) 
 		v.Step.Annotate(actions.Warning, verdictTitle, warning, run.ID)
 		return asListed, nil
 	}
-	return judgedRun{state: verdict.StateOf(attempt), correction: verdict.Correction(attempt)}, nil
+	return judgedRun{state: verdict.StateOf(attempt), correction: verdict.Correction(attempt), red: attempt.Red()}, nil
 }
 
 func evidenceOf(run *gh.Run, judged judgedRun) *comment.Run {

@@ -70,11 +70,15 @@ func (v *Verdict) gather(ctx context.Context, h head) (*comment.Evidence, error)
 		Labels:      sortedLabels(h.labels),
 		Runs:        map[string]*comment.Run{},
 	}
+	v.redRuns = map[string]*gh.Run{}
 	var states []verdict.State
 	for _, workflow := range collect.SortedKeys(counted) {
 		judged, err := v.judgeRun(ctx, counted[workflow])
 		if err != nil {
 			return nil, err
+		}
+		if judged.red {
+			v.redRuns[workflow] = counted[workflow]
 		}
 		states = append(states, judged.state)
 		evidence.Runs[workflow] = evidenceOf(counted[workflow], judged)

@@ -45,25 +45,33 @@ func Read(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.Re
 	return Judge(ctx, ws, store, q)
 }
 
-// Judge answers a question from a store that is open.
-func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Question) (*analyze.Record, error) {
+// Prepare finds the repository that a question is about in an open store, and the query that the rules take.
+func Prepare(
+	ctx context.Context, ws *workspace.Workspace, store *data.Store, q Question,
+) (*data.Repo, analyze.Query, error) {
 	repo, err := ws.StoredRepo(ctx, store)
 	if err != nil {
-		return nil, err
-	}
-	if err := store.CheckSizes(ws.Flags.Store); err != nil {
-		return nil, err
+		return nil, analyze.Query{}, err
 	}
 	query, err := q.query(repo)
-	if err != nil {
-		return nil, err
-	}
 	query.Version = ws.Version
 	if isCheckoutOf(ctx, repo.Name) {
 		query.Allowlist = retries.Read(ctx, ws)
 		if codeowners := owners.Load(ctx, workspace.Checkout()); codeowners != nil {
 			query.Owner = codeowners.Of
 		}
+	}
+	return repo, query, err
+}
+
+// Judge answers a question from a store that is open.
+func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Question) (*analyze.Record, error) {
+	repo, query, err := Prepare(ctx, ws, store, q)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.CheckSizes(ws.Flags.Store); err != nil {
+		return nil, err
 	}
 	record, err := buildWithSettings(ws, repo, query, q.Settings)
 	if err != nil {

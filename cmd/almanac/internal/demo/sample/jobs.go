@@ -54,17 +54,31 @@ func (s *story) playJob(r *run, plan jobPlan) *fakehub.Job {
 	case s.failsToSetUp(r, plan, job):
 		setUp.Conclusion = data.Failure
 		finish(job, data.Failure, setUp, fakehub.Step{Name: work.Name, Conclusion: data.Skipped})
+		if job.Runner == badRunner {
+			FailWith(job, "./cluster boot", badRunnerOutput)
+		} else {
+			FailWith(job, "go mod download", mirrorOutput)
+		}
 	case plan.kind == clusterJob && !r.isRerun() && s.chance(clusterHangs):
 		timeOut(job, setUp, work)
 	default:
 		tests := s.playTests(r, plan)
 		if slices.ContainsFunc(tests, Test.failed) {
 			work.Conclusion = data.Failure
+			logFailedTests(job, plan, tests)
 		}
 		finish(job, work.Conclusion, setUp, work)
 		s.upload(r, plan, job, tests)
 	}
 	return job
+}
+
+func logFailedTests(job *fakehub.Job, plan jobPlan, tests []Test) {
+	if plan.kind == goJob {
+		FailWith(job, "go test ./...", GoTestOutput(tests))
+	} else {
+		FailWith(job, "mvn test", mavenOutput(tests))
+	}
 }
 
 // findRunner gives a job that has waited for a runner, and has just started.
@@ -119,6 +133,7 @@ func timeOut(job *fakehub.Job, setUp, work fakehub.Step) {
 	work.Conclusion = data.Cancelled
 	work.Took = clusterTimeLimit + stoppingTakes - setUp.Took
 	finish(job, data.Cancelled, setUp, work)
+	setLog(job, "./cluster test", bootOutput, "The operation was canceled.")
 	message := fmt.Sprint("The job has exceeded the maximum execution time of ", clusterTimeLimit)
 	job.Annotations = []fakehub.Annotation{{Message: message}}
 }
@@ -161,6 +176,7 @@ func (s *story) playSummaryJob(others []*fakehub.Job) *fakehub.Job {
 	check := fakehub.Step{Name: "Check the results", Conclusion: data.Success, Took: 4 * time.Second}
 	if slices.ContainsFunc(others, wentWrong) {
 		check.Conclusion = data.Failure
+		FailWith(job, "./check-results", "Not every job succeeded.")
 	}
 	finish(job, check.Conclusion, check)
 	return job

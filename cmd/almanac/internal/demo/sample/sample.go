@@ -41,10 +41,13 @@ func World(end time.Time) *fakehub.World {
 	for s.daysAgo = Days; s.daysAgo > 0; s.daysAgo-- {
 		s.playDay(end.Add(-time.Duration(s.daysAgo) * day))
 	}
-	slices.SortStableFunc(s.world.Runs, func(a, b *fakehub.Run) int { return a.Created.Compare(b.Created) })
+	byCreation := func(a, b *fakehub.Run) int { return a.Created.Compare(b.Created) }
+	slices.SortStableFunc(s.world.Runs, byCreation)
 	for i, r := range s.world.Runs {
 		r.ID = firstRunID + int64(i)
 	}
+	addWebRuns(s.world)
+	slices.SortStableFunc(s.world.Runs, byCreation)
 	return s.world
 }
 

@@ -22,6 +22,7 @@ import (
 	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/gh"
+	"almanac/internal/joblog"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
@@ -30,7 +31,8 @@ func TestTheSameThingsHappenWhateverTheEnd(t *testing.T) {
 	const later = 100 * time.Hour
 	movedByLater := cmp.Comparer(func(a, b time.Time) bool { return a.Equal(b) || a.Sub(b).Abs() == later })
 	diff := cmp.Diff(sample.World(cmdtest.Now), sample.World(cmdtest.Now.Add(later)),
-		movedByLater, cmpopts.IgnoreFields(fakehub.Artifact{}, "Content"), cmpopts.IgnoreUnexported(fakehub.Artifact{}))
+		movedByLater, cmpopts.IgnoreFields(fakehub.Artifact{}, "Content"), cmpopts.IgnoreUnexported(fakehub.Artifact{}),
+		cmpopts.IgnoreFields(fakehub.Job{}, "Log"))
 	if diff != "" {
 		t.Errorf("the worlds differ:\n%.2000s", diff)
 	}
@@ -92,6 +94,7 @@ func TestTheReportTellsEachStory(t *testing.T) {
 		"shifts":      checkShifts,
 		"jobs":        checkJobs,
 		"clusters":    checkClusters,
+		"failures":    checkFailures,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, record) })
 	}
@@ -194,4 +197,25 @@ func checkClusters(t *testing.T, record *analyze.Record) {
 		"tier-12":    {Answer: headroom.TooSmall, Retired: true},
 		"tier-24":    {Answer: headroom.RightSize, GateReady: true},
 	})
+}
+
+func checkFailures(t *testing.T, record *analyze.Record) {
+	for _, unexplained := range []joblog.Kind{joblog.Unknown, joblog.Other} {
+		cmdtest.Equal(t, "failures of the kind "+string(unexplained), record.Failures.ByKind[unexplained], nil)
+	}
+	var ofStorefront []joblog.Kind
+	for _, group := range record.Failures.Groups {
+		if group.Where[0].Job == "storefront" {
+			ofStorefront = append(ofStorefront, group.Kind)
+		}
+	}
+	slices.Sort(ofStorefront)
+	want := []joblog.Kind{joblog.Build, joblog.Lint, joblog.Memory, joblog.Network, joblog.Test}
+	cmdtest.Equal(t, "the groups of the workflow with no reports", ofStorefront, want)
+	fromLogs := collect.Filter(
+		record.Flakes.Tests,
+		func(test *flakes.Test) bool { return test.Source == flakes.FromLog },
+	)
+	cmdtest.Equal(t, "tests that only logs name", len(fromLogs), 1)
+	cmdtest.Equal(t, "its state", fromLogs[0].State, flakes.Flaky)
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"almanac/cmd/almanac/internal/ask"
+	"almanac/cmd/almanac/internal/workspace"
+)
+
+// addJSONFlag gives a command --json, and returns a function that tells which format was asked for.
+func addJSONFlag(c *cobra.Command) func() ask.Format {
+	asJSON := c.Flags().Bool("json", false, "print one JSON object")
+	return func() ask.Format {
+		if *asJSON {
+			return ask.JSON
+		}
+		return ask.Text
+	}
+}
+
+func whyCommand(ws *workspace.Workspace) *cobra.Command {
+	c := &cobra.Command{
+		Use:   "why RUN",
+		Short: "Say why a run failed, and whose failure it is",
+		Long: `Say why each job of a run failed, and whose failure it is: the infrastructure's, a flake,
+the default branch's, or this change's. RUN is an id or an address. It is fetched if the store lacks it.`,
+		Example: `  almanac why 18574057201
+  almanac why https://github.com/acme/widgets/actions/runs/18574057201 --json`,
+		Args: showingForm(cobra.ExactArgs(1)),
+	}
+	format := addJSONFlag(c)
+	c.RunE = configured(ws, func(c *cobra.Command, args []string) error {
+		run, err := ws.ParseRun(args[0])
+		if err != nil {
+			return err
+		}
+		return ask.Why(c.Context(), ws, run, format())
+	})
+	return c
+}
+
+func testCommand(ws *workspace.Workspace) *cobra.Command {
+	c := &cobra.Command{
+		Use:   "test NAME",
+		Short: "Tell one test's story",
+		Long:  `Tell one test's story. NAME is any part of its id, or its runner's own spelling of it. It needs no network.`,
+		Example: `  almanac test test_checkout
+  almanac test tests/test_cart.py::test_checkout --since 90d --json`,
+		Args: someArguments,
+	}
+	format := addJSONFlag(c)
+	c.RunE = configured(ws, func(c *cobra.Command, args []string) error {
+		return ask.Test(c.Context(), ws, strings.Join(args, " "), format())
+	})
+	return c
+}
+
+func statusCommand(ws *workspace.Workspace) *cobra.Command {
+	c := &cobra.Command{
+		Use:     "status",
+		Short:   "Say how things stand, in one screen",
+		Long:    `Say how things stand, from the store: the default branch, the alerts, and what to fix first.`,
+		Example: `  almanac status`,
+		Args:    noArguments,
+	}
+	format := addJSONFlag(c)
+	c.RunE = configured(ws, func(c *cobra.Command, _ []string) error {
+		return ask.Status(c.Context(), ws, format())
+	})
+	return c
+}

@@ -1,0 +1,119 @@
+package ask_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"almanac/cmd/almanac/internal/ask"
+	"almanac/cmd/almanac/internal/cmdtest"
+	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/demo/sample"
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/night"
+	"almanac/data"
+)
+
+const (
+	greenRun = cmdtest.FirstRun
+	redRun   = cmdtest.FirstRun + 1
+)
+
+// redMain has a push that passes three tests, and then one that fails a fourth, which only its log names.
+func redMain(t *testing.T) (*cmdtest.Sandbox, *fakehub.Server) {
+	w := cmdtest.NewWorld()
+	cmdtest.AddPush(w, cmdtest.SHA(1), "ci.yml", data.Success,
+		cmdtest.Passed("tests.test_cart::test_total"),
+		cmdtest.Passed("tests.test_mail::test_total"),
+		cmdtest.Flaky("tests.test_cart::test_checkout", "timed out after 30 s"))
+	red := cmdtest.AddPush(w, cmdtest.SHA(2), "ci.yml", data.Failure)
+	red.Title = "Round the tax\x1b[2J"
+	failed := cmdtest.Failed("shop::TestTax", "tax_test.go:9: the tax is 10.04, want 10.05")
+	sample.FailWith(red.Attempts[0].Jobs[0], "go test ./...", sample.GoTestOutput([]sample.Test{failed}))
+	hub := cmdtest.Serve(t, w)
+	return cmdtest.NewSandbox(t, hub), hub
+}
+
+func harvested(t *testing.T) *cmdtest.Sandbox {
+	s, hub := redMain(t)
+	cmdtest.Must(t, night.Harvest(t.Context(), s.WS, night.Limits{}, 0))
+	cmdtest.Refuse(hub, http.MethodGet, "", http.StatusUnauthorized)
+	s.Stderr()
+	return s
+}
+
+func TestWhyAnswersFromTheStore(t *testing.T) {
+	s := harvested(t)
+	cmdtest.Must(t, ask.Why(t.Context(), s.WS, redRun, ask.Text))
+	text := s.Stdout()
+	cmdtest.Contains(t, text, " of ci.yml is red", "the tax is 10.04", "Failed: shop::TestTax", "Whose: this change's.")
+	cmdtest.Lacks(t, text, "\x1b")
+	cmdtest.Equal(t, "progress", s.Stderr(), "")
+
+	cmdtest.Must(t, ask.Why(t.Context(), s.WS, greenRun, ask.Text))
+	cmdtest.Contains(t, s.Stdout(), "is yellow", "a test passed only on a retry")
+	cmdtest.Fails(t, ask.Why(t.Context(), s.WS, 7, ask.Text), "run 7 is not in the store")
+}
+
+func TestWhyFetchesWhatTheStoreLacks(t *testing.T) {
+	s, _ := redMain(t)
+	cmdtest.Must(t, ask.Why(t.Context(), s.WS, redRun, ask.JSON))
+	type job struct {
+		Name, Kind, Blame string
+		Tests             []string
+	}
+	var answer struct {
+		RunID  int64 `json:"run_id"`
+		Colour string
+		Jobs   []job
+	}
+	cmdtest.Must(t, json.Unmarshal([]byte(s.Stdout()), &answer))
+	cmdtest.Equal(t, "run", answer.RunID, redRun)
+	cmdtest.Equal(t, "colour", answer.Colour, "red")
+	// With no other run to compare with, nobody is blamed.
+	cmdtest.Equal(
+		t,
+		"jobs",
+		answer.Jobs,
+		[]job{{Name: "test", Kind: "test", Blame: "unknown", Tests: []string{"shop::TestTax"}}},
+	)
+}
+
+func TestARunIsAnIDOrAnAddress(t *testing.T) {
+	s, _ := redMain(t)
+	address := fmt.Sprintf("https://github.example/%s/actions/runs/42", cmdtest.Repo)
+	for _, text := range []string{"42", " 42\n", address, address + "/job/7?pr=1", address + "/attempts/2"} {
+		id, err := s.WS.ParseRun(text)
+		cmdtest.Must(t, err)
+		cmdtest.Equal(t, text, id, 42)
+	}
+	for _, text := range []string{"", "-1", "run 42", "https://github.example/other/repo/actions/runs/42"} {
+		_, err := s.WS.ParseRun(text)
+		cmdtest.FailsAs(t, err, fault.ErrUsage)
+	}
+}
+
+func TestATestIsFoundByAnySpelling(t *testing.T) {
+	s := harvested(t)
+	for typed, want := range map[string][]string{
+		"tests/test_cart.py::test_total": {"tests.test_cart::test_total is healthy.", "it ran 1 time"},
+		"checkout":                       {"test_checkout is flaky.", "1 × timed out after N s", "flaky on main"},
+		"TestTax":                        {"shop::TestTax is failed.", "Only logs name it", "pf  ci.yml/test (log)"},
+	} {
+		cmdtest.Must(t, ask.Test(t.Context(), s.WS, typed, ask.Text))
+		cmdtest.Contains(t, s.Stdout(), want...)
+	}
+	cmdtest.FailsAs(t, ask.Test(t.Context(), s.WS, "test_total", ask.Text), fault.ErrUsage, "more than one test")
+	cmdtest.Contains(t, s.Stdout(), "2 tests fit", "tests.test_mail::test_total")
+	cmdtest.Fails(t, ask.Test(t.Context(), s.WS, "refund", ask.JSON), `a test like "refund"`)
+}
+
+func TestStatus(t *testing.T) {
+	s := harvested(t)
+	cmdtest.Must(t, ask.Status(t.Context(), s.WS, ask.Text))
+	cmdtest.Contains(t, s.Stdout(), "needs attention", "main is red.", "test has been failing since", "Round the tax",
+		"warning  default-branch-red: main", "New since yesterday:", "Fix first:\n  job test: ")
+	cmdtest.Must(t, ask.Status(t.Context(), s.WS, ask.JSON))
+	cmdtest.Contains(t, s.Stdout(), `"health": "attention"`, `"latest": "red"`)
+}

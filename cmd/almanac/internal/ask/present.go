@@ -1,0 +1,70 @@
+package ask
+
+import (
+	"context"
+	"fmt"
+
+	"almanac/analyze"
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/report"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/render/terminal"
+)
+
+func usualQuestion(ws *workspace.Workspace) (report.Question, error) {
+	now, err := ws.Now()
+	return report.Question{Now: now, Window: ws.Flags.Window}, err
+}
+
+// Status says how things stand.
+func Status(ctx context.Context, ws *workspace.Workspace, format Format) error {
+	question, err := usualQuestion(ws)
+	if err != nil {
+		return err
+	}
+	record, err := report.Read(ctx, ws, question)
+	if err != nil {
+		return err
+	}
+	status := record.Status()
+	return format.print(ws, status, func() string { return terminal.Status(status) })
+}
+
+// Test tells the story of the test that fits a name best. If several fit as well, it lists them and fails.
+func Test(ctx context.Context, ws *workspace.Workspace, name string, format Format) error {
+	story, err := readStory(ctx, ws, name)
+	if err != nil {
+		return err
+	}
+	if len(story.Matches) == 0 {
+		return fmt.Errorf(
+			"no report or log in the store names a test like %q, up to %s",
+			name,
+			story.Window.Until.Date(),
+		)
+	}
+	if err := format.print(ws, story, func() string { return terminal.Test(story) }); err != nil {
+		return err
+	}
+	if story.Test == nil {
+		return fault.Usagef("%q fits more than one test; give more of its id", name)
+	}
+	return nil
+}
+
+func readStory(ctx context.Context, ws *workspace.Workspace, name string) (*analyze.TestStory, error) {
+	question, err := usualQuestion(ws)
+	if err != nil {
+		return nil, err
+	}
+	store, err := ws.OpenStore()
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	repo, query, err := report.Prepare(ctx, ws, store, question)
+	if err != nil {
+		return nil, err
+	}
+	return analyze.TellTest(repo, repo.State, ws.Config, query, name)
+}

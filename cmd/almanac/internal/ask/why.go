@@ -1,0 +1,67 @@
+// Package ask answers questions about one run, one test, or the present, for people and for programs.
+package ask
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"almanac/analyze"
+	"almanac/cmd/almanac/internal/night"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/render/terminal"
+)
+
+// Format is how an answer is printed.
+type Format int
+
+// The formats.
+const (
+	Text Format = iota
+	JSON
+)
+
+func (f Format) print(ws *workspace.Workspace, answer any, text func() string) error {
+	if f == JSON {
+		return analyze.WriteJSON(ws.Stdout, answer, true)
+	}
+	ws.Printf("%s", strings.TrimSuffix(text(), "\n"))
+	return nil
+}
+
+// Why says why a run failed. It asks GitHub only if the store lacks some of the run.
+func Why(ctx context.Context, ws *workspace.Workspace, run int64, format Format) error {
+	why, storeErr := explainStored(ctx, ws, run)
+	if storeErr != nil || !why.Complete {
+		fetchErr := night.Harvest(ctx, ws, night.Limits{}, run)
+		switch {
+		case fetchErr == nil:
+			why, storeErr = explainStored(ctx, ws, run)
+		case storeErr == nil:
+			ws.Logf("Note: the store has only part of run %d, and the rest could not be fetched: %v", run, fetchErr)
+		default:
+			return fmt.Errorf("run %d is not in the store, and could not be fetched: %w", run, fetchErr)
+		}
+	}
+	if errors.Is(storeErr, analyze.ErrNoSuchRun) {
+		return fmt.Errorf("run %d is not in the store, even after asking GitHub; was it forgotten?", run)
+	}
+	if storeErr != nil {
+		return storeErr
+	}
+	return format.print(ws, why, func() string { return terminal.Why(why) })
+}
+
+func explainStored(ctx context.Context, ws *workspace.Workspace, run int64) (*analyze.Why, error) {
+	store, err := ws.OpenStore()
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	repo, err := ws.StoredRepo(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	return analyze.ExplainRun(repo, repo.State, ws.Config, run)
+}
