@@ -119,6 +119,11 @@ func (b *builder) unknowns() []string {
 	if awaited := v.Runs.Within(v.Last(history.Week)).Where((*history.Run).Awaited); len(awaited) > 0 {
 		say("A harvest is still to fetch %s of the last 7 days.", words.Count(len(awaited), "run"))
 	}
+	if behind := b.runsBehind(); behind > 0 {
+		say("The harvest is falling behind: it has stopped at its budget since %s, and is still to fetch %s made "+
+			"since then. Harvest more often, or select fewer workflows.",
+			v.State.ShortSince.Date(), words.Count(behind, "run"))
+	}
 	if len(unknowns) == 0 && !b.hasLatelySucceeded() {
 		say("No run of the last 30 days has succeeded.")
 	}
@@ -131,6 +136,17 @@ func (b *builder) unknowns() []string {
 		}
 	}
 	return unknowns
+}
+
+// runsBehind counts the runs that harvests have left although they were made after those began to run out of budget.
+// A backlog of older runs only takes time, but one of these grows. It is 0 during the first day.
+func (b *builder) runsBehind() int {
+	const aboutADay = 20 * utc.Hour
+	v := b.view
+	if v.State.ShortSince == 0 || v.Known()-v.State.ShortSince < aboutADay {
+		return 0
+	}
+	return len(v.Runs.Within(utc.Span{Since: v.State.ShortSince, Until: v.Present()}).Where((*history.Run).Awaited))
 }
 
 // hasLatelySucceeded reports whether anything shows that CI works. The absence of alerts does not.

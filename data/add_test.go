@@ -39,7 +39,7 @@ func TestTwoListingsOfARowAreMerged(t *testing.T) {
 		{
 			name:   "a run keeps its pull request, and gains a title",
 			stored: Rows{Runs: []Run{{Pull: 7, ArtifactsListed: 9}}},
-			latest: Rows{Runs: []Run{{Title: "Fix the cart", ArtifactsListed: 5, Gone: true}}},
+			latest: Rows{Runs: []Run{{Title: "Fix the cart", ArtifactsListed: 9, Gone: true}}},
 			want:   Rows{Runs: []Run{{Pull: 7, Title: "Fix the cart", ArtifactsListed: 9, Gone: true}}},
 		},
 		{

@@ -10,7 +10,8 @@ type Log struct {
 	RunID int64    `parquet:"run_id,dict"`
 	JobID int64    `parquet:"job_id"`
 	State LogState `parquet:"state,dict"`
-	// Parser is the version of the rules that chose the excerpt. It is 0 until the log is read.
+	// Parser is the version of the rules that chose the excerpt. It is 0 until the log is read,
+	// or is known to be gone for good.
 	Parser int32 `parquet:"parser"`
 	// Excerpt is the lines that may say why the job failed, with credentials masked. It holds no verdict.
 	Excerpt string `parquet:"excerpt"`

@@ -105,8 +105,6 @@ func sampleState() State {
 		FormerBranches:     []FormerBranch{{Name: "master", Until: sampleDay}},
 		Listed:             day,
 		Settled:            day,
-		Resume:             day,
-		ResumeFrom:         sampleDay,
 		Finished:           day,
 		FinishedFor:        "[] [] []",
 		PullsListed:        day,

@@ -24,6 +24,23 @@ type FormerBranch struct {
 	Name string `json:"name"`
 	// Until is when a harvest first found another default branch. The change came no later than that.
 	Until utc.Time `json:"until"`
+	// LastSeen is when a harvest last found it to be the default one, or 0. The change came no earlier than that.
+	LastSeen utc.Time `json:"last_seen,omitzero"`
+}
+
+// Pass is one listing of times that were listed before. It can take several harvests.
+type Pass struct {
+	Began  utc.Time  `json:"began"`
+	Listed utc.Spans `json:"listed,omitempty"` // creation times
+}
+
+// Setback is something that GitHub failed to give, once or more.
+type Setback struct {
+	RunCreated utc.Time `json:"run_created"`
+	First      utc.Time `json:"first"`
+	Last       utc.Time `json:"last"`
+	// Final is set once it is no longer asked for.
+	Final bool `json:"final,omitzero"`
 }
 
 // State is what the store knows of a repository besides its rows.
@@ -43,15 +60,20 @@ type State struct {
 
 	// Listed holds the creation times for which every run is known.
 	Listed utc.Spans `json:"listed,omitempty"`
-	// Settled is the part of Listed whose runs were too old to be re-run when they were listed. It is not listed again.
+	// Settled holds the creation times whose runs were too old to be re-run when they were listed.
 	Settled utc.Spans `json:"settled,omitempty"`
-	// Resume is what has been listed since ResumeFrom by harvests that ran out of budget. The next one starts after it.
-	Resume     utc.Spans `json:"resume,omitempty"`
-	ResumeFrom utc.Time  `json:"resume_from,omitzero"`
-	// Finished is the part of Settled that has nothing left to fetch. That is so only for as long as the configuration
-	// selects the same runs and artifacts, which FinishedFor describes.
+	// Daily is the pass that looks for re-runs among the times that are not settled. Weekly is the one over all that
+	// GitHub still has, which mends what a wrong reply once left out.
+	Daily  Pass `json:"daily_pass,omitzero"`
+	Weekly Pass `json:"weekly_pass,omitzero"`
+	// Finished holds the creation times whose stored runs have nothing left to fetch. That is so only for as long as
+	// the selection and the parsers are those that FinishedFor describes.
 	Finished    utc.Spans `json:"finished,omitempty"`
 	FinishedFor string    `json:"finished_for,omitzero"`
+	// Setbacks holds what a harvest asked for and did not get, under names such as "artifact 7".
+	Setbacks map[string]Setback `json:"setbacks,omitempty"`
+	// ShortSince is when harvests began to stop at their budget with runs left. It is 0 if the last one did not.
+	ShortSince utc.Time `json:"short_since,omitzero"`
 	// PullsListed holds the update times for which every pull request is known.
 	PullsListed utc.Spans `json:"pulls_listed,omitempty"`
 

@@ -90,8 +90,13 @@ var allTables = slices.Concat(
 func (r Run) merged(latest Run) Run {
 	r.Pull = cmp.Or(r.Pull, latest.Pull) // GitHub stops naming it once the pull request closes
 	r.Title = cmp.Or(r.Title, latest.Title)
-	r.ArtifactsListed = max(r.ArtifactsListed, latest.ArtifactsListed)
-	r.Gone = r.Gone || latest.Gone
+	switch {
+	case latest.ArtifactsListed > r.ArtifactsListed: // a later listing shows whether the run was really gone
+		r.ArtifactsListed = latest.ArtifactsListed
+		r.Gone = latest.Gone
+	case latest.ArtifactsListed == r.ArtifactsListed:
+		r.Gone = r.Gone || latest.Gone
+	}
 	return r
 }
 

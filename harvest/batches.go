@@ -39,8 +39,8 @@ func (h *harvester) commitOutcomes(tasks []*task, outcomes <-chan outcome) error
 	lastCommit := time.Now()
 	for o := range outcomes {
 		o.addRows(b.held.On(o.task.run.Created))
+		b.tasksLeft[o.task.run.Created.Midnight()]--
 		if !o.partial {
-			b.tasksLeft[o.task.run.Created.Midnight()]--
 			h.countDone(o, tasksLeftOfRun)
 		}
 		batch := b.takeDue(time.Since(lastCommit))
@@ -64,7 +64,6 @@ func (h *harvester) commitOutcomes(tasks []*task, outcomes <-chan outcome) error
 
 // countDone takes a finished task into the summary, and reports the progress.
 func (h *harvester) countDone(o outcome, tasksLeftOfRun map[*run]int) {
-	o.task.done = true
 	switch o.artifactState {
 	case data.Read:
 		h.summary.Downloads++
@@ -72,7 +71,7 @@ func (h *harvester) countDone(o outcome, tasksLeftOfRun map[*run]int) {
 		h.summary.Expired++
 	case data.Unreadable:
 		h.summary.Unreadable++
-	default: // the task had no artifact
+	default: // the task had no artifact, or changed none
 	}
 	tasksLeftOfRun[o.task.run]--
 	if tasksLeftOfRun[o.task.run] > 0 {

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -24,8 +23,6 @@ const (
 	// So firstWorkers start at once, and the others one by one, a stagger apart.
 	firstWorkers = 18
 	stagger      = 20 * time.Millisecond
-	// maxFailures is how many tasks may fail, each after its retries, before GitHub is taken to be down.
-	maxFailures = 50
 )
 
 // outcome is what a task brought.
@@ -41,25 +38,23 @@ type outcome struct {
 // fetcher is the pool of workers that does a harvest's tasks.
 type fetcher struct {
 	*harvester
-	outcomes chan outcome
-	memory   *semaphore.Weighted // bytes of downloads that are held
-	cores    *semaphore.Weighted // artifacts that are being read
+	outcomes  chan outcome
+	downloads *semaphore.Weighted // bytes of downloads that are held
+	readers   *semaphore.Weighted // shares of the memory in which artifacts are read
 
-	mu       sync.Mutex
-	failures []error
-	stopped  bool
+	stopped atomic.Pointer[error] // why no more tasks are begun
 }
 
 // fetch does the tasks, and commits their rows. At a budget it starts no more, but lets those under way finish.
+// The error is one that ends the harvest. A task that fails is only a setback.
 func (h *harvester) fetch(ctx context.Context, tasks []*task) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	cores := runtime.GOMAXPROCS(0)
 	f := &fetcher{
 		harvester: h,
-		outcomes:  make(chan outcome, cores),
-		memory:    semaphore.NewWeighted(downloadMemory),
-		cores:     semaphore.NewWeighted(int64(cores)),
+		outcomes:  make(chan outcome), // no buffer, so that rows which wait count against their reader's share
+		downloads: semaphore.NewWeighted(downloadMemory),
+		readers:   semaphore.NewWeighted(readingMemory),
 	}
 	go func() {
 		f.runWorkers(ctx, tasks)
@@ -71,7 +66,15 @@ func (h *harvester) fetch(ctx context.Context, tasks []*task) error {
 		}
 		return err
 	}
-	return f.worstFailure(ctx)
+	for _, t := range tasks {
+		if t.foundRunGone {
+			h.markGone(t.run)
+		}
+	}
+	if why := f.stopped.Load(); why != nil {
+		return *why
+	}
+	return context.Cause(ctx)
 }
 
 // runWorkers returns when every task has been tried, or the fetcher has stopped.
@@ -102,59 +105,49 @@ func (f *fetcher) runWorkers(ctx context.Context, tasks []*task) {
 
 func (f *fetcher) work(ctx context.Context, queue <-chan *task) {
 	for t := range queue {
-		err := f.do(ctx, t)
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || f.stopped.Load() != nil {
 			return
 		}
-		if err != nil {
-			f.noteFailure(err)
-		}
-		if f.hasStopped() {
-			return
+		switch {
+		case f.setbacks.isHopeless(t.subject):
+		case t.artifact == nil:
+			f.fetchJobs(ctx, t)
+		default:
+			f.fetchArtifact(ctx, t)
 		}
 	}
 }
 
-// do does a task, and sends on what it brought.
-func (f *fetcher) do(ctx context.Context, t *task) error {
-	if t.artifact == nil {
-		if err := f.fetchJobs(ctx, t); err != nil {
-			return fmt.Errorf("jobs of run %d: %w", t.run.ID, err)
-		}
-		return nil
+// settle takes in how the asking for a subject went, and reports whether it went well.
+func (f *fetcher) settle(ctx context.Context, t *task, s subject, err error) bool {
+	switch {
+	case err == nil:
+		f.setbacks.clear(s)
+	case errors.Is(err, errRunGone):
+		f.setbacks.clear(s)
+		t.foundRunGone = true
+	case endsHarvest(ctx, err):
+		f.stopped.CompareAndSwap(nil, new(fmt.Errorf("%s: %w", s, err)))
+	default:
+		f.setbacks.fail(s, err)
 	}
-	if err := f.fetchArtifact(ctx, t); err != nil {
-		return fmt.Errorf("artifact %d of run %d: %w", t.artifact.ID, t.run.ID, err)
-	}
-	return nil
+	return err == nil
 }
 
-// noteFailure leaves a task to the next harvest. The others go on, unless they would fail in the same way.
-func (f *fetcher) noteFailure(err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.failures = append(f.failures, err)
-	refused := gh.Status(err) == http.StatusUnauthorized || gh.Status(err) == http.StatusForbidden
-	if refused || errors.Is(err, gh.ErrBudget) || len(f.failures) >= maxFailures {
-		f.stopped = true
-	}
-}
+var errRunGone = errors.New("GitHub has deleted the run")
 
-func (f *fetcher) hasStopped() bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.stopped
-}
-
-// worstFailure is why tasks are left once the workers have ended, or nil. A failure matters more than a budget.
-func (f *fetcher) worstFailure(ctx context.Context) error {
-	for _, err := range f.failures {
-		if !errors.Is(err, gh.ErrBudget) {
-			return err
-		}
+// checkIfGone asks for the run itself if err says that a part of it does not exist, and returns errRunGone if the run
+// does not either. If it does, GitHub's answer was a fault like any other.
+func (h *harvester) checkIfGone(ctx context.Context, r *run, err error) error {
+	if !gh.IsGone(err) {
+		return err
 	}
-	if len(f.failures) > 0 {
-		return f.failures[0]
+	_, runErr := h.client.Run(ctx, r.ID, 0)
+	if gh.IsGone(runErr) {
+		return errRunGone
 	}
-	return context.Cause(ctx)
+	if runErr != nil {
+		return runErr
+	}
+	return fmt.Errorf("%w, although GitHub still has the run", err)
 }

@@ -36,9 +36,13 @@ func (a *annotationReader) permission() permission { return permission(a.learnt.
 // retryRefusedAnnotations asks for one job's annotations that an earlier harvest was refused. If the token has been
 // given the permission since, the plan takes in the others.
 func (h *harvester) retryRefusedAnnotations(ctx context.Context) {
+	if h.causes.annotations.permission() != permissionUnknown {
+		return
+	}
 	for _, r := range h.selected() {
 		for _, job := range r.troubled {
-			if job.Annotations == data.AnnotationsUnavailable && h.isRetained(r) && !r.gaveWayWithAnother(job) {
+			wasRefused := job.Annotations == data.AnnotationsUnavailable && !r.gaveWayWithAnother(job)
+			if wasRefused && h.isRetained(r) && !r.Gone && h.setbacks.isDue(r.subject(ofCauses)) {
 				// After a failure the job stays as it was, and the next harvest tries again.
 				_ = h.causes.annotations.readJob(ctx, job, h.index.changes.On(r.Created))
 				return
@@ -73,13 +77,14 @@ func (a *annotationReader) ask(ctx context.Context, job int64) ([]gh.Annotation,
 	}
 	listed, err := a.client.Annotations(ctx, job)
 	switch {
-	case err == nil || gh.Status(err) == http.StatusNotFound: // GitHub's own client takes a 404 for none
+	case err == nil:
 		a.learnt.CompareAndSwap(int32(permissionUnknown), int32(permissionGranted))
 		return listed, data.AnnotationsRead, nil
 	case gh.Status(err) == http.StatusForbidden:
 		a.learnt.Store(int32(permissionRefused))
 		return nil, data.AnnotationsUnavailable, nil
-	case gh.IsGone(err):
+	case gh.IsGone(err): // it may be a passing fault, so they are asked for again
+		a.learnt.CompareAndSwap(int32(permissionUnknown), int32(permissionGranted))
 		return nil, data.AnnotationsUnavailable, nil
 	default:
 		return nil, data.AnnotationsPending, err

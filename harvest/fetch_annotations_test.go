@@ -194,24 +194,6 @@ func TestATokenWithoutChecksReadCostsOneRequestANight(t *testing.T) {
 	f.wantJobs(jobsByState{data.AnnotationsRead: 25})
 }
 
-func TestAnnotationsThatAreGone(t *testing.T) {
-	for status, want := range map[int]data.AnnotationState{
-		http.StatusNotFound: data.AnnotationsRead,
-		http.StatusGone:     data.AnnotationsUnavailable,
-	} {
-		t.Run(http.StatusText(status), func(t *testing.T) {
-			f := newFixture(t)
-			f.addTimeouts(2)
-			f.refuse = refusing("/annotations", status)
-
-			if notes := f.harvest().Notes; len(notes) > 0 {
-				t.Errorf("got the notes %q", notes)
-			}
-			f.wantJobs(jobsByState{want: 2})
-		})
-	}
-}
-
 func TestABudgetLeavesAnnotationsPendingForTheNextHarvest(t *testing.T) {
 	f := newFixture(t)
 	run := f.addRun(daysAgo(1))
@@ -238,7 +220,7 @@ func TestAnnotationsThatFailCostNoOtherRow(t *testing.T) {
 
 	_, err := f.try(t.Context(), 0)
 
-	if !strings.Contains(fmt.Sprint(err), "jobs of run 2: annotations of job 201") {
+	if !strings.Contains(fmt.Sprint(err), "run 2: annotations of job 201") {
 		t.Errorf("got %v, which does not name the job", err)
 	}
 	f.wantJobs(jobsByState{data.AnnotationsRead: 2, data.AnnotationsPending: 1})

@@ -3,7 +3,6 @@ package harvest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -66,7 +65,7 @@ func (c *causeReader) wantsLog(job *troubledJob) bool {
 	case data.LogRead:
 		return job.log.Parser < joblog.Version
 	case data.LogGone:
-		return false
+		return job.log.Parser == 0 && job.said != saidRunnerFailed
 	}
 	return job.failedOrTimedOut()
 }
@@ -80,14 +79,23 @@ func (c *causeReader) readRun(ctx context.Context, r *run, rows *data.Rows) erro
 		return cmp.Or(cmp.Compare(a.Completed, b.Completed), cmp.Compare(a.ID, b.ID))
 	})
 	var failures []error
-	stopped := false
 	for _, job := range r.troubled {
-		if !stopped {
-			if err := c.readJob(ctx, r, job, rows); err != nil {
-				failures = append(failures, err)
-				stopped = errors.Is(err, gh.ErrBudget) || ctx.Err() != nil || len(failures) == mostFailures
-			}
+		err := c.readJob(ctx, r, job, rows)
+		if err == nil {
+			continue
 		}
+		failures = append(failures, err)
+		if endsHarvest(ctx, err) || len(failures) == mostFailures {
+			break
+		}
+	}
+	c.leavePending(r, rows)
+	return cmp.Or(failures...)
+}
+
+// leavePending records in rows what is wanted of a run and was never asked for.
+func (c *causeReader) leavePending(r *run, rows *data.Rows) {
+	for _, job := range r.troubled {
 		if job.Annotations == data.AnnotationsNotAsked && c.wantsAnnotations(r, job) {
 			job.setAnnotations(data.AnnotationsPending, rows)
 		}
@@ -95,7 +103,6 @@ func (c *causeReader) readRun(ctx context.Context, r *run, rows *data.Rows) erro
 			job.setLog(data.Log{State: data.LogPending}, rows)
 		}
 	}
-	return cmp.Or(failures...)
 }
 
 func (c *causeReader) readJob(ctx context.Context, r *run, job *troubledJob, rows *data.Rows) error {

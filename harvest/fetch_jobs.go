@@ -9,42 +9,52 @@ import (
 
 // fetchJobs fetches what a run lacks of its attempts, its jobs, and their annotations and logs.
 // It sends on the rows that it got even if it then fails, as their requests are paid for.
-func (f *fetcher) fetchJobs(ctx context.Context, t *task) error {
+func (f *fetcher) fetchJobs(ctx context.Context, t *task) {
+	r := t.run
 	got := &data.Rows{}
-	var err error
-	if t.run.lacksJobs() {
-		err = f.listAttemptsAndJobs(ctx, t.run, got)
+	whole := true
+	if r.lacksJobs() {
+		whole = f.settle(ctx, t, r.subject(ofJobs), f.listAttemptsAndJobs(ctx, r, got))
 	}
-	if err == nil {
-		err = f.causes.readRun(ctx, t.run, got)
-	}
-	if got.Len() == 0 && err != nil {
-		return err
+	if whole {
+		whole = f.fetchCauses(ctx, t, got)
 	}
 	addRows := func(rows *data.Rows) {
-		rows.Runs = append(rows.Runs, got.Runs...)
 		rows.Attempts = append(rows.Attempts, got.Attempts...)
 		rows.Jobs = append(rows.Jobs, got.Jobs...)
 		rows.Steps = append(rows.Steps, got.Steps...)
 		rows.Annotations = append(rows.Annotations, got.Annotations...)
 		rows.Logs = append(rows.Logs, got.Logs...)
 	}
-	f.outcomes <- outcome{task: t, addRows: addRows, partial: err != nil}
-	return err
+	f.outcomes <- outcome{task: t, addRows: addRows, partial: !whole}
+}
+
+// fetchCauses reports whether it got an answer to all that it wanted.
+func (f *fetcher) fetchCauses(ctx context.Context, t *task, rows *data.Rows) bool {
+	r := t.run
+	causes := r.subject(ofCauses)
+	if !f.causes.canAddTo(r) {
+		return true
+	}
+	if f.setbacks.isHopeless(causes) {
+		f.causes.leavePending(r, rows)
+		return false
+	}
+	err := f.causes.readRun(ctx, r, rows)
+	if err == nil && f.causes.canAddTo(r) { // GitHub answered that something is not there
+		f.setbacks.doubt(causes)
+		return true
+	}
+	return f.settle(ctx, t, causes, err)
 }
 
 func (f *fetcher) listAttemptsAndJobs(ctx context.Context, r *run, rows *data.Rows) error {
 	if err := f.fetchEarlierAttempts(ctx, r, rows); err != nil {
-		return err
+		return f.checkIfGone(ctx, r, err)
 	}
 	jobs, err := f.client.Jobs(ctx, r.ID, gh.AllAttempts)
-	if gh.IsGone(err) {
-		r.Gone = true
-		rows.Runs = append(rows.Runs, r.Run)
-		return nil
-	}
 	if err != nil {
-		return err
+		return f.checkIfGone(ctx, r, err)
 	}
 	for i := range r.attempts {
 		a := &r.attempts[i]
@@ -64,7 +74,8 @@ func (f *fetcher) fetchEarlierAttempts(ctx context.Context, r *run, rows *data.R
 			continue
 		}
 		earlier, err := f.client.Run(ctx, r.ID, number)
-		if err != nil && !gh.IsGone(err) {
+		isLost := gh.IsGone(err) && f.setbacks.hasLasted(r.subject(ofJobs))
+		if err != nil && !isLost {
 			return err
 		}
 		row := data.Attempt{RunID: r.ID}

@@ -2,10 +2,10 @@ package harvest
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 
 	"almanac/data"
@@ -22,18 +22,21 @@ const (
 	lastWords = "Cleaning up orphan processes"
 )
 
-var errNotALog = errors.New("the download is a web page, and no log; a proxy may have answered in GitHub's place")
-
 // readLog adds the row of a job's log to rows. If the log leaves open why the job ended, its annotations become pending.
 func (c *causeReader) readLog(ctx context.Context, job *troubledJob, rows *data.Rows) error {
+	goneForGood := data.Log{State: data.LogGone, Parser: joblog.Version}
 	if job.noRunner {
-		job.setLog(data.Log{State: data.LogGone}, rows)
+		job.setLog(goneForGood, rows)
 		return nil
 	}
 	var read excerptedLog
 	err := c.client.ReadLog(ctx, job.ID, read.from)
-	if errors.Is(err, gh.ErrNoLog) {
+	if gh.Status(err) == http.StatusNotFound { // it may be a passing fault, so the log is asked for again
 		job.setLog(data.Log{State: data.LogGone}, rows)
+		return nil
+	}
+	if errors.Is(err, gh.ErrNoLog) {
+		job.setLog(goneForGood, rows)
 		return nil
 	}
 	if err != nil {
@@ -58,8 +61,8 @@ func (l *excerptedLog) from(log io.Reader) (err error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) && !joblog.IsLog(start) {
-		return errNotALog
+	if gh.IsWebPage(start) {
+		return gh.ErrWebPage
 	}
 	l.end = nil
 	l.excerpt, err = joblog.Excerpt(io.TeeReader(buffered, &l.end))

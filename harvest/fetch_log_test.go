@@ -161,7 +161,7 @@ func TestAWebPageIsNoLogAndHoldsUpNoOther(t *testing.T) {
 	f.logs[f.addFailedJob(run)] = "<html>Access denied</html>"
 	f.addFailedJob(run)
 
-	if _, err := f.try(t.Context(), 0); !strings.Contains(fmt.Sprint(err), "job 101: the download is a web page") {
+	if _, err := f.try(t.Context(), 0); !strings.Contains(fmt.Sprint(err), "job 101: a web page came") {
 		t.Errorf("got %v", err)
 	}
 	f.wantLogs(data.LogPending, data.LogRead)

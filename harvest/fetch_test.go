@@ -22,7 +22,6 @@ func TestWhatBecomesOfAnArtifact(t *testing.T) {
 	for name, c := range map[string]struct {
 		listed  func(*gh.Artifact) // it may change the listing
 		content string
-		status  int // of the request for it; 0 serves it
 
 		wantState  data.ArtifactState
 		wantReason string
@@ -33,7 +32,6 @@ func TestWhatBecomesOfAnArtifact(t *testing.T) {
 			listed:    func(a *gh.Artifact) { a.Expired = true },
 			wantState: data.Expired, wantReason: "has expired",
 		},
-		"expired since the listing": {status: http.StatusGone, wantState: data.Expired, wantReason: "has expired"},
 		"too large": {
 			listed:    func(a *gh.Artifact) { a.Size = 1 << 40 },
 			wantState: data.Unreadable, wantReason: "larger than",
@@ -53,7 +51,6 @@ func TestWhatBecomesOfAnArtifact(t *testing.T) {
 				c.listed(artifact)
 			}
 			f.blobs[artifact.ID] = c.content
-			f.refuse = refusing("/zip", c.status)
 
 			f.harvest()
 
@@ -78,7 +75,6 @@ func TestEarlierAttemptsAreFetchedOnce(t *testing.T) {
 	run.latest().Conclusion = data.Failure
 	run.rerun(daysAgo(2))
 	run.rerun(daysAgo(1))
-	f.refuse = refusing("/attempts/2", http.StatusNotFound)
 
 	f.harvestCutShort(listingRequests + 2) // both earlier attempts, and not the jobs
 	if next := f.harvestNextNight(); next.Requests > listingRequests+1 {
@@ -92,7 +88,7 @@ func TestEarlierAttemptsAreFetchedOnce(t *testing.T) {
 			t.Errorf("attempt %d has no jobs listed", attempt.Number)
 		}
 	}
-	if want := []string{data.Failure, "", data.Failure}; !slices.Equal(conclusions, want) {
+	if want := []string{data.Failure, data.Failure, data.Failure}; !slices.Equal(conclusions, want) {
 		t.Errorf("the attempts concluded %q, want %q", conclusions, want)
 	}
 }
@@ -125,23 +121,6 @@ func TestASuccessWithNoJobsYetIsListedAgain(t *testing.T) {
 	}
 }
 
-func TestARunThatIsDeletedDuringAHarvestIsGone(t *testing.T) {
-	for _, listing := range []string{"/runs/1/jobs", "/runs/1/artifacts"} {
-		t.Run(listing, func(t *testing.T) {
-			f := newFixture(t)
-			f.addRun(daysAgo(1))
-			f.options.Run = 1
-			f.refuse = refusing(listing, http.StatusNotFound)
-
-			f.harvest()
-
-			if run := f.stored().Runs[0]; !run.Gone {
-				t.Errorf("got %+v", run)
-			}
-		})
-	}
-}
-
 func TestWhenFailuresStopAHarvest(t *testing.T) {
 	const runs = 200
 	for name, c := range map[string]struct {
@@ -153,7 +132,10 @@ func TestWhenFailuresStopAHarvest(t *testing.T) {
 			refuse: refusing("/runs/200/jobs", http.StatusBadRequest), wantMostAsked: runs, wantLeft: 1,
 		},
 		"many failures stop it": {refuse: refusing("/jobs", http.StatusBadRequest), wantMostAsked: 90, wantLeft: runs},
-		"a refusal stops it":    {refuse: refusing("/jobs", http.StatusForbidden), wantMostAsked: 40, wantLeft: runs},
+		"one refusal holds up no other run": {
+			refuse: refusing("/runs/200/jobs", http.StatusForbidden), wantMostAsked: runs, wantLeft: 1,
+		},
+		"a bad token stops it": {refuse: refusing("/jobs", http.StatusUnauthorized), wantMostAsked: 40, wantLeft: runs},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)

@@ -33,6 +33,7 @@ func newFixture(t *testing.T) *fixture {
 	f.annotations = map[int64][]gh.Annotation{}
 	f.blobs = map[int64]string{}
 	f.logs = map[int64]string{}
+	f.repo = gh.Repository{ID: 1, FullName: repoName, DefaultBranch: "main", Created: utc.Day}
 	f.address = f.start(t)
 	f.openEmptyStore()
 	return f

@@ -1,6 +1,8 @@
 package harvest
 
 import (
+	"errors"
+
 	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/gh"
@@ -10,29 +12,60 @@ import (
 // index holds the runs of the days that a harvest looks at, and notes every change to them.
 type index struct {
 	repo    *data.Repo
+	loaded  utc.Spans // whole days
 	runs    map[int64]*run
-	changes data.Batch // the rows that are not committed yet
+	shown   map[int64]bool // the artifacts that GitHub listed as not expired during this harvest
+	changes data.Batch     // the rows that are not committed yet
 }
 
 func newIndex(repo *data.Repo) *index {
-	return &index{repo: repo, runs: map[int64]*run{}, changes: data.Batch{}}
+	return &index{repo: repo, runs: map[int64]*run{}, shown: map[int64]bool{}, changes: data.Batch{}}
 }
 
-// load reads the stored runs of the days that touch within.
-func (x *index) load(within utc.Spans) error {
+// load reads the stored runs of the days that touch within, unless it has read them already.
+func (x *index) load(within ...utc.Span) error {
+	var wholeDays utc.Spans
+	for _, span := range within {
+		wholeDays = wholeDays.With(utc.Span{Since: span.Since.Midnight(), Until: utc.WholeDay(span.Until).Until})
+	}
+	missing := without(wholeDays, x.loaded...)
+	if len(missing) == 0 {
+		return nil
+	}
 	tables := []data.Table{
 		data.RunTable, data.AttemptTable, data.ArtifactTable, data.JobTable, data.AnnotationTable, data.LogTable,
 	}
-	days, err := data.MapDays(x.repo, within, tables, storedRuns)
+	days, err := data.MapDays(x.repo, missing, tables, storedRuns)
 	if err != nil {
-		return err
+		return &storeError{err}
 	}
 	for _, runs := range days {
 		for _, r := range runs {
 			x.runs[r.ID] = r
 		}
 	}
+	x.loaded = x.loaded.With(missing...)
 	return nil
+}
+
+// storeError is a failure to read or write the store. It ends a harvest, as no failure of GitHub's does.
+type storeError struct{ error }
+
+func (e *storeError) Unwrap() error { return e.error }
+
+func isStoreError(err error) bool {
+	_, found := errors.AsType[*storeError](err)
+	return found
+}
+
+// without is the times of spans that none of the others holds.
+func without(spans utc.Spans, others ...utc.Span) utc.Spans {
+	excluded := utc.Spans{}.With(others...)
+	var rest utc.Spans
+	for _, span := range spans {
+		rest = append(rest, excluded.Gaps(span)...)
+	}
+	return rest
 }
 
 // storedRuns joins the rows of one day.
@@ -52,7 +85,8 @@ func (x *index) takeChanges() data.Batch {
 	return changes
 }
 
-// seeRun takes in a run at its latest attempt. It returns nil for one that the store was told to forget.
+// seeRun takes in a run at its latest attempt. Its day must be loaded.
+// It returns nil for one that the store was told to forget.
 func (x *index) seeRun(listed *gh.Run) *run {
 	if x.repo.Forgot(listed.ID, 0) {
 		return nil
@@ -62,6 +96,10 @@ func (x *index) seeRun(listed *gh.Run) *run {
 		r = &run{}
 		x.runs[listed.ID] = r
 		x.setRow(r, runRow(listed))
+	}
+	if r.Gone { // it was not, and the next listing of its artifacts records that
+		r.Gone = false
+		r.ArtifactsListed = 0
 	}
 	r.seen = true
 	x.seeAttempt(r, attemptRow(listed))
@@ -85,13 +123,30 @@ func (x *index) seeArtifact(r *run, listed *gh.Artifact, now utc.Time) {
 	if listed.Created > max(now, r.latest().Updated) {
 		return
 	}
-	if x.repo.Forgot(0, listed.ID) || r.hasArtifact(listed.ID) {
+	if x.repo.Forgot(0, listed.ID) {
 		return
 	}
+	x.shown[listed.ID] = !listed.Expired
 	row := artifactRow(r.ID, listed)
-	r.artifacts = append(r.artifacts, row)
+	known := r.artifact(listed.ID)
+	switch {
+	case known == nil:
+		r.artifacts = append(r.artifacts, row)
+		rows := x.changes.On(r.Created)
+		rows.Artifacts = append(rows.Artifacts, row)
+	case known.State == data.Listed && listed.Expired:
+		x.markExpired(r, known)
+	case known.State == data.Expired && !listed.Expired: // it was not, and its download records that
+		*known = row
+	}
+}
+
+func (x *index) markExpired(r *run, a *data.Artifact) {
+	a.State = data.Expired
+	a.Reason = gh.ErrExpired.Error()
+	a.Digest = ""
 	rows := x.changes.On(r.Created)
-	rows.Artifacts = append(rows.Artifacts, row)
+	rows.Artifacts = append(rows.Artifacts, *a)
 }
 
 func (x *index) seePull(listed *gh.Pull) {
@@ -109,6 +164,7 @@ func (x *index) markArtifactsListed(r *run, now utc.Time) {
 	row := r.Run
 	row.ArtifactsListed = max(row.ArtifactsListed, now)
 	x.setRow(r, row)
+	r.artifactsAsked = true
 }
 
 func (x *index) setRow(r *run, row data.Run) {

@@ -3,84 +3,80 @@ package harvest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"almanac/internal/collect"
 	"almanac/internal/gh"
 	"almanac/internal/utc"
 )
 
-const (
-	// resumeWithin is how long the listings of a harvest that ran out of budget serve those that follow it.
-	resumeWithin = utc.Hour
-	// nearPresent is how far back a listing that starts at the newest entry gets in a few pages.
-	nearPresent = 7 * utc.Day
-)
+// nearPresent is how far back a listing that starts at the newest entry gets in a few pages.
+const nearPresent = 7 * utc.Day
 
-// list brings the index up to date with GitHub's listings. What it saw before an error stays in the index.
-func (h *harvester) list(ctx context.Context) error {
+// list brings the index nearer to GitHub's listings. Rounds count from 1. The error is one that ends the harvest, and
+// what was seen before it stays in the index.
+func (h *harvester) list(ctx context.Context, round int) error {
 	if h.Run != 0 {
 		return h.listOneRun(ctx)
 	}
-	return h.listWindow(ctx)
-}
-
-func (h *harvester) listWindow(ctx context.Context) error {
-	if h.Now-h.state.ResumeFrom > resumeWithin {
-		h.state.Resume = nil
-		h.state.ResumeFrom = h.Now
+	var firstArtifacts *gh.Page
+	var err error
+	if round == 1 {
+		firstArtifacts, err = h.listFirst(ctx)
+	} else {
+		err = h.listRuns(ctx)
 	}
-	if err := h.index.load(h.state.Finished.Gaps(h.Window)); err != nil {
-		return err
-	}
-
-	// Three requests that do not depend on the runs go while those are listed. None of them touches the index.
-	var (
-		meanwhile      errgroup.Group
-		repo           *gh.Repository
-		repoErr        error
-		firstArtifacts *gh.Page
-		pulls          pullListing
-	)
-	meanwhile.Go(func() error {
-		repo, repoErr = h.describeRepo(ctx)
-		return nil // this error outranks the others, which a wrong name or address causes too
-	})
-	meanwhile.Go(func() (err error) {
-		if h.reachesPresent(h.Window) {
-			firstArtifacts, err = h.client.Page(ctx, gh.AllArtifacts, 1)
-		}
-		return err
-	})
-	meanwhile.Go(func() (err error) {
-		pulls, err = h.listPulls(ctx)
-		return err
-	})
-	listed, runsErr := h.listRuns(ctx)
-	err := cmp.Or(runsErr, meanwhile.Wait())
-	if repoErr != nil {
-		return repoErr
-	}
-	h.noteRunsListed(listed, repo)
-	h.keepPulls(pulls)
 	if err != nil {
 		return err
 	}
-
-	h.state.Harvested = max(h.state.Harvested, h.Window.Until)
+	h.dropExpired()
 	if err := h.refreshUnfinished(ctx); err != nil {
 		return err
 	}
 	return h.listArtifacts(ctx, firstArtifacts)
 }
 
-// listOneRun lists the run that the options name, and narrows the window to it.
-func (h *harvester) listOneRun(ctx context.Context) error {
-	if _, err := h.describeRepo(ctx); err != nil {
+// listFirst lists runs, and meanwhile what does not depend on them: the pull requests, and the first page of the
+// artifacts. It returns that page, or nil.
+func (h *harvester) listFirst(ctx context.Context) (*gh.Page, error) {
+	if err := h.index.load(h.state.Finished.Gaps(h.Window)...); err != nil {
+		return nil, err
+	}
+	var (
+		meanwhile    sync.WaitGroup
+		artifacts    *gh.Page
+		artifactsErr error
+		pulls        pullListing
+		pullsErr     error
+	)
+	if h.reachesPresent(h.Window) {
+		meanwhile.Go(func() { artifacts, artifactsErr = h.client.Page(ctx, gh.AllArtifacts, 1) })
+	}
+	pullsFrom := h.pullsWantedFrom()
+	meanwhile.Go(func() { pulls, pullsErr = h.listPulls(ctx, pullsFrom) })
+	runsErr := h.listRuns(ctx)
+	meanwhile.Wait()
+
+	h.keepPulls(pulls)
+	return artifacts, cmp.Or(
+		runsErr,
+		h.goOnWithout(ctx, "pull requests", pullsErr),
+		h.goOnWithoutSweep(ctx, artifactsErr),
+	)
+}
+
+// goOnWithout notes the failure of a listing. It returns only an error that ends the harvest.
+func (h *harvester) goOnWithout(ctx context.Context, what string, err error) error {
+	if err == nil || endsHarvest(ctx, err) {
 		return err
 	}
+	h.summary.Failures = append(h.summary.Failures, fmt.Errorf("%s: %w", what, err))
+	return nil
+}
+
+// listOneRun lists the run that the options name, and narrows the window to it.
+func (h *harvester) listOneRun(ctx context.Context) error {
 	listed, err := h.client.Run(ctx, h.Run, 0)
 	if gh.IsGone(err) {
 		const advice = "check the id, which is the number in the run's address"
@@ -89,8 +85,8 @@ func (h *harvester) listOneRun(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	h.Window = utc.Span{Since: listed.Created, Until: listed.Created}
-	if err := h.index.load(utc.Spans{h.Window}); err != nil {
+	h.Window = instant(listed.Created)
+	if err := h.index.load(h.Window); err != nil {
 		return err
 	}
 	r := h.index.seeRun(listed)
@@ -100,18 +96,42 @@ func (h *harvester) listOneRun(ctx context.Context) error {
 	return h.listArtifactsOfEach(ctx, []*run{r})
 }
 
-// describeRepo fetches the repository, and notes in the state what reports need of it.
-func (h *harvester) describeRepo(ctx context.Context) (*gh.Repository, error) {
-	repo, err := h.client.Repository(ctx)
-	if err != nil {
-		return nil, err
+// refreshUnfinished asks by id for the unfinished runs that no listing showed. Those that have been so for over a day,
+// as when they wait for an approval, are asked for once a day.
+func (h *harvester) refreshUnfinished(ctx context.Context) error {
+	var unfinished []*run
+	for _, r := range h.selected() {
+		isLively := h.firstOfDay || h.Now-r.latest().Started < utc.Day
+		if !r.seen && !r.Gone && !r.latest().Done() && isLively && h.setbacks.isDue(r.subject(ofStatus)) {
+			unfinished = append(unfinished, r)
+		}
 	}
-	if repo.DefaultBranch == "" {
-		return nil, errors.New("the reply does not describe a GitHub repository; check --api-url")
+	for _, r := range collect.First(h.newestFirst(unfinished), h.share(quarter)) {
+		status := r.subject(ofStatus)
+		if h.setbacks.isHopeless(status) {
+			continue
+		}
+		latest, err := h.client.Run(ctx, r.ID, 0)
+		switch {
+		case err == nil:
+			h.setbacks.clear(status)
+			h.index.seeRun(latest)
+		case gh.IsGone(err):
+			h.markGone(r)
+		case endsHarvest(ctx, err):
+			return err
+		default:
+			h.setbacks.fail(status, err)
+		}
 	}
-	h.state.URL = repo.HTMLURL
-	h.state.DefaultBranch = repo.DefaultBranch
-	return repo, nil
+	return nil
+}
+
+// markGone notes that GitHub says that it has deleted a run. The next harvest lists its day again, in case it has not.
+func (h *harvester) markGone(r *run) {
+	h.index.markGone(r)
+	h.state.Daily.Listed = without(h.state.Daily.Listed, utc.WholeDay(r.Created))
+	h.state.Weekly.Listed = without(h.state.Weekly.Listed, utc.WholeDay(r.Created))
 }
 
 // reachesPresent reports whether a listing that starts at the newest entry soon gets to a span.

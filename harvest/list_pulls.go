@@ -14,6 +14,7 @@ const (
 		"give a larger one once"
 	pullsRefusedNote = "the token cannot list pull requests, so their figures are missing; " +
 		"give it pull-requests: read"
+	pullsAbsentNote = "GitHub has no listing of pull requests, as when they are turned off, so their figures are missing"
 )
 
 // pullListing is what a harvest saw of the pull requests.
@@ -23,10 +24,9 @@ type pullListing struct {
 	note    string   // why it stopped early, if it did
 }
 
-// listPulls lists pull requests by their last update, back to what is known already.
+// listPulls lists pull requests by their last update, back to a time.
 // Runs expire and pull requests do not, so these may neither use up a small budget nor end the harvest by a refusal.
-func (h *harvester) listPulls(ctx context.Context) (pullListing, error) {
-	from := h.pullsWantedFrom()
+func (h *harvester) listPulls(ctx context.Context, from utc.Time) (pullListing, error) {
 	listing := pullListing{covered: utc.Span{Since: h.Now + utc.Second, Until: h.Now}}
 	pagesLeft := max(h.client.RequestsLeft()/4, 1)
 	newestFirst := url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}
@@ -42,6 +42,10 @@ func (h *harvester) listPulls(ctx context.Context) (pullListing, error) {
 	})
 	if gh.Status(err) == http.StatusForbidden {
 		listing.note = pullsRefusedNote
+		return listing, nil
+	}
+	if gh.IsGone(err) {
+		listing.note = pullsAbsentNote
 		return listing, nil
 	}
 	if err == nil && listing.note == "" {

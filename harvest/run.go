@@ -8,7 +8,7 @@ import (
 	"almanac/internal/utc"
 )
 
-// listingLag allows for an entry that GitHub lists late, and for ids that do not follow time.
+// listingLag allows for an entry that GitHub lists late.
 const listingLag = utc.Hour
 
 // run is as much of a run as it takes to tell what is still to be fetched.
@@ -18,6 +18,8 @@ type run struct {
 	artifacts []data.Artifact
 	troubled  []*troubledJob // those of its jobs of which more than the listing is wanted
 	seen      bool           // GitHub showed it during this harvest
+	// artifactsAsked is set once this harvest has listed its artifacts, or has tried to.
+	artifactsAsked bool
 }
 
 func (r *run) latest() *data.Attempt { return &r.attempts[len(r.attempts)-1] }
@@ -42,8 +44,25 @@ func (r *run) setAttempt(a data.Attempt) {
 	slices.SortFunc(r.attempts, func(a, b data.Attempt) int { return cmp.Compare(a.Number, b.Number) })
 }
 
-func (r *run) hasArtifact(id int64) bool {
-	return slices.ContainsFunc(r.artifacts, func(a data.Artifact) bool { return a.ID == id })
+// artifact is the artifact with an id, or nil. It is valid until another is added.
+func (r *run) artifact(id int64) *data.Artifact {
+	for i := range r.artifacts {
+		if r.artifacts[i].ID == id {
+			return &r.artifacts[i]
+		}
+	}
+	return nil
+}
+
+// wasSkipped reports whether nothing ran, so that there is nothing to fetch.
+func (r *run) wasSkipped() bool {
+	return r.latest().Number == 1 && r.latest().Conclusion == data.Skipped
+}
+
+// hasFailed reports whether some attempt failed. One that was re-run probably did.
+func (r *run) hasFailed() bool {
+	latest := r.latest()
+	return latest.Number > 1 || latest.Conclusion == data.Failure || latest.Conclusion == data.TimedOut
 }
 
 // lacksJobs reports whether an attempt that is over, or the jobs of one, are still to be fetched.
@@ -77,7 +96,7 @@ func (r *run) unlistedArtifactsFrom() utc.Time {
 		if int(a.Number) != i+1 { // an attempt is missing, and it began after the one before it ended
 			return max(previousEnd, surelyListed)
 		}
-		if !a.Done() || !a.JobsListed || a.Updated > surelyListed {
+		if !a.Done() || a.Updated > surelyListed {
 			return max(a.Started, r.Created, surelyListed)
 		}
 		previousEnd = a.Updated

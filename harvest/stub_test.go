@@ -26,10 +26,18 @@ type stub struct {
 	annotations map[int64][]gh.Annotation
 	// blobs has the content of artifacts by their id. Any other holds oneTestReport.
 	blobs map[int64]string
+	// listedEarly moves artifacts, by their id, to where the listing has those that are so much older.
+	listedEarly map[int64]utc.Time
 	// logs has the logs of jobs by their id. The storage host has no other.
 	logs map[int64]string
 	// refuse gives the status with which to refuse a request, or 0 to serve it.
 	refuse func(r *http.Request) int
+
+	// alter may change a page of a listing before it is sent. If it returns a body, that is sent in the page's place.
+	alter func(w http.ResponseWriter, r *http.Request, page *gh.Page) string
+	// repo is what describes the repository, and date is GitHub's clock. With 0 the replies have no date.
+	repo gh.Repository
+	date utc.Time
 
 	mu    sync.Mutex
 	asked []string // the path of each request, under the repository
@@ -84,6 +92,13 @@ func (s *stub) start(t *testing.T) string {
 				w.WriteHeader(http.StatusNotFound)
 				return
 			}
+			if page, isPage := body.(gh.Page); isPage && s.alter != nil {
+				if instead := s.alter(w, r, &page); instead != "" {
+					_, _ = fmt.Fprint(w, instead)
+					return
+				}
+				body = page
+			}
 			_ = json.NewEncoder(w).Encode(body)
 		})
 	}
@@ -110,6 +125,10 @@ func (s *stub) start(t *testing.T) string {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.asked = append(s.asked, strings.TrimPrefix(r.URL.Path, "/repos/"+repoName))
+		w.Header()["Date"] = nil
+		if s.date != 0 {
+			w.Header().Set("Date", s.date.UTC().Format(http.TimeFormat))
+		}
 		if s.refuse != nil {
 			if status := s.refuse(r); status != 0 {
 				w.WriteHeader(status)
@@ -147,7 +166,7 @@ func (s *stub) findRun(r *http.Request) *stubRun {
 }
 
 func (s *stub) repository(http.ResponseWriter, *http.Request) any {
-	return gh.Repository{FullName: repoName, DefaultBranch: "main", Created: utc.Day}
+	return s.repo
 }
 
 func (s *stub) listPulls(w http.ResponseWriter, r *http.Request) any { return onePage(w, r, s.pulls) }
@@ -194,7 +213,8 @@ func (s *stub) listArtifacts(w http.ResponseWriter, r *http.Request) any {
 	for _, run := range s.runs {
 		all = append(all, run.artifacts...)
 	}
-	slices.SortStableFunc(all, func(a, b gh.Artifact) int { return cmp.Compare(b.Created, a.Created) })
+	listedAt := func(a gh.Artifact) utc.Time { return a.Created - s.listedEarly[a.ID] }
+	slices.SortStableFunc(all, func(a, b gh.Artifact) int { return cmp.Compare(listedAt(b), listedAt(a)) })
 	return gh.Page{Total: len(all), Artifacts: onePage(w, r, all)}
 }
 

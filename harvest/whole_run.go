@@ -18,7 +18,11 @@ import (
 func WholeRun(
 	ctx context.Context, client *gh.Client, cfg *config.Config, listed *gh.Run, options ...AttemptOption,
 ) (*data.Rows, error) {
-	f := &fetcher{harvester: &harvester{client: client, Options: Options{Config: cfg, Now: listed.Updated}}}
+	f := &fetcher{harvester: &harvester{
+		Options:  Options{Config: cfg, Now: listed.Updated},
+		client:   client,
+		setbacks: newSetbacks(nil, listed.Updated, 0),
+	}}
 	r := &run{Run: runRow(listed), attempts: []data.Attempt{attemptRow(listed)}}
 	rows := &data.Rows{}
 	if err := f.listAttemptsAndJobs(ctx, r, rows); err != nil {
@@ -28,7 +32,7 @@ func WholeRun(
 		return nil, fmt.Errorf("annotations of run %d: %w", listed.ID, err)
 	}
 	artifacts, err := client.Artifacts(ctx, listed.ID)
-	if err != nil && gh.Status(err) == 0 {
+	if err != nil && gh.Status(err) == 0 && !errors.Is(err, gh.ErrShort) {
 		return nil, fmt.Errorf("artifacts of run %d: %w", listed.ID, err)
 	}
 	if err == nil {
@@ -48,7 +52,7 @@ func WholeRun(
 }
 
 // readAlone downloads and reads an artifact outside a harvest, so there is no later try for one that fails.
-func (f *fetcher) readAlone(ctx context.Context, t *task) outcome {
+func (f *fetcher) readAlone(ctx context.Context, t *task) reading {
 	content, err := f.client.Download(ctx, t.artifact.ID, t.artifact.Digest, artifact.MaxSize)
 	if err != nil && !errors.Is(err, gh.ErrCorrupt) {
 		return unread(t, data.Unreadable, err)

@@ -97,6 +97,9 @@ func (h *History) read(span, steps utc.Span, keep func(*data.Run) bool) (Runs, e
 }
 
 func (h *History) selects(r *Run) bool {
+	if h.Config.IgnoresWorkflow(r.Workflow) {
+		return false
+	}
 	jobsListed := func(a *Attempt) bool { return a.JobsListed }
 	return h.Config.SelectsRun(r.Workflow, r.Event) || slices.ContainsFunc(r.Attempts, jobsListed)
 }
@@ -106,7 +109,15 @@ func (h *History) onDefault(r *data.Run) bool {
 	if r.Fork || strings.HasPrefix(r.Event, PullRequest) {
 		return false
 	}
-	return r.Branch == h.State.DefaultBranch
+	// A change of the default branch is known only to lie between two harvests. There, both names count.
+	var since utc.Time
+	for _, former := range h.State.FormerBranches {
+		if r.Branch == former.Name && r.Created >= since && r.Created <= former.Until {
+			return true
+		}
+		since = former.LastSeen
+	}
+	return r.Branch == h.State.DefaultBranch && r.Created >= since
 }
 
 // placeRuns finds what each run belongs to.

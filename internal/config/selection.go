@@ -16,7 +16,17 @@ const maxGuessedSize = 64 << 20
 
 // SelectsRun reports whether the harvest fetches a run's jobs and artifacts.
 func (c *Config) SelectsRun(workflow, event string) bool {
-	return allows(c.Harvest.Workflows, workflow) && allows(c.Harvest.Events, event)
+	return !c.IgnoresWorkflow(workflow) && allows(c.Harvest.Workflows, workflow) && allows(c.Harvest.Events, event)
+}
+
+// ownWorkflows are the files that `init` writes, without their extension.
+var ownWorkflows = []string{"almanac", "almanac-harvest", "almanac-verdict", "almanac-sweep"}
+
+// IgnoresWorkflow reports whether a workflow is one of almanac's own, which are no part of the repository's CI unless
+// harvest.workflows names them.
+func (c *Config) IgnoresWorkflow(file string) bool {
+	name := strings.TrimSuffix(strings.TrimSuffix(file, ".yml"), ".yaml")
+	return slices.Contains(ownWorkflows, name) && !slices.Contains(c.Harvest.Workflows, file)
 }
 
 // allows reports whether a list has a name. An empty list allows every name.

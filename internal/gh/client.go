@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,6 +25,7 @@ type Client struct {
 	Owner string
 	Name  string
 
+	movedTo   atomic.Pointer[string] // OWNER/NAME, once the repository is known to have another name
 	transport *transport
 	blobs     *http.Client // for downloads; it never sees the token
 	user      *string      // the token's login, once it is known
@@ -73,10 +75,21 @@ func (c *Client) Requests() int { return c.transport.limits.requestsSent() }
 // RequestsLeft is how many more API requests Budget.MaxRequests allows. With no such limit it is math.MaxInt.
 func (c *Client) RequestsLeft() int { return c.transport.limits.requestsLeft() }
 
+// Affordable is how many more API requests can be sent without a wait for the rate limit, as far as is known.
+func (c *Client) Affordable() int { return min(c.RequestsLeft(), c.transport.limits.quotaLeft()) }
+
+// pathTo is the API's path of something under the repository. It uses the newest name, as a redirect costs a request.
+func (c *Client) pathTo(path string) string {
+	if name := c.movedTo.Load(); name != nil {
+		return "repos/" + *name + path
+	}
+	return "repos/" + c.Repo() + path
+}
+
 // get decodes the reply to a path under the repository into value. This package has small types of its own for what
 // a harvest lists, because go-github's take ten times as long to decode.
 func (c *Client) get(ctx context.Context, path string, value any) (*github.Response, error) {
-	req, err := c.NewRequest(ctx, http.MethodGet, "repos/"+c.Repo()+path, nil)
+	req, err := c.NewRequest(ctx, http.MethodGet, c.pathTo(path), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -92,7 +92,7 @@ func TestErrorsNameTheirFix(t *testing.T) {
 		"a bad token":          {handler: failWith(http.StatusUnauthorized), want: "set a valid GH_TOKEN"},
 		"a missing permission": {handler: failWith(http.StatusForbidden), want: "the token lacks a permission"},
 		"a wrong name":         {handler: failWith(http.StatusNotFound), want: "acme/widgets: GitHub has no such"},
-		"a web page":           {handler: replyWith("<html>"), want: "did not answer as GitHub's API does"},
+		"a web page":           {handler: replyWith("<html>"), want: "a web page came in place of GitHub's answer"},
 		"no reply":             {handler: hangUp, want: "check the network and --api-url"},
 	} {
 		t.Run(name, func(t *testing.T) {

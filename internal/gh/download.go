@@ -71,7 +71,7 @@ func contradicts(digest string, content []byte) bool {
 // blobAddress asks the API where the file at a path under the repository can be downloaded.
 func (c *Client) blobAddress(ctx context.Context, path string) (*url.URL, error) {
 	const maxRedirects = 1 // for a repository that was renamed
-	req, err := c.NewRequest(ctx, http.MethodGet, "repos/"+c.Repo()+path, nil)
+	req, err := c.NewRequest(ctx, http.MethodGet, c.pathTo(path), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +126,10 @@ func (c *Client) readBlob(ctx context.Context, address *url.URL, read func(*http
 	}
 	defer func() { _ = resp.Body.Close() }()
 	if resp.StatusCode == http.StatusNotFound {
+		const enoughToTell = 512
+		if start, _ := io.ReadAll(io.LimitReader(resp.Body, enoughToTell)); IsWebPage(start) {
+			return fmt.Errorf("download from %s: %w (%s)", address.Hostname(), ErrWebPage, resp.Status)
+		}
 		return fmt.Errorf("download from %s: %w", address.Hostname(), errNoBlob)
 	}
 	if resp.StatusCode != http.StatusOK {

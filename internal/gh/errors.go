@@ -1,14 +1,26 @@
 package gh
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/google/go-github/v93/github"
 )
+
+// ErrWebPage means that something other than GitHub answered. Its status says nothing of what GitHub has.
+var ErrWebPage = errors.New("a web page came in place of GitHub's answer, as from a proxy")
+
+// IsWebPage reports whether content that starts with these bytes is HTML.
+func IsWebPage(start []byte) bool {
+	start = bytes.TrimPrefix(start, []byte("\uFEFF"))
+	isComment := bytes.HasPrefix(bytes.TrimSpace(start), []byte("<!--")) // XML can start with one too
+	return !isComment && strings.HasPrefix(http.DetectContentType(start), "text/html")
+}
 
 // Status is the HTTP status behind an error, or 0.
 func Status(err error) int {
@@ -28,12 +40,23 @@ func Explain(err error) error {
 	switch {
 	case Status(err) == http.StatusUnauthorized:
 		return errors.New("GitHub refused the token (401); set a valid GH_TOKEN, or log in again with `gh auth login`")
-	case Status(err) == http.StatusForbidden:
+	case lacksPermission(err):
 		return fmt.Errorf("%w; the token lacks a permission, see docs/nightly.md", err)
 	case isUnreachable(err):
 		return fmt.Errorf("%w; check the network and --api-url", err)
 	}
 	return err
+}
+
+// lacksPermission tells a refusal of the token from one that has another reason, such as a list of allowed addresses,
+// single sign-on or an archived repository. GitHub's own message names those.
+func lacksPermission(err error) bool {
+	reply, ok := errors.AsType[*github.ErrorResponse](err)
+	if !ok || Status(err) != http.StatusForbidden {
+		return false
+	}
+	givesNoReason := reply.Message == "" || reply.Message == http.StatusText(http.StatusForbidden)
+	return givesNoReason || strings.Contains(reply.Message, "not accessible by")
 }
 
 // isUnreachable reports whether a request got no reply, although nothing on this side held it back.

@@ -78,6 +78,20 @@ func (l *limits) requestsLeft() int {
 	return l.budget.MaxRequests - l.requestsSent()
 }
 
+// quotaLeft is how many requests the rate limit has left above the reserve. It is math.MaxInt if that is not known.
+func (l *limits) quotaLeft() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.quota.limit == 0 {
+		return math.MaxInt
+	}
+	remaining := l.quota.remaining
+	if time.Now().After(l.quota.reset) {
+		remaining = l.quota.limit
+	}
+	return max(remaining-int(l.budget.Reserve*float64(l.quota.limit)), 0)
+}
+
 // admit returns when a request may be sent, and counts it. The error is a BudgetError if it may not.
 func (l *limits) admit(ctx context.Context) error {
 	for {

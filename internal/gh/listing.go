@@ -3,6 +3,7 @@ package gh
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -16,6 +17,9 @@ const (
 	// maxPages ends a listing of issues, comments or files that seems to have no end.
 	maxPages = 100
 )
+
+// ErrShort means that a listing had fewer entries than it said.
+var ErrShort = errors.New("GitHub's listing is shorter than its total")
 
 // Listing is the address of a list, under the repository.
 type Listing struct {
@@ -39,18 +43,29 @@ type Page struct {
 	Jobs      []Job      `json:"jobs"`
 	Artifacts []Artifact `json:"artifacts"`
 	Number    int        `json:"-"` // counted from 1
-	Last      bool       `json:"-"`
+	Last      bool       `json:"-"` // it links to no next page
+	// Short is set if it has fewer entries than its total calls for, and EndsEarly if it is the last all the same.
+	Short     bool `json:"-"`
+	EndsEarly bool `json:"-"`
 }
 
 // Page fetches one page, counted from 1.
 func (c *Client) Page(ctx context.Context, l Listing, number int) (*Page, error) {
-	var page Page
+	const noTotal = -1
+	page := Page{Total: noTotal}
 	resp, err := c.get(ctx, l.address(number), &page)
 	if err != nil {
 		return nil, err
 	}
+	if page.Total == noTotal {
+		return nil, fmt.Errorf("the reply to %s is no listing; a proxy may have answered in GitHub's place", l.Path)
+	}
 	page.Number = number
 	page.Last = resp.NextPage == 0
+	entries := len(page.Runs) + len(page.Jobs) + len(page.Artifacts)
+	fromHereOn := page.Total - (number-1)*l.pageSize()
+	page.Short = entries < min(fromHereOn, l.pageSize())
+	page.EndsEarly = page.Last && entries < fromHereOn
 	return &page, nil
 }
 
@@ -83,10 +98,13 @@ func (c *Client) Walk(ctx context.Context, l Listing, first *Page, visit func(*P
 type identified interface{ identity() int64 }
 
 // readWhole reads a listing to its end, and returns each entry once. entries picks the list of a page.
+// With ErrShort it returns those that it got.
 func readWhole[T identified](ctx context.Context, c *Client, l Listing, entries func(*Page) []T) ([]T, error) {
 	var all []T
 	seen := map[int64]bool{}
+	total := 0
 	err := c.Walk(ctx, l, nil, func(page *Page) bool {
+		total = page.Total
 		for _, entry := range entries(page) {
 			if !seen[entry.identity()] {
 				seen[entry.identity()] = true
@@ -95,6 +113,9 @@ func readWhole[T identified](ctx context.Context, c *Client, l Listing, entries 
 		}
 		return true
 	})
+	if err == nil && len(all) < total {
+		err = fmt.Errorf("%w: %d of %d", ErrShort, len(all), total)
+	}
 	return all, err
 }
 

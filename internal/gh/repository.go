@@ -4,12 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
 
 	"almanac/internal/utc"
 )
 
 // ErrNoRepository is what a mistyped name gives, and so does a private repository to a token without access.
 var ErrNoRepository = errors.New("GitHub has no such repository, or the token cannot see it")
+
+var fullName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
 
 // Repository is a repository, in as much detail as the reply has.
 type Repository struct {
@@ -21,6 +26,8 @@ type Repository struct {
 	Visibility    string   `json:"visibility"`
 	HasPages      bool     `json:"has_pages"`
 	Created       utc.Time `json:"created_at"`
+	// AsOf is GitHub's clock when it described the repository, or 0 if it did not say.
+	AsOf utc.Time `json:"-"`
 }
 
 // Public reports whether the repository is known to be public.
@@ -31,13 +38,23 @@ func (r *Repository) Public() bool {
 	return r.Visibility == "" || r.Visibility == "public"
 }
 
-// Repository describes the client's repository.
+// Repository describes the client's repository. If that was renamed, later listings and downloads use its new name.
 func (c *Client) Repository(ctx context.Context) (*Repository, error) {
-	repo, err := getOne[Repository](ctx, c, "")
+	var repo Repository
+	resp, err := c.get(ctx, "", &repo)
 	if IsGone(err) {
 		return nil, fmt.Errorf("%s: %w", c.Repo(), ErrNoRepository)
 	}
-	return repo, err
+	if err != nil {
+		return nil, err
+	}
+	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
+		repo.AsOf = utc.At(date)
+	}
+	if fullName.MatchString(repo.FullName) && !strings.EqualFold(repo.FullName, c.Repo()) {
+		c.movedTo.Store(new(repo.FullName))
+	}
+	return &repo, nil
 }
 
 // Tip is the commit at the tip of a branch.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -116,9 +117,19 @@ func (t *transport) send(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isAnswer(resp.StatusCode) && IsWebPage(body) {
+		return nil, fmt.Errorf("%w (%s)", ErrWebPage, resp.Status)
+	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	resp.Request = req
 	return resp, nil
+}
+
+// isAnswer reports whether a status is one that GitHub's API always sends with JSON. Its redirects and its own faults
+// can be web pages.
+func isAnswer(status int) bool {
+	isRedirect := status >= http.StatusMultipleChoices && status < http.StatusBadRequest
+	return !isRedirect && status < http.StatusInternalServerError
 }
 
 // readBody reads and closes a reply's body. If that has more than limit bytes, the error is ErrTooLarge.

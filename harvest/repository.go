@@ -1,0 +1,71 @@
+package harvest
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"almanac/data"
+	"almanac/internal/clean"
+	"almanac/internal/utc"
+)
+
+// clockSlack is how far ahead of GitHub's clock ours may be. Every listing overlaps the last by more than that.
+const clockSlack = 5 * utc.Minute
+
+// describeRepo fetches the repository, opens its part of the store, and notes in the state what reports need of it.
+func (h *harvester) describeRepo(ctx context.Context) error {
+	repo, err := h.client.Repository(ctx)
+	if err != nil {
+		return err
+	}
+	if repo.DefaultBranch == "" {
+		return errors.New("the reply does not describe a GitHub repository; check --api-url")
+	}
+	h.repo = repo
+	stored := h.store.Repo(h.client.Repo())
+	h.state = stored.State
+	h.index = newIndex(stored)
+	h.checkClock(repo.AsOf)
+
+	if repo.FullName != "" && !strings.EqualFold(repo.FullName, h.client.Repo()) {
+		h.note("%s is now named %s", h.client.Repo(), clean.Name(repo.FullName))
+	}
+	h.state.ID = repo.ID
+	h.state.URL = repo.HTMLURL
+	h.state.Visibility = data.VisibilityPrivate
+	if repo.Public() {
+		h.state.Visibility = data.VisibilityPublic
+	}
+	if h.state.DefaultBranch != "" && h.state.DefaultBranch != repo.DefaultBranch {
+		former := data.FormerBranch{Name: h.state.DefaultBranch, LastSeen: h.state.Harvested, Until: h.Now}
+		h.state.FormerBranches = append(slices.Clone(h.state.FormerBranches), former)
+	}
+	h.state.DefaultBranch = repo.DefaultBranch
+	return nil
+}
+
+// checkClock keeps a clock that is ahead from marking the future as harvested, and undoes that if one has.
+// theirs is GitHub's clock, or 0 if that is not known.
+func (h *harvester) checkClock(theirs utc.Time) {
+	if theirs == 0 {
+		return
+	}
+	if h.Now > theirs+clockSlack {
+		h.note("the clock says %s, but GitHub's says %s, so the harvest goes by GitHub's", h.Now, theirs)
+		h.Now = theirs
+		h.summary.Now = theirs
+	}
+	if h.state.Harvested > theirs+clockSlack {
+		// It is not known when that harvest really ran, so nothing that it listed is sure.
+		h.note("an earlier harvest's clock was ahead, at %s, so all runs are listed again", h.state.Harvested)
+		h.state.Harvested = 0
+		h.state.Listed = without(h.state.Listed, utc.Span{Since: theirs - h.retention(), Until: utc.Always.Until})
+		h.state.Settled = nil
+		h.state.Finished = nil
+		h.state.PullsListed = nil
+		h.state.Daily = data.Pass{}
+		h.state.Weekly = data.Pass{}
+	}
+}
