@@ -2,6 +2,7 @@ package analyze_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -42,6 +43,18 @@ func rulesOf(alerts alert.List) []alert.Rule {
 		rules = append(rules, a.Rule)
 	}
 	return rules
+}
+
+func TestAHarvestThatFallsBehindSaysSo(t *testing.T) {
+	for shortFor, want := range map[utc.Time]bool{utc.Hour: false, 2 * utc.Day: true} {
+		h := planted.New(t).Tell("p p")
+		h.Add(data.Run{}, planted.Attempt{Unfetched: true})
+		h.State.ShortSince = h.Window().Until - shortFor
+
+		unknowns := strings.Join(report(t, h, "").Headline.Unknowns, " ")
+
+		same(t, unknowns, want, strings.Contains(unknowns, "falling behind"))
+	}
 }
 
 func TestHealth(t *testing.T) {

@@ -93,6 +93,7 @@ func TestErrorsNameTheirFix(t *testing.T) {
 		"a missing permission": {handler: failWith(http.StatusForbidden), want: "the token lacks a permission"},
 		"a wrong name":         {handler: failWith(http.StatusNotFound), want: "acme/widgets: GitHub has no such"},
 		"a web page":           {handler: replyWith("<html>"), want: "a web page came in place of GitHub's answer"},
+		"a proxy's 404":        {handler: refuseWith(http.StatusNotFound, "<html>"), want: "as from a proxy (404"},
 		"no reply":             {handler: hangUp, want: "check the network and --api-url"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,6 +103,18 @@ func TestErrorsNameTheirFix(t *testing.T) {
 				t.Errorf("got %q, want it to say %q", got, c.want)
 			}
 		})
+	}
+}
+
+func refuseWith(status int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, status) }
+}
+
+func TestARefusalWithAnotherReasonIsNotBlamedOnTheToken(t *testing.T) {
+	refusal := refuseWith(http.StatusForbidden, `{"message": "The organization has an IP allow list enabled"}`)
+	_, err := clientOf(t, routes{repoPath: refusal}).Repository(t.Context())
+	if got := fmt.Sprint(gh.Explain(err)); !strings.Contains(got, "IP allow list") || strings.Contains(got, "token") {
+		t.Errorf("got %q, want GitHub's reason alone", got)
 	}
 }
 

@@ -37,6 +37,7 @@ type facts struct {
 	Repo       string
 	Action     string
 	Publishing publishing
+	Hourly     bool // the repository makes too many runs for one harvest a night
 	// Artifacts has a glob for each family that is worth reading. They need listing only if ListArtifacts is set,
 	// because the default selection would miss some.
 	Artifacts     []string
@@ -49,7 +50,7 @@ type facts struct {
 }
 
 func factsOf(s *survey, action string, chosen publishing) facts {
-	f := facts{Repo: s.repo.FullName, Action: action, Publishing: chosen}
+	f := facts{Repo: s.repo.FullName, Action: action, Publishing: chosen, Hourly: s.volume.needsHourlyHarvests()}
 	for _, family := range s.usefulArtifacts() {
 		f.Artifacts = append(f.Artifacts, family.glob)
 		if !family.readByDefault() {
@@ -87,6 +88,10 @@ func makePlan(s *survey, options Options) (*plan, error) {
 			return nil, err
 		}
 		p.files[file] = content.Bytes()
+	}
+	if known.Hourly {
+		p.nextSteps = append(p.nextSteps, "The workflow runs every hour, as one a night could not keep up with "+
+			"this many runs. To spend fewer requests, name only some in harvest.workflows.")
 	}
 	if options.Action == LocalAction {
 		p.nextSteps = append(

@@ -20,6 +20,7 @@ type survey struct {
 	// workflows are the active ones that ran lately, by file name, without almanac's own.
 	workflows []*workflow
 	artifacts []*artifactFamily
+	volume    volume
 }
 
 // existingSite is the Pages site that a repository has already. It is empty if there is none, or it cannot be seen.
@@ -48,7 +49,7 @@ func look(ctx context.Context, client *gh.Client) (*survey, error) {
 		return nil, err
 	}
 	s := &survey{repo: repo, site: findSite(ctx, client, repo)}
-	s.workflows, err = findWorkflows(ctx, client)
+	s.workflows, err = findWorkflows(ctx, client, &s.volume)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +77,8 @@ func findSite(ctx context.Context, client *gh.Client, repo *gh.Repository) exist
 	return site
 }
 
-func findWorkflows(ctx context.Context, client *gh.Client) ([]*workflow, error) {
-	runs, err := countRuns(ctx, client)
+func findWorkflows(ctx context.Context, client *gh.Client, volume *volume) ([]*workflow, error) {
+	runs, err := countRuns(ctx, client, volume)
 	if err != nil {
 		return nil, err
 	}
@@ -95,11 +96,13 @@ func findWorkflows(ctx context.Context, client *gh.Client) ([]*workflow, error) 
 	return found, nil
 }
 
-// countRuns counts the recent runs by workflow file, and then by event.
-func countRuns(ctx context.Context, client *gh.Client) (map[string]map[string]int, error) {
+// countRuns counts the recent runs by workflow file, and then by event. It also adds them to volume.
+func countRuns(ctx context.Context, client *gh.Client, volume *volume) (map[string]map[string]int, error) {
 	counts := map[string]map[string]int{}
 	err := client.Walk(ctx, gh.AllRuns, nil, func(page *gh.Page) bool {
+		volume.total = page.Total
 		for _, run := range page.Runs {
+			volume.add(&run, run.Conclusion != "skipped" && !strings.HasPrefix(run.Workflow(), "almanac"))
 			if !strings.HasPrefix(run.Path, workflows.Folder+"/") { // one of GitHub's own, such as the Pages build
 				continue
 			}

@@ -2,7 +2,7 @@ name: almanac
 
 on:
   schedule:
-    - cron: "17 3 * * *"
+    - cron: "17 << if .Hourly >>*<< else >>3<< end >> * * *"
   workflow_dispatch:
     inputs:
       since:
@@ -38,8 +38,8 @@ jobs:
           SINCE: ${{ inputs.since }}
           UNTIL: ${{ inputs.until }}
           PIN: ${{ inputs.pin }}
-        # Exit code 4 means that the harvest goes on tomorrow.
-        run: almanac run --remote origin --max-time 2h --since="$SINCE" --until="$UNTIL" --pin="$PIN" || test $? -eq 4
+        # Exit code 4 means that the harvest goes on << if .Hourly >>in the next hour<< else >>tomorrow<< end >>.
+        run: almanac run --remote origin --max-time << if .Hourly >>45m<< else >>2h<< end >> --since="$SINCE" --until="$UNTIL" --pin="$PIN" || test $? -eq 4
 <<- if eq .Publishing.Pages "deploy" >>
       - name: Check that the report may be public
         env:
