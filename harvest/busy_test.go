@@ -87,6 +87,22 @@ func TestOldDaysAreListedOnceADay(t *testing.T) {
 	}
 }
 
+func TestAHarvestAfterALongPauseLooksForReruns(t *testing.T) {
+	f := newFixture(t)
+	f.listOnly()
+	f.options.Now = now.Midnight()
+	f.addRunsEvery(utc.Hour, daysAgo(20))
+	f.harvest()
+	f.runs[0].rerun(now)
+
+	f.options.Now += 20 * utc.Hour
+	f.harvest()
+
+	if attempts := len(f.stored().Attempts); attempts != len(f.runs)+1 {
+		t.Errorf("got %d attempts of %d runs, want the re-run too", attempts, len(f.runs))
+	}
+}
+
 func TestARunThatAListingLeftOutIsFoundWithinAWeek(t *testing.T) {
 	f := newFixture(t)
 	f.listOnly()

@@ -14,14 +14,16 @@ const (
 	rerunHorizon = 31 * utc.Day
 	// overlap is how far before the last harvest each one lists, for the runs that have ended or were re-run since.
 	// Older ones wait for the daily pass.
-	overlap = 6 * utc.Hour
-	week    = 7 * utc.Day
+	overlap   = 6 * utc.Hour
+	longPause = 12 * utc.Hour
+	week      = 7 * utc.Day
 )
 
-// beginPasses begins the daily pass if this is the day's first harvest, and the weekly one if it is time.
+// beginPasses begins the daily pass if this is the day's first harvest, or the first after a long pause. It begins the
+// weekly one if it is time.
 func (h *harvester) beginPasses() {
 	today := h.Now.Midnight()
-	if h.state.Daily.Began != today {
+	if h.state.Daily.Began != today || h.Window.Until-h.state.Harvested >= longPause {
 		h.state.Daily = data.Pass{Began: today}
 		h.firstOfDay = true
 	}
