@@ -71,7 +71,8 @@ func pinConflicts(err error) error {
 	if !ok {
 		return err
 	}
-	pins := slices.DeleteFunc(all.Conflicts, func(c data.Conflict) bool { return path.Base(path.Dir(c.Name)) != "pins" })
+	isNoPin := func(c data.Conflict) bool { return path.Base(path.Dir(c.Name)) != "pins" }
+	pins := slices.DeleteFunc(all.Conflicts, isNoPin)
 	if len(pins) == 0 {
 		return nil
 	}
