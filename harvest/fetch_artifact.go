@@ -22,7 +22,8 @@ var (
 	errStillListed   = errors.New("GitHub answers that it is gone, but still lists it")
 )
 
-// fetchArtifact downloads and reads an artifact. One that will never give rows is no failure, but a row with the reason.
+// fetchArtifact downloads and reads an artifact. One that will never give rows is no failure, but a row with the
+// reason.
 func (f *fetcher) fetchArtifact(ctx context.Context, t *task) {
 	isRereading := t.artifact.State != data.Listed
 	err := f.download(ctx, t)
@@ -117,6 +118,9 @@ func (f *fetcher) send(t *task, r reading) {
 func (f *fetcher) read(t *task, content []byte, mismatch error) reading {
 	row := bareRow(t)
 	contents, err := artifact.Read(&row, content, Repeats(&f.Config.Harvest, row.Name))
+	if err == nil && t.run.Fork {
+		err = contents.CheckAsForks()
+	}
 	if err != nil {
 		return unreadable(t, err)
 	}

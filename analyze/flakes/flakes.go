@@ -27,6 +27,8 @@ type Flakes struct {
 	Rate       stats.Estimate `json:"first_attempt_rate"`
 
 	LanesWithoutFirstAttempt int `json:"lanes_without_first_attempt"`
+	// TestsOmitted counts the tests that missed and have no row, for want of room. The totals include their misses.
+	TestsOmitted int `json:"tests_omitted"`
 	// UpperBounds has, for each lane whose rates are only upper bounds, the reason.
 	UpperBounds map[string]string `json:"upper_bounds"`
 
@@ -101,7 +103,12 @@ func Judge(v history.View, options Options) (Result, error) {
 	out.Tests = collect.Filter(tests, (*Test).listed)
 	out.Quiet = collect.Filter(tests, func(t *Test) bool { return !t.listed() && v.State.Issues[t.ID] != 0 })
 	out.Past = pastOf(tests)
-	out.count(uploaded, v.Counted.Calendar())
+	var recovered []*report
+	out.TestsOmitted, recovered = j.omittedTests(uploaded)
+	for _, t := range out.Tests {
+		recovered = append(recovered, t.recovered...)
+	}
+	out.count(uploaded, recovered, v.Counted.Calendar())
 	out.LinkIssues(v.State.Issues)
 	out.Problems = j.misses.problems()
 	out.MassFailures = describeMassFailures(counted)
@@ -148,19 +155,6 @@ func newJudge(v history.View, options Options) (*judge, error) {
 	j.addLoggedMisses(logged)
 	markMassFailures(j.reports, v.Last(LookBack(c)), c)
 	return j, nil
-}
-
-// testsToFollow lists the tests that may have a row or an alert. The results of all others are never decoded.
-func (j *judge) testsToFollow() []testid.ID {
-	tests := collect.SortedKeys(j.view.State.Issues)
-	fewestForAnAlert := min(AllowedMisses(j.constants)+1, j.constants.BrokenAfter)
-	for id, missed := range j.misses.byTest {
-		mayBeOnTheClock := j.allowlist.InUse() && missed.retried
-		if len(missed.counted) > 0 || missed.notForged >= fewestForAnAlert || mayBeOnTheClock {
-			tests = append(tests, id)
-		}
-	}
-	return tests
 }
 
 func pastOf(tests []*Test) map[testid.ID]allowlist.Past {

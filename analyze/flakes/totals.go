@@ -17,8 +17,8 @@ type Day struct {
 	Failed     int      `json:"failed"`
 }
 
-// count adds up the counted reports, by day and in all. Tests must be set, as it has the failures that a re-run passed.
-func (f *Flakes) count(counted []*report, calendar history.Calendar) {
+// count adds up the counted reports, by day and in all. recovered has a report for each failure that a re-run passed.
+func (f *Flakes) count(counted, recovered []*report, calendar history.Calendar) {
 	for _, day := range calendar {
 		f.Daily = append(f.Daily, Day{Day: day})
 	}
@@ -31,11 +31,9 @@ func (f *Flakes) count(counted []*report, calendar history.Calendar) {
 			day.Failed += int(r.Failed)
 		}
 	}
-	for _, t := range f.Tests {
-		for _, r := range t.recovered {
-			dayOf(r).Failed--
-			dayOf(r).Flaky++
-		}
+	for _, r := range recovered {
+		dayOf(r).Failed--
+		dayOf(r).Flaky++
 	}
 	for _, day := range f.Daily {
 		f.Executions += day.Executions

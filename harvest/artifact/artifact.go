@@ -21,7 +21,7 @@ import (
 
 // Limits on one artifact. They are far above what real ones need.
 const (
-	MaxSize     = 512 << 20 // as downloaded, and for all the zips inside it together
+	MaxSize     = 512 << 20 // as downloaded, together with all the zips inside it
 	MaxUnpacked = 2 << 30   // of the files that are read, and again of its tar and gzip files together
 	MaxEntries  = 200_000
 	MaxNesting  = 3 // archives, the outer one included; a tar file and the gzip around it are one
@@ -56,6 +56,33 @@ func (c *Contents) hasAnythingUsable() bool {
 	return c.Traces != nil || len(c.Measurements) > 0 || slices.ContainsFunc(c.Reports, isUsable)
 }
 
+// Limits on the misses in a fork's artifact. Every report reads all the misses of 90 days, and anyone can open a pull
+// request.
+const (
+	maxForkMisses    = 10_000
+	maxForkMissBytes = 2 << 20
+)
+
+// CheckAsForks refuses contents that have more misses than a fork's artifact may.
+func (c *Contents) CheckAsForks() error {
+	var misses, size int
+	for _, f := range c.Reports {
+		for _, listed := range [][]testreport.Case{f.Cases, f.Problems} {
+			for i := range listed {
+				if listed[i].Missed() {
+					misses++
+					size += len(listed[i].ID) + len(listed[i].File)
+				}
+			}
+		}
+	}
+	if misses > maxForkMisses || size > maxForkMissBytes {
+		return fmt.Errorf("%w: a fork's artifact may have %d failed tests, with %d MiB of names",
+			testreport.ErrLimit, maxForkMisses, maxForkMissBytes>>20)
+	}
+	return nil
+}
+
 func (f File) isBlank() bool {
 	return len(f.Cases) == 0 && len(f.Problems) == 0
 }
@@ -64,6 +91,7 @@ func (f File) isBlank() bool {
 // An error means that nothing in it can be used; the contents then still say what was found.
 func Read(a *data.Artifact, content []byte, repeats junit.Repeats) (*Contents, error) {
 	return unpack(a, repeats, func(u *unpacking) error {
+		u.innerZips.left -= int64(len(content))
 		if archiveKindOf(content) == zipArchive {
 			return u.readZip("", content, 1)
 		}
@@ -83,6 +111,7 @@ type unpacking struct {
 	// What has been used of the limits:
 	entries   int
 	cases     int
+	held      int
 	files     allowance
 	innerZips allowance
 	streams   allowance // tar and gzip
@@ -117,7 +146,7 @@ func unpack(a *data.Artifact, repeats junit.Repeats, read func(*unpacking) error
 
 var (
 	errUnpacksTooFar     = fmt.Errorf("%w: it unpacks to more than %d GiB", testreport.ErrLimit, MaxUnpacked>>30)
-	errInnerZipsTooLarge = fmt.Errorf("%w: the archives inside it hold more than %d MiB",
+	errInnerZipsTooLarge = fmt.Errorf("%w: with the archives inside it, it takes more than %d MiB",
 		testreport.ErrLimit, MaxSize>>20)
 	errTooManyEntries = fmt.Errorf("%w: more than %d entries", testreport.ErrLimit, MaxEntries)
 	errNestedTooDeep  = fmt.Errorf("%w: archives are nested more than %d deep", testreport.ErrLimit, MaxNesting)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -53,6 +54,14 @@ func (u *unpacking) readFile(m member) error {
 	u.cases += len(report.Cases)
 	if u.cases > testreport.MaxCases {
 		return testreport.ErrTooManyCases
+	}
+	u.held += report.Held
+	if u.held > testreport.MaxHeld {
+		return testreport.ErrTooMuchText
+	}
+	// A parser guesses the room for a report's cases from the one before, and there may be very many small ones.
+	if cap(report.Cases) > 2*len(report.Cases) {
+		report.Cases = slices.Clone(report.Cases)
 	}
 	// A parser stops where a file breaks, but the checksum is of all of it. The report already tells of the damage.
 	_, _ = io.Copy(io.Discard, raw)

@@ -20,10 +20,12 @@ type reading struct {
 
 // Parse reads one report. A file that is cut off gives its closed tests.
 func Parse(r io.Reader) (*testreport.Report, error) {
+	source := &valueLimit{source: r}
 	in := &reading{
-		Decoder: jsontext.NewDecoder(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
+		Decoder: jsontext.NewDecoder(source, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
 		scopes:  scopes{byBrowser: map[string]*testreport.Scope{}},
 	}
+	source.decoder = in.Decoder
 	if !in.enter("results") || !in.enter("tests") || in.PeekKind() != '[' {
 		return nil, in.whyNoTests()
 	}
@@ -105,7 +107,7 @@ func (in *reading) readTests(report *testreport.Report) error {
 		if err != nil {
 			return err
 		}
-		c.Scope = in.scopes.of(&t)
+		c.Scope = in.scopes.of(&t, report)
 		if err := report.Add(c); err != nil {
 			return err
 		}
@@ -116,4 +118,20 @@ func (in *reading) readTests(report *testreport.Report) error {
 		}
 	}
 	return nil
+}
+
+// valueLimit refuses to fill a decoder's buffer with one value that is longer than testreport.MaxToken.
+type valueLimit struct {
+	source  io.Reader
+	decoder *jsontext.Decoder
+	read    int64
+}
+
+func (l *valueLimit) Read(p []byte) (int, error) {
+	if l.read-l.decoder.InputOffset() > testreport.MaxToken {
+		return 0, fmt.Errorf("%w: a value is longer than %d MiB", testreport.ErrLimit, testreport.MaxToken>>20)
+	}
+	n, err := l.source.Read(p)
+	l.read += int64(n)
+	return n, err
 }

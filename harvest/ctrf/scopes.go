@@ -16,9 +16,11 @@ type scopes struct {
 	byBrowser map[string]*testreport.Scope
 }
 
-func (s *scopes) of(t *test) *testreport.Scope {
+func (s *scopes) of(t *test, report *testreport.Report) *testreport.Scope {
 	browser := withoutVersion(string(t.Browser))
 	if s.byBrowser[browser] == nil {
+		const sizeOfAScope = 100
+		report.Hold(sizeOfAScope + len(t.Browser))
 		s.byBrowser[browser] = &testreport.Scope{
 			Name:         browser,
 			Declared:     browser != "",

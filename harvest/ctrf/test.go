@@ -25,7 +25,7 @@ func (l *loose) UnmarshalJSON(raw []byte) error {
 		*l = loose(text)
 	case '[':
 		var parts []string
-		if json.Unmarshal(raw, &parts, jsontext.AllowInvalidUTF8(true)) == nil {
+		if testreport.CheckValues(raw) == nil && json.Unmarshal(raw, &parts, jsontext.AllowInvalidUTF8(true)) == nil {
 			*l = loose(strings.Join(parts, " > "))
 		}
 	case 'n', '{': // null and objects say nothing
@@ -60,7 +60,7 @@ type test struct {
 	Duration loose `json:"duration"`
 	Retries  loose `json:"retries"`
 	Flaky    loose `json:"flaky"`
-	Attempts []try `json:"retryAttempts"`
+	Attempts tries `json:"retryAttempts"`
 }
 
 func (t *test) execution() (testreport.Case, error) {
@@ -115,4 +115,34 @@ func (t *test) firstFailure() string {
 		}
 	}
 	return t.text()
+}
+
+// tries is the first of a test's earlier tries. No runner makes as many as are kept.
+type tries []try
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (t *tries) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	const mostKept = 1000
+	if in.PeekKind() != '[' {
+		return json.UnmarshalDecode(in, (*[]try)(t))
+	}
+	if _, err := in.ReadToken(); err != nil {
+		return err
+	}
+	for in.PeekKind() != ']' {
+		var next try
+		if err := json.UnmarshalDecode(in, &next); err != nil {
+			return err
+		}
+		if len(*t) < mostKept {
+			*t = append(*t, try{Status: cut(next.Status), Message: cut(next.Message), Trace: cut(next.Trace)})
+		}
+	}
+	_, err := in.ReadToken()
+	return err
+}
+
+// cut copies as much of a text as a message is made from.
+func cut(text loose) loose {
+	return loose(strings.Clone(string(text[:min(len(text), 2*clean.MessageInput)])))
 }

@@ -44,6 +44,12 @@ type build struct {
 	failed bool
 }
 
+// About how much memory these take, besides their names.
+const (
+	sizeOfAPackage = 200
+	sizeOfATest    = 100
+)
+
 // reading is the state of one stream.
 type reading struct {
 	report   *testreport.Report
@@ -80,6 +86,9 @@ func (in *reading) readLine(line []byte) error {
 	if !bytes.HasPrefix(line, []byte("{")) {
 		return nil
 	}
+	if err := testreport.CheckValues(line); err != nil {
+		return err
+	}
 	event, err := in.parser.ParseBytes(line)
 	in.cutOff = err != nil
 	if err == nil {
@@ -87,7 +96,7 @@ func (in *reading) readLine(line []byte) error {
 	} else if bytes.Contains(line, []byte(`"Action"`)) {
 		in.report.Incomplete = "an event is broken, as when other output is mixed in; a test may have lost its result"
 	}
-	return in.refusal
+	return cmp.Or(in.refusal, in.report.CheckHeld())
 }
 
 // finish reports the tests that never ended, and the failed builds that no package has claimed.
@@ -118,24 +127,28 @@ func (in *reading) handle(event *fastjson.Value) {
 	if p == nil {
 		p = &goPackage{name: string(name), tests: map[string]*test{}, running: map[string]*test{}}
 		in.packages[p.name] = p
+		in.report.Hold(sizeOfAPackage + len(name))
 	}
 	switch title := event.GetStringBytes("Test"); {
 	case len(title) == 0:
 		in.handlePackage(p, event)
 	case bytes.HasPrefix(title, []byte("Benchmark")):
 		// A benchmark is no test, but its output may explain why the package failed.
-		p.output = keep(p.output, event.GetStringBytes("Output"))
+		p.output = in.keep(p.output, event.GetStringBytes("Output"))
 	default:
-		in.handleTest(p, p.testNamed(title), event)
+		in.handleTest(p, in.testNamed(p, title), event)
 	}
 }
 
 func (in *reading) handleBuild(event *fastjson.Value) {
 	path := string(event.GetStringBytes("ImportPath"))
-	b := in.builds[path]
+	b, known := in.builds[path]
+	if !known {
+		in.report.Hold(sizeOfAPackage + len(path))
+	}
 	switch string(event.GetStringBytes("Action")) {
 	case "build-output":
-		b.output = keep(b.output, event.GetStringBytes("Output"))
+		b.output = in.keep(b.output, event.GetStringBytes("Output"))
 	case "build-fail":
 		b.failed = true
 	default:
@@ -144,12 +157,13 @@ func (in *reading) handleBuild(event *fastjson.Value) {
 	in.builds[path] = b
 }
 
-func (p *goPackage) testNamed(title []byte) *test {
+func (in *reading) testNamed(p *goPackage, title []byte) *test {
 	t := p.tests[string(title)]
 	if t == nil {
 		t = &test{title: string(title)}
 		t.blank = testreport.NewCase(p.name, t.title, "")
 		p.tests[t.title] = t
+		in.report.Hold(sizeOfATest + len(title))
 	}
 	return t
 }
@@ -163,9 +177,9 @@ func (in *reading) handleTest(p *goPackage, t *test, event *fastjson.Value) {
 		in.endTest(p, t, outcome, durationOf(event))
 	case string(action) == "run":
 		p.running[t.title] = t
-		t.output = nil
+		in.drop(&t.output)
 	default:
-		t.output = keep(t.output, event.GetStringBytes("Output"))
+		t.output = in.keep(t.output, event.GetStringBytes("Output"))
 	}
 }
 
@@ -192,7 +206,7 @@ func (in *reading) handlePackage(p *goPackage, event *fastjson.Value) {
 	action := event.GetStringBytes("Action")
 	outcome, isEnd := outcomeOf(action)
 	if !isEnd {
-		p.output = keep(p.output, event.GetStringBytes("Output"))
+		p.output = in.keep(p.output, event.GetStringBytes("Output"))
 		if string(action) == "start" {
 			p.open = true
 		}
@@ -211,7 +225,7 @@ func (in *reading) handlePackage(p *goPackage, event *fastjson.Value) {
 	p.round++
 	p.open = false
 	p.failed = false
-	p.output = nil
+	in.drop(&p.output)
 }
 
 // endRunning gives an outcome to the tests that have no event of their own to end them, as after a timeout.
@@ -238,15 +252,23 @@ func (in *reading) endTest(p *goPackage, t *test, outcome data.Outcome, duration
 	}
 	t.failed = outcome == data.TestFailed
 	t.round = p.round
-	t.output = nil
+	in.drop(&t.output)
 	delete(p.running, t.title)
 }
 
 // keep adds a line of output, unless there is enough or it only frames the test's own.
-func keep(output, line []byte) []byte {
+func (in *reading) keep(output, line []byte) []byte {
 	line = bytes.TrimLeft(line, " \t")
 	if len(output) >= clean.MessageInput || testreport.FramesGoTest(line) {
 		return output
 	}
-	return append(output, line[:min(len(line), 2*clean.MessageInput)]...)
+	line = line[:min(len(line), 2*clean.MessageInput)]
+	in.report.Held += len(line)
+	return append(output, line...)
+}
+
+// drop forgets some output that was kept.
+func (in *reading) drop(output *[]byte) {
+	in.report.Held -= len(*output)
+	*output = nil
 }

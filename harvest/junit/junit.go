@@ -140,6 +140,15 @@ func (in *reading) endCase() error {
 	s := in.innermostSuite()
 	next := r.execution()
 	next.Scope = in.scopeOf(s)
+	if !s.hasCases { // its cases keep it in memory
+		s.hasCases = true
+		const sizeOfASuite = 200
+		in.report.Hold(sizeOfASuite + len(s.path) + len(s.hostname))
+	}
+	// A name is cached as it is written, which may be far longer than its id.
+	if in.names.bytes > maxCachedBytes+testreport.MaxHeld {
+		return testreport.ErrTooMuchText
+	}
 	before, isRepeat := r.name.sightingIn(s)
 	isRepeat = isRepeat && r.name.hasTitle
 	in.noteHiddenRetries(&next, before, isRepeat)

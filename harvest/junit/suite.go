@@ -16,6 +16,7 @@ type suite struct {
 	closed   bool
 	// displaced holds the sightings that one in a nested suite pushed out of name.last.
 	displaced map[*name]sighting
+	hasCases  bool
 }
 
 func (in *reading) innermostSuite() *suite {
@@ -83,12 +84,16 @@ func (in *reading) newScope(s *suite) *testreport.Scope {
 }
 
 // maxCachedNames bounds the cache where test names change in every run.
-const maxCachedNames = 200_000
+const (
+	maxCachedNames = 200_000
+	maxCachedBytes = 32 << 20
+)
 
 // nameCache saves cleaning the same names in every report.
 type nameCache struct {
 	byKey map[string]*name
 	key   []byte // a buffer
+	bytes int    // of the keys
 }
 
 // name is a testcase's classname, name and file.
@@ -107,7 +112,8 @@ type sighting struct {
 
 // makeRoom is called between reports, as a report's repeats are found through its names.
 func (c *nameCache) makeRoom() {
-	if c.byKey == nil || len(c.byKey) > maxCachedNames {
+	if c.byKey == nil || len(c.byKey) > maxCachedNames || c.bytes > maxCachedBytes {
+		c.bytes = 0
 		c.byKey = map[string]*name{}
 	}
 }
@@ -124,6 +130,7 @@ func (c *nameCache) lookUp(class, title, file []byte) *name {
 		blank := testreport.NewCase(xmlscan.Unescape(class), xmlscan.Unescape(title), xmlscan.Unescape(file))
 		n = &name{blank: blank, hasTitle: len(title) > 0}
 		c.byKey[string(c.key)] = n
+		c.bytes += len(c.key)
 	}
 	return n
 }

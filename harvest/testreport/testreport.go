@@ -3,31 +3,14 @@ package testreport
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"almanac/data"
 	"almanac/internal/clean"
 )
 
-// Limits on one report. They are far above what real suites produce.
-const (
-	MaxToken = 128 << 20 // bytes in one line, tag or text
-	MaxDepth = 256
-	MaxCases = 5_000_000
-)
-
-// MaxMessages is how many failures of one artifact keep their text. It bounds a day on which everything failed.
-const MaxMessages = 250
-
-// ErrLimit marks input that was refused for its size or nesting.
-var ErrLimit = errors.New("refused")
-
 // ErrNotReport means that a file is well formed, but is something else.
 var ErrNotReport = errors.New("not a test report")
-
-// ErrTooManyCases is the refusal for MaxCases.
-var ErrTooManyCases = fmt.Errorf("%w: more than %d tests", ErrLimit, MaxCases)
 
 // The formats of reports, as `almanac inspect` names them.
 const (
@@ -51,27 +34,41 @@ type Report struct {
 	Incomplete string
 	// Secondary is set if the producer writes the same results to another file too, and better there.
 	Secondary bool
+	// Held is about how many bytes of text were kept in memory to read it.
+	Held int
+
+	messages int // how many of its cases have one
 }
 
-// Add adds an execution, unless the report has MaxCases already.
+// Add adds an execution, unless the report is full.
 func (r *Report) Add(c Case) error {
 	if len(r.Cases) >= MaxCases {
 		return ErrTooManyCases
+	}
+	if c.Message != "" {
+		r.messages++
+	}
+	// Some more than will be stored are kept, as a retry may yet take the place of its first try.
+	if r.messages > 4*MaxMessages {
+		c.Message = ""
+	}
+	r.Hold(len(c.ID) + len(c.Written) + len(c.Message))
+	if len(r.Cases) == 0 || r.Cases[len(r.Cases)-1].File != c.File {
+		r.Hold(len(c.File))
 	}
 	if len(r.Cases) == cap(r.Cases) {
 		// Doubling copies far less than append, which grows a long slice by a quarter.
 		r.Cases = slices.Grow(r.Cases, len(r.Cases))
 	}
 	r.Cases = append(r.Cases, c)
-	return nil
+	return r.CheckHeld()
 }
 
 // AddProblem adds a failure that belongs to no test. where is its suite or package.
 func (r *Report) AddProblem(where, message string) {
-	if len(r.Problems) >= MaxCases {
-		return
-	}
 	problem := Case{File: clean.Name(where), Outcome: data.TestFailed, Message: clean.Message(message)}
+	const sizeOfACase = 128
+	r.Hold(sizeOfACase + len(problem.File) + len(problem.Message))
 	r.Problems = append(r.Problems, problem)
 }
 

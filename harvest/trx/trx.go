@@ -25,6 +25,7 @@ type result struct {
 
 // reading is the state of one report's walk.
 type reading struct {
+	report     *testreport.Report
 	open       []*result
 	closed     []*result
 	classes    map[string]string // by test id; they come after the results
@@ -36,11 +37,12 @@ type reading struct {
 
 // Parse reads one report. A file that is cut off gives its closed results.
 func Parse(r io.Reader) (*testreport.Report, error) {
-	in := &reading{classes: map[string]string{}}
 	report := &testreport.Report{Format: testreport.TRX, HidesRetries: testreport.TRX}
+	in := &reading{report: report, classes: map[string]string{}}
 	if err := xmlscan.WalkReport(r, in, report); err != nil {
 		return nil, err
 	}
+	report.Held = 0 // the cases take the place of the results
 	anyFailed := false
 	for _, r := range in.closed {
 		class := in.classes[r.testID]
@@ -51,7 +53,9 @@ func Parse(r io.Reader) (*testreport.Report, error) {
 			c.Message = clean.Message(string(r.message))
 			anyFailed = true
 		}
-		report.Cases = append(report.Cases, c)
+		if err := report.Add(c); err != nil {
+			return nil, err
+		}
 	}
 	for _, text := range in.runErrors {
 		// xUnit repeats each failed test as an error of the run.
@@ -78,11 +82,13 @@ func (in *reading) Start(element []byte, attributes xmlscan.Attributes) error {
 		in.definition = attributes.Get("id")
 	case "TestMethod":
 		class, _, _ := strings.Cut(attributes.Get("className"), ", ") // the rest names the assembly
-		in.classes[in.definition] = class
+		in.classes[in.definition] = strings.Clone(class)
+		in.report.Hold(len(in.definition) + len(class))
 	case "RunInfo":
 		in.inRunError = attributes.Get("outcome") == "Error"
 	case "Text":
 		if in.inRunError {
+			in.report.Hold(clean.MessageInput)
 			in.runErrors = append(in.runErrors, nil)
 			in.text = &in.runErrors[len(in.runErrors)-1]
 		}
@@ -122,6 +128,7 @@ func (in *reading) End(element []byte) error {
 	in.open = in.open[:len(in.open)-1]
 	if !r.hasChildren {
 		in.closed = append(in.closed, r)
+		in.report.Hold(len(r.testID) + len(r.name) + cap(r.message))
 	}
 	return nil
 }

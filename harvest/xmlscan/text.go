@@ -59,7 +59,10 @@ func (a Attributes) Raw(name string) []byte {
 
 // Get returns an attribute's text, or "".
 func (a Attributes) Get(name string) string {
-	return Unescape(a.Raw(name))
+	// No name or message is kept at nearly this length, and each open element could hold one.
+	const longest = 64 << 10
+	raw := a.Raw(name)
+	return Unescape(raw[:min(len(raw), longest)])
 }
 
 // StartWith reports whether the first attributes have these names, in this order.

@@ -4,6 +4,7 @@ package xmlscan
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -40,6 +41,11 @@ var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, 256<<10)) }
 
 // Walk reads UTF-8 to its end. Several documents in a row are read as one.
 func Walk(r io.Reader, h Handler) error {
+	return walk(r, h, &testreport.Report{})
+}
+
+// walk stops once the handler has made a report hold too much.
+func walk(r io.Reader, h Handler, report *testreport.Report) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	source := &tokenLimit{source: r}
@@ -60,7 +66,7 @@ func Walk(r io.Reader, h Handler) error {
 		case gosax.EventStart:
 			err = w.start(event.Bytes)
 		case gosax.EventEnd:
-			err = w.end(event.Bytes)
+			err = cmp.Or(w.end(event.Bytes), report.CheckHeld())
 		case gosax.EventText, gosax.EventCData:
 			h.Text(event.Bytes)
 		case gosax.EventComment:
@@ -77,7 +83,7 @@ func Walk(r io.Reader, h Handler) error {
 // WalkReport is Walk for a handler that fills a report. A document that is cut off or broken is no error,
 // but makes the report incomplete.
 func WalkReport(r io.Reader, h Handler, report *testreport.Report) error {
-	err := Walk(r, h)
+	err := walk(r, h, report)
 	if errors.Is(err, ErrMalformed) {
 		report.Incomplete = err.Error()
 		return nil

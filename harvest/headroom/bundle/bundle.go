@@ -22,10 +22,14 @@ const (
 	WaitsFile  = "instance-waits.jsonl"
 )
 
-// maxRows bounds the memory of one bundle. A real one has a few thousand.
-const maxRows = 2_000_000
+// These bound the memory of one bundle. A real one has a few thousand rows, and a census of a few megabytes.
+const (
+	maxRows      = 500_000
+	maxNameBytes = 16 << 20
+	maxCensus    = 64 << 20
+)
 
-var errTooManyRows = errors.New("refused: the bundle has more than 2 million samples or events")
+var errTooManyRows = errors.New("refused: the bundle has more than 500,000 samples and events, or 16 MiB of names")
 
 // Reader gathers the traces of one artifact. A member that cannot be read leaves its reason in the Bundle row.
 type Reader struct {
@@ -76,6 +80,11 @@ func (r *Reader) Member(name string, open func() (io.ReadCloser, error)) {
 	}
 }
 
+func (r *Reader) isFull() bool {
+	rows := len(r.Samples) + len(r.Nodes) + len(r.Waits) + len(r.Events) + len(r.Drops) + len(r.Dimensions)
+	return rows > maxRows || r.parser.nameBytes > maxNameBytes
+}
+
 func readWith(open func() (io.ReadCloser, error), parse func(io.Reader) error) error {
 	source, err := open()
 	if err != nil {
@@ -97,7 +106,7 @@ func (r *Reader) eachObject(source io.Reader, visit func(*fastjson.Value)) error
 		if len(line) > 0 {
 			visit(r.parser.object(line))
 		}
-		if len(r.Samples)+len(r.Nodes)+len(r.Waits) > maxRows {
+		if r.isFull() {
 			return errTooManyRows
 		}
 		return nil

@@ -15,12 +15,15 @@ import (
 
 // readCensus reads the scheduler's log, which is the reply to a Loki query.
 func (r *Reader) readCensus(source io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(source, testreport.MaxToken+1))
+	text, err := io.ReadAll(io.LimitReader(source, maxCensus+1))
 	if err != nil {
 		return err
 	}
-	if len(text) > testreport.MaxToken {
-		return fmt.Errorf("%w: the census is larger than %d MiB", testreport.ErrLimit, testreport.MaxToken>>20)
+	if len(text) > maxCensus {
+		return fmt.Errorf("%w: the census is larger than %d MiB", testreport.ErrLimit, maxCensus>>20)
+	}
+	if err := testreport.CheckValues(text); err != nil {
+		return err
 	}
 	b := &r.Bundle
 	var outer parser // the reply must outlive the records in it, which r.parser reads
@@ -46,7 +49,7 @@ func (r *Reader) addStreams(streams []*fastjson.Value) error {
 	for _, stream := range streams {
 		for _, entry := range stream.GetArray("values") {
 			r.Events = append(r.Events, r.eventOf(entry.GetArray()))
-			if len(r.Events)+len(r.Drops)+len(r.Dimensions) > maxRows {
+			if r.isFull() {
 				return errTooManyRows
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/valyala/fastjson"
 
+	"almanac/harvest/testreport"
 	"almanac/internal/clean"
 )
 
@@ -18,10 +19,15 @@ var notNumbers = regexp.MustCompile(`([:,\[]\s*)(?:NaN|-?Infinity)\b`)
 type parser struct {
 	fastjson.Parser
 	names map[string]string
+	// nameBytes is the size of the names, as they are written.
+	nameBytes int
 }
 
-// parse returns nil unless text is exactly one JSON value.
+// parse returns nil unless text is exactly one JSON value, of a size that may be parsed.
 func (p *parser) parse(text []byte) *fastjson.Value {
+	if testreport.CheckValues(text) != nil {
+		return nil
+	}
 	if fastjson.ValidateBytes(text) != nil {
 		text = notNumbers.ReplaceAll(text, []byte("${1}null"))
 		if fastjson.ValidateBytes(text) != nil {
@@ -55,6 +61,7 @@ func (p *parser) name(raw []byte) string {
 		}
 		name = clean.Name(string(raw))
 		p.names[string(raw)] = name
+		p.nameBytes += len(raw)
 	}
 	return name
 }
