@@ -133,8 +133,7 @@ func (c *choice) noteNames(r *reading) {
 
 // addVerdict adds what the step's kind and headline rest on, and how it ended.
 func (c *choice) addVerdict(r *reading) {
-	lastError := r.last(func(i int) bool { return r.lines[i].Marked })
-	c.add(r, longestNeeded, r.headline, lastError)
+	c.add(r, longestNeeded, r.headline, r.lastError())
 	c.add(r, longestNeeded, r.grounds...)
 	c.add(r, longestContext, len(r.lines)-1)
 	if r.test != nil {
@@ -284,7 +283,7 @@ func maskName(text, brief string) string {
 func (c *choice) format(count int) string {
 	kept := &log{started: validStamp(c.log.started), cut: c.overflowed || count < c.testsEnd}
 	for _, s := range c.log.steps {
-		part := &step{title: shorten(clean.Line(s.title), longestTitle), ended: validStamp(s.ended)}
+		part := &step{title: shorten(clean.Line(s.title), longestTitle), ended: validStamp(s.ended), passed: s.passed}
 		part.command = shorten(clean.Line(s.command), longestTitle)
 		for _, group := range c.groups[:count] {
 			for _, line := range group {

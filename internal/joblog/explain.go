@@ -7,7 +7,6 @@ import (
 	"almanac/internal/clean"
 	"almanac/internal/joblog/tools"
 	"almanac/internal/testid"
-	"almanac/internal/utc"
 )
 
 // Explain says why a job failed. It is a pure function, safe for concurrent use.
@@ -94,95 +93,6 @@ func annotationStep(annotations []string) *step {
 		}
 	}
 	return s
-}
-
-// failedStep picks the step that failed the job, or nil. Other steps can have errors that they survived, or were allowed
-// to fail, or ran afterwards and failed too.
-func failedStep(readings []*reading, job Job) *reading {
-	// The API's times are whole seconds, and a step ends a moment after its last line.
-	const slack = utc.Time(2000)
-	var withErrors, ended []*reading
-	for _, r := range readings {
-		if r.last(func(i int) bool { return r.lines[i].Marked }) == nowhere {
-			continue
-		}
-		withErrors = append(withErrors, r)
-		if r.ending() != nil || r.endsInKnownError() {
-			ended = append(ended, r)
-		}
-	}
-	for _, r := range slices.Concat(ended, withErrors) {
-		gap := job.FailedAt - parseStamp(r.ended)
-		if job.FailedAt != 0 && gap > -slack && gap <= slack && r.namesCause() {
-			return r
-		}
-	}
-	for _, r := range ended {
-		if r.title == job.FailedStep && r.title != "" && r.namesCause() {
-			return r
-		}
-	}
-	if len(ended) > 0 {
-		return ended[0]
-	}
-	for _, r := range withErrors {
-		if r.endsInError() {
-			return r
-		}
-	}
-	if len(withErrors) > 0 {
-		return withErrors[0]
-	}
-	return nil
-}
-
-// namesCause is false of a step that only exits, to pass on the failure of an earlier one that was allowed to fail.
-func (r *reading) namesCause() bool { return len(r.lines) > 1 || r.ending() == nil || wasStopped(r) }
-
-// endsInError reports whether the step's last words are an error, as those of an action that fails are.
-func (r *reading) endsInError() bool {
-	const trailing = 2
-	at := r.last(func(i int) bool { return r.lines[i].Marked })
-	return at != nowhere && r.distanceToEnd(at) <= trailing
-}
-
-func (r *reading) endsInKnownError() bool {
-	return r.endsInError() && r.kind != Other && !r.kind.Infrastructure()
-}
-
-// wasStopped reports whether the step was ended from outside.
-func wasStopped(r *reading) bool {
-	const terminated = "exit code 143."
-	if ending := r.ending(); ending != nil && strings.HasSuffix(ending.Text, terminated) {
-		return true
-	}
-	return wasCancelled(r) || r.kind == Runner || r.kind == Timeout
-}
-
-// wasCancelled reports whether the step was cancelled, and its log does not say why.
-func wasCancelled(r *reading) bool {
-	ending := r.ending()
-	if ending == nil || !strings.HasPrefix(ending.Text, "The operation was canceled") {
-		return false
-	}
-	return r.kind != Runner && r.kind != Memory && r.kind != Disk
-}
-
-// cancelledOnTheMinute reports whether the job was cancelled just after a multiple of five minutes. A log does not
-// mention the job's time limit, so without annotations this is the only sign of it.
-func cancelledOnTheMinute(excerpt *log, failed *reading) bool {
-	const (
-		round = 5 * 60
-		early = 5  // the log starts a little after the job's clock
-		late  = 20 // a process is given some seconds to end
-	)
-	started := parseStamp(excerpt.started)
-	ended := parseStamp(failed.ended)
-	if !wasCancelled(failed) || started == 0 || ended == 0 {
-		return false
-	}
-	seconds := int((ended - started).Seconds()) + early
-	return seconds >= round && seconds%round <= early+late
 }
 
 func (r *reading) byRule(rule Rule) (e Explanation, found bool) {

@@ -16,6 +16,8 @@ const (
 	markStep = "@@step "
 	// markCommand is followed by the step's command.
 	markCommand = "@@run "
+	// markPassed says that the step passed in spite of its errors.
+	markPassed = "@@passed"
 	// markGap is followed by the number of lines that were left out.
 	markGap = "@@ "
 	// markCut says that tests were left out.
@@ -39,7 +41,9 @@ type step struct {
 	command string
 	// ended is the timestamp of its last error, if there was one.
 	ended string
-	lines []tools.Line
+	// passed reports whether it is a script that ran to its end without failing. Of an action, a log does not say.
+	passed bool
+	lines  []tools.Line
 	// overflowed reports whether it had more lines of interest than there was memory for.
 	overflowed bool
 }
@@ -84,6 +88,9 @@ func (l *log) format() string {
 		if s.command != "" {
 			out.WriteString(markCommand + s.command + "\n")
 		}
+		if s.passed {
+			out.WriteString(markPassed + "\n")
+		}
 		previous := 0
 		for _, line := range s.lines {
 			switch gap := line.Number - previous - 1; {
@@ -111,6 +118,8 @@ func parseExcerpt(excerpt string) *log {
 			l.started = started
 		} else if text == markCut {
 			l.cut = true
+		} else if text == markPassed {
+			l.lastStep().passed = true
 		} else if heading, found := strings.CutPrefix(text, markStep); found {
 			ended, title, _ := strings.Cut(heading, " ")
 			l.steps = append(l.steps, &step{title: title, ended: ended})

@@ -91,7 +91,7 @@ type Explanation struct {
 	// Failed lists the tests that failed, and Flaky those that then passed on the test runner's own retry. They are
 	// listed whatever the kind, in the log's order.
 	Failed, Flaky []TestFailure
-	// Cut reports whether the log named more tests than the excerpt had room for, so that Failed or Flaky is incomplete.
+	// Cut reports whether the log named more tests than the excerpt had room for, so that the lists are incomplete.
 	Cut bool
 }
 

@@ -43,9 +43,9 @@ var accidents = sync.OnceValue(func() []variation {
 
 // causeless matches headlines that failures of any cause can have.
 var causeless = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:\w*(?:error|exception)\b:? *)?(?:` + strings.Join([]string{
+	return regexp.MustCompile(`(?i)^(?:[\w.]*(?:error|exception)\b:? *)?(?:` + strings.Join([]string{
 		``,
-		`expect\(\w*(?:\.fn\(\))?\)(?:\.\w+)+\([\w. ]*\)(?: //.*)?`,
+		`expect\(\w*(?:\.fn\(\))?\)(?:\.\w+)+\([\w. ]*\)(?: //.*| failed)?`,
 		`assert(?:ion)?(?: failed:?| false| N [=!]= N)?`,
 		"assertion `left [=!]= right` failed",
 		`expected(?::? <?(?:true|false|N)>? (?:to (?:be|equal)|but was:?) <?(?:true|false|N)>?)?`,

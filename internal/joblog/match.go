@@ -29,18 +29,22 @@ var cueIndex = sync.OnceValue(func() *cueSet {
 			add(cue, cue.Pattern.Literals())
 		}
 		for _, sign := range tool.Signs {
-			if sign.Role == tools.Cause || sign.Role == tools.Summary || sign.Role == tools.Diagnostic {
-				add(tools.Cue{Pattern: sign.Pattern, Before: signContext, After: signContext}, sign.Pattern.Literals())
+			if sign.Role != tools.Cause && sign.Role != tools.Summary && sign.Role != tools.Diagnostic {
+				continue
+			}
+			for _, p := range sign.Patterns {
+				add(tools.Cue{Pattern: p, Before: signContext, After: signContext}, p.Literals())
 			}
 		}
 	}
 	return set
 })
 
-// match is a sign together with its tool. A cue is a match whose role is None.
+// match is one wording of a sign, together with its tool. A cue is a match whose role is None.
 type match struct {
 	tools.Sign
-	tool *tools.Tool
+	pattern *tools.Pattern
+	tool    *tools.Tool
 }
 
 type signSet struct {
@@ -51,15 +55,17 @@ type signSet struct {
 var signIndex = sync.OnceValue(func() *signSet {
 	set := &signSet{}
 	add := func(tool *tools.Tool, sign tools.Sign) {
-		set.index.Add(len(set.matches), sign.Pattern.Literals())
-		set.matches = append(set.matches, match{Sign: sign, tool: tool})
+		for _, p := range sign.Patterns {
+			set.index.Add(len(set.matches), p.Literals())
+			set.matches = append(set.matches, match{Sign: sign, pattern: p, tool: tool})
+		}
 	}
 	for _, tool := range tools.All() {
 		for _, sign := range tool.Signs {
 			add(tool, sign)
 		}
 		for _, cue := range tool.Cues {
-			add(tool, tools.Sign{Pattern: cue.Pattern})
+			add(tool, tools.Sign{Patterns: []*tools.Pattern{cue.Pattern}})
 		}
 	}
 	return set
@@ -70,6 +76,9 @@ var signIndex = sync.OnceValue(func() *signSet {
 var specificity = []Kind{Other, Build, Test, Lint, Dependency, Config, Timeout, Network, Runner, Memory, Disk}
 
 func (m match) outranks(other match) bool {
+	if m.DespiteWarning != other.DespiteWarning {
+		return m.DespiteWarning
+	}
 	if m.Role != other.Role {
 		return m.Role > other.Role
 	}
@@ -90,7 +99,7 @@ func matchLines(lines []tools.Line) (matches []match, cued map[*tools.Tool]bool)
 		for _, id := range ids {
 			candidate := signs.matches[id]
 			if candidate.Role == tools.None {
-				cued[candidate.tool] = cued[candidate.tool] || candidate.Pattern.Match(line.Text)
+				cued[candidate.tool] = cued[candidate.tool] || candidate.pattern.Match(line.Text)
 				continue
 			}
 			subject := i
@@ -99,7 +108,7 @@ func matchLines(lines []tools.Line) (matches []match, cued map[*tools.Tool]bool)
 			} else if candidate.Above {
 				continue
 			}
-			if candidate.outranks(matches[subject]) && candidate.Pattern.Match(line.Text) {
+			if candidate.outranks(matches[subject]) && candidate.pattern.Match(line.Text) {
 				matches[subject] = candidate
 			}
 		}

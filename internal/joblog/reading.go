@@ -118,7 +118,9 @@ func (r *reading) byFailedTests() bool {
 		return false
 	}
 	summary := r.last(func(i int) bool { return r.matches[i].Role == tools.Summary })
-	if summary > latest && r.matches[summary].Kind == Build {
+	complaint := r.last(func(i int) bool { return r.isVerdict(i) && r.matches[i].Role != tools.Summary })
+	if summary > latest && complaint > latest && r.matches[summary].Kind == Build {
+		r.grounds = append(r.grounds, summary, complaint)
 		return false
 	}
 	r.kind = Test
@@ -228,7 +230,7 @@ func (r *reading) settleSummary(summary int) {
 	cause := r.lastBefore(summary, func(i int) bool {
 		m := r.matches[i]
 		if m.Role == tools.Diagnostic {
-			return kind == Build || kind == Lint
+			return kind == Build || kind == Lint || kind == Dependency
 		}
 		// A build also fails for want of a library or a command.
 		return m.Role == tools.Cause && (m.Kind == kind || kind == Build && r.explainsBuild(i, summary))
@@ -289,7 +291,7 @@ func (r *reading) byCommand() bool {
 			return true
 		}
 	}
-	r.headline = r.last(func(i int) bool { return r.lines[i].Marked })
+	r.headline = r.lastError()
 	return true
 }
 

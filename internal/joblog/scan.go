@@ -33,7 +33,7 @@ type place int
 
 const (
 	inOutput place = iota
-	// afterRun follows a line "##[group]Run …". The next line tells whether that opened a step, or a script's own group.
+	// afterRun follows a line "##[group]Run …". The next line tells a step's opening from a script's own group.
 	afterRun
 	// inEcho is the group in which the runner repeats a step's script, inputs and environment.
 	inEcho
@@ -148,6 +148,9 @@ func (s *scanner) takeEcho(text []byte) {
 	if hasPrefix(text, scriptColour) && s.echoed > 1 && s.echoed <= mostScriptLines {
 		s.current.script = append(s.current.script, printedText(text))
 	}
+	if hasPrefix(text, "shell: ") {
+		s.current.isScript = true
+	}
 	if hasPrefix(text, "##[endgroup]") {
 		s.place = inOutput
 	}
@@ -186,6 +189,8 @@ func startsEcho(text []byte) bool {
 func (s *scanner) startStep(at int, title string) {
 	if s.current.failed {
 		s.current.sift(s.buffer[s.pending:at], true)
+		// A script that fails is ended by the runner's message, and not by the next step's title.
+		s.current.step.passed = s.current.isScript && title != ""
 		s.keep(s.current.finish())
 	}
 	s.current = &sieve{own: s.own, step: step{title: title}}

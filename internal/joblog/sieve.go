@@ -22,6 +22,8 @@ type sieve struct {
 	step step
 	// script is the start of the step's script, after its first line.
 	script []string
+	// isScript reports whether the step is a script, and not an action.
+	isScript bool
 	// failed reports whether the step has had an error.
 	failed bool
 	// number is that of the last line seen, and lastTaken that of the last one taken.

@@ -3,6 +3,7 @@ package literal
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 )
 
 // MinLength is the length, in bytes, of the shortest string that an Index can look for.
@@ -135,8 +136,11 @@ func hash(window uint64) uint64 { return window * goldenRatio >> (64 - hashBits)
 // bit picks a bit of a byte by the three bits below the hash.
 func bit(window uint64) uint8 { return 1 << (window * goldenRatio >> (64 - hashBits - 3) & 7) }
 
-// rarest returns where the stretch of this length starts that has the most capitals and signs. Logs have fewer of
-// those than of small letters and spaces.
+// commonText holds what the logs of tests are full of, even when all is well.
+const commonText = " errors _error_ failures failed PASSED Tests tests/test_.py::test warning: [INFO] Running"
+
+// rarest returns where the stretch of this length starts that logs are least likely to hold: one that is not in
+// commonText, and has many capitals and signs.
 func rarest(text string, length int) int {
 	best := 0
 	bestScore := 0
@@ -146,6 +150,9 @@ func rarest(text string, length int) int {
 			if b != ' ' && (b < 'a' || b > 'z') {
 				score++
 			}
+		}
+		if !strings.Contains(commonText, text[start:start+length]) {
+			score += length + 1
 		}
 		if score > bestScore {
 			best = start

@@ -13,8 +13,11 @@ var (
 
 func init() {
 	register(Tool{
-		Name:  "Ant",
-		Signs: []Sign{summary(Test, `^Test [\w.$]+ FAILED`), noise(`^Total time: \d`)},
+		Name: "Ant",
+		Signs: []Sign{
+			summary(Test, `^Test [\w.$]+ FAILED`),
+			noise(`^Total time: \d`),
+		},
 		Cues:  []Cue{{Pattern: antFailed, After: 3}, {Pattern: antResult, Before: 1, After: 3}, {Pattern: antSuite}},
 		Tests: readAnt,
 	})

@@ -7,7 +7,11 @@ func init() {
 		Signs: []Sign{
 			summary(Test, `^Executed \d+ out of \d+ tests?: .*\d+ fails? (?:locally|remotely)`),
 			clue(Build, `^ERROR: \S+BUILD(?:\.bazel)?:\d+:\d+: `),
-			noise(`Build did NOT complete successfully|^INFO: (?:Elapsed time|\d+ processes)|^Use --verbose_failures`),
+			noise(
+				`Build did NOT complete successfully`,
+				`^INFO: (?:Elapsed time|\d+ processes)`,
+				`^Use --verbose_failures`,
+			),
 		},
 		Cues:  []Cue{{Pattern: failed}},
 		Tests: oneLineTests(failed, nil),

@@ -6,7 +6,10 @@ func init() {
 		Name: "Bun",
 		Signs: []Sign{
 			summary(Test, `^ *\d+ tests? failed:$`),
-			cause(Dependency, `lockfile had changes, but lockfile is frozen|^error: No version matching "`),
+			cause(Dependency,
+				`lockfile had changes, but lockfile is frozen`,
+				`^error: No version matching "`,
+			),
 		},
 		Cues:  []Cue{{Pattern: failed}},
 		Tests: oneLineTests(failed, nil),

@@ -19,7 +19,11 @@ func init() {
 	register(Tool{
 		Name: "cargo test",
 		Signs: []Sign{
-			summary(Test, `^test result: FAILED\.|^error: (?:doc)?test failed, to rerun|^error: \d+ targets? failed`),
+			summary(Test,
+				`^test result: FAILED\.`,
+				`^error: (?:doc)?test failed, to rerun`,
+				`^error: \d+ targets? failed`,
+			),
 			cause(Test, `^thread '.*' .*has overflowed its stack`),
 			generic(`^\s*thread '.*' .*panicked at `),
 			noise("^\\s*note: run with `RUST_BACKTRACE="),

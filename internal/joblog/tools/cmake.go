@@ -4,13 +4,12 @@ func init() {
 	register(Tool{
 		Name: "CMake",
 		Signs: []Sign{
-			cause(
-				Dependency,
-				`^\s+Could NOT find \w|Could not find a package configuration file provided by|error: building \S+ failed with: BUILD_FAILED`,
-			),
-			cause(
-				Dependency,
-				`^\s+(?:A required package was|The following required packages were) not found|CMake [\d.]+ or higher is required`,
+			cause(Dependency,
+				`^\s+Could NOT find \w`,
+				`Could not find a package configuration file provided by`,
+				`error: building \S+ failed with: BUILD_FAILED`,
+				`^\s+(?:A required package was|The following required packages were) not found`,
+				`CMake [\d.]+ or higher is required`,
 			),
 			cause(Config, `^CMake Error: (?:The source directory|Could not create named generator|No such preset)`),
 			generic(`^CMake Error\b`),

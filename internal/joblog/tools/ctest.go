@@ -14,8 +14,13 @@ var (
 
 func init() {
 	register(Tool{
-		Name:     "CTest",
-		Signs:    []Sign{summary(Test, `^The following tests FAILED:|^Errors while running CTest`)},
+		Name: "CTest",
+		Signs: []Sign{
+			summary(Test,
+				`^The following tests FAILED:`,
+				`^Errors while running CTest`,
+			),
+		},
 		Commands: []Command{command(Test, `\bctest\b`)},
 		Cues: []Cue{
 			{Pattern: ctestResult},

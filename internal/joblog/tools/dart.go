@@ -5,9 +5,15 @@ func init() {
 	register(Tool{
 		Name: "Dart and Flutter",
 		Signs: []Sign{
-			summary(Test, `Some tests failed\.|\d+ tests? passed, \d+ failed`),
+			summary(Test,
+				`Some tests failed\.`,
+				`\d+ tests? passed, \d+ failed`,
+			),
 			cause(Lint, `^\s*(?:error|warning|info) (?:•|-) .*\.dart:\d+:\d+.* (?:•|-) \w+$`),
-			summary(Lint, `^\d+ issues? found\.|^Formatted \d+ files? \([1-9]\d* changed\)`),
+			summary(Lint,
+				`^\d+ issues? found\.`,
+				`^Formatted \d+ files? \([1-9]\d* changed\)`,
+			),
 			cause(Dependency, `version solving failed`),
 			diagnostic(`^\S+\.dart:\d+:\d+: Error: `),
 		},

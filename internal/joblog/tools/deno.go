@@ -6,7 +6,10 @@ func init() {
 		Name: "Deno",
 		Signs: []Sign{
 			summary(Test, `^error: Test failed$`),
-			cause(Lint, `^error: Found \d+ not formatted files?|^error\[[a-z]+(?:-[a-z]+)+\]: `),
+			cause(Lint,
+				`^error: Found \d+ not formatted files?`,
+				`^error\[[a-z]+(?:-[a-z]+)+\]: `,
+			),
 			cause(Build, `^(?:error: )?TS\d+ \[ERROR\]: `),
 		},
 		Cues:  []Cue{{Pattern: failed, After: 5}},

@@ -5,8 +5,12 @@ func init() {
 	register(Tool{
 		Name: "ESLint",
 		Signs: []Sign{
-			cause(Lint, `^\s+\d+:\d+  +error  +\S|^\s+\d+:\d+  +(?:✖|×)  \S|^\d+:\d+  Error: \S`),
-			cause(Lint, `ESLint found too many warnings`),
+			cause(Lint,
+				`^\s+\d+:\d+  +error  +\S`,
+				`^\s+\d+:\d+  +(?:✖|×)  \S`,
+				`^\d+:\d+  Error: \S`,
+				`ESLint found too many warnings`,
+			),
 			summary(Lint, `^✖ \d+ problems? \([1-9]`),
 			cause(Config, `ESLint couldn't find (?:an? |the )`),
 		},

@@ -6,8 +6,11 @@ func init() {
 		Name: "Elixir",
 		Signs: []Sign{
 			summary(Test, `\d+ tests?, [1-9]\d* fail`),
-			cause(Build, `^\*\* \((?:CompileError|SyntaxError)\)|^== Compilation error in file`),
-			cause(Build, `Compilation failed due to warnings while using`),
+			cause(Build,
+				`^\*\* \((?:CompileError|SyntaxError)\)`,
+				`^== Compilation error in file`,
+				`Compilation failed due to warnings while using`,
+			),
 			cause(Lint, `mix format failed due to --check-formatted`),
 		},
 		Commands: []Command{command(Lint, `\bcredo\b|dialyzer`)},

@@ -73,7 +73,8 @@ func (f *Finding) say(message []int) {
 const nowhere = -1
 
 // endsMessage matches a frame of a stack trace, or a line of quoted source.
-var endsMessage = pattern(`^\s*(?:at \S|❯ \S+:\d|# \S+:\d|>? *\d+ ?\||Stack [Tt]race:|stack backtrace:|note: run with)`)
+var endsMessage = pattern(`^\s*(?:at \S|❯ \S+:\d|# \S+:\d|>? *\d+ ?\||` +
+	`Stack [Tt]race:|stack backtrace:|note: run with)`)
 
 // messageAfter returns the first lines with text that closely follow a line. It stops at a stack trace, and at a line
 // that matches end.

@@ -4,20 +4,31 @@ package tools
 func init() {
 	register(Tool{
 		Signs: []Sign{
-			diagnostic(`^\s*(?:\[ERROR\] |ERROR: )?\S+\.\w+:\d+(?::\d+)?: (?:fatal )?error: `),
+			diagnostic(`^\s*(?:\[ERROR\] (?:Exit code: 1 - )?|ERROR: )?\S+\.\w+:\d+(?::\d+)?: (?:fatal )?error: `),
 			// rustc and Ruff put the place under the complaint.
-			Sign{Role: Diagnostic, Kind: Build, Pattern: pattern(`^\s*--> \S+:\d+:\d+$`), Above: true},
-			generic(`(?:^|[\s\]])(?:[Ee]rror|ERROR|[Ff]atal|FATAL|panic)(?::|\]|!)`),
-			generic(`^\s*\[?(?:ERROR|FATAL|FAIL|FAILED|error|Error)\b`),
-			generic(`^\s*(?:Caused by: |Uncaught )?[\w.$:]*(?:Error|Exception)(?: \[\w+\])?(?::|$)`),
-			generic(`^\s*(?:❌ |✖ |✗ |× [CFNP]|⨯ )`),
-			generic(`\b(?:[Ff]ailed to|[Uu]nable to|[Cc]ould not|[Cc]annot) \w`),
-			generic(`Segmentation fault|\(core dumped\)`),
-			noise(`^\s+at \S.*(?:\.java:|\.kt:|node:|\.js:|\.ts:|\.mjs:|\.cjs:|:line )\d`),
-			noise(`^Traceback \(most recent call last\)|^Node\.js v\d|^exit status \d+$`),
-			harmless(`^\s*(?:\[WARN(?:ING)?\]|WARN(?:ING)?\b|[Ww]arning:|npm (?:WARN|warn) )`),
-			harmless(`^(?:help|note): `),
-			harmless(`^\s*(?:✓ |✔ |√ |\(pass\) |--- PASS: |=== RUN |PASS )|\sPASSED\b| \.\.\. ok$`),
+			above(diagnostic(`^\s*--> \S+:\d+:\d+$`)),
+			generic(
+				`(?:^|[\s\]])(?:[Ee]rror|ERROR|[Ff]atal|FATAL|panic)(?::|\]|!)`,
+				`^\s*\[?(?:ERROR|FATAL|FAIL|FAILED|error|Error)\b`,
+				`^\s*(?:Caused by: |Uncaught )?[\w.$:]*(?:Error|Exception)(?: \[\w+\])?(?::|$)`,
+				`^\s*(?:❌ |✖ |✗ |× [CFNP]|⨯ )`,
+				`\b(?:[Ff]ailed to|[Uu]nable to|[Cc]ould not|[Cc]annot) \w`,
+				`Segmentation fault`,
+				`\(core dumped\)`,
+			),
+			noise(
+				`^\s+at \S.*(?:\.java:|\.kt:|node:|\.js:|\.ts:|\.mjs:|\.cjs:|:line )\d`,
+				`^Traceback \(most recent call last\)`,
+				`^Node\.js v\d`,
+				`^exit status \d+$`,
+			),
+			harmless(
+				`^\s*(?:\[WARN(?:ING)?\]|WARN(?:ING)?\b|[Ww]arning:|npm (?:WARN|warn) )`,
+				`^(?:help|note): `,
+				`^\s*(?:✓ |✔ |√ |\(pass\) |--- PASS: |=== RUN |PASS )`,
+				`\sPASSED\b`,
+				` \.\.\. ok$`,
+			),
 		},
 		Commands: []Command{
 			command(Lint, `(?i)lint|(?:^|[\s:/]|check.)(?:fmt|format(?:ting)?|style|audit)\b|spell`),

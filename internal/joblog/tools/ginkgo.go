@@ -5,7 +5,10 @@ func init() {
 	register(Tool{
 		Name: "Ginkgo",
 		Signs: []Sign{
-			summary(Test, `^FAIL! .*-- \d+ Passed|^Test Suite Failed$`),
+			summary(Test,
+				`^FAIL! .*-- \d+ Passed`,
+				`^Test Suite Failed$`,
+			),
 		},
 		Cues:  []Cue{{Pattern: failed}},
 		Tests: oneLineTests(failed, nil),

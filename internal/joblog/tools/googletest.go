@@ -10,8 +10,10 @@ var (
 
 func init() {
 	register(Tool{
-		Name:  "GoogleTest",
-		Signs: []Sign{summary(Test, `^ ?\d+ FAILED TESTS?$`)},
+		Name: "GoogleTest",
+		Signs: []Sign{
+			summary(Test, `^ ?\d+ FAILED TESTS?$`),
+		},
 		Cues:  []Cue{{Pattern: googleFailed}, {Pattern: googleFailure, After: 4}},
 		Tests: readGoogleTest,
 	})

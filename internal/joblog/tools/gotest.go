@@ -24,9 +24,22 @@ func init() {
 	register(Tool{
 		Name: "go test",
 		Signs: []Sign{
-			cause(Test, `^panic: test timed out after |^WARNING: DATA RACE`),
-			summary(Test, `^FAIL +\S+ +\d[\d.]*s$|^DONE \d.*, [1-9]\d* fai`),
-			noise(`^FAIL$|^FAIL .*\[(?:build|setup) failed\]$|\[no test files\]$|^ok   *\S+ +(?:\d|\(cached)`),
+			cause(Test,
+				`^panic: test timed out after `,
+			),
+			summary(Test,
+				`^FAIL +\S+ +\d[\d.]*s$`,
+				`^DONE \d.*, [1-9]\d* fai`,
+			),
+			noise(
+				`^FAIL$`,
+				`^FAIL .*\[(?:build|setup) failed\]$`,
+				`\[no test files\]$`,
+				`^ok   *\S+ +(?:\d|\(cached)`,
+			),
+			despiteWarning(cause(Test,
+				`^WARNING: DATA RACE`,
+			)),
 		},
 		Commands: []Command{command(Test, `\bgotestsum\b`)},
 		Cues: []Cue{

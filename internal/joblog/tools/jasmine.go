@@ -10,8 +10,10 @@ var (
 
 func init() {
 	register(Tool{
-		Name:  "Jasmine",
-		Signs: []Sign{summary(Test, `^\d+ specs?, [1-9]\d* fail`)},
+		Name: "Jasmine",
+		Signs: []Sign{
+			summary(Test, `^\d+ specs?, [1-9]\d* fail`),
+		},
 		Cues:  []Cue{{Pattern: jasmineMessage, Before: 1, After: 3}},
 		Tests: readJasmine,
 	})

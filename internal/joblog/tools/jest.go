@@ -22,10 +22,14 @@ func init() {
 		Name: "Jest",
 		Signs: []Sign{
 			summary(Test, `^\s*(?:Test Suites|Tests): +\d+ failed`),
-			Sign{Role: Cause, Kind: Test, Pattern: jestFile},
+			cause(Test, jestFile.String()),
 			cause(Lint, `^Jest: .*coverage threshold for .* not met`),
 			cause(Config, `^No tests found, exiting with code 1`),
-			noise(`^Ran all test suites|^Snapshots: +\d|^Test Suites: +\d`),
+			noise(
+				`^Ran all test suites`,
+				`^Snapshots: +\d`,
+				`^Test Suites: +\d`,
+			),
 		},
 		Commands: []Command{command(Test, `\bjest\b`)},
 		Cues:     []Cue{{Pattern: jestFile}, {Pattern: jestFailed, After: 8}},

@@ -5,7 +5,10 @@ func init() {
 	register(Tool{
 		Name: "Karma",
 		Signs: []Sign{
-			summary(Test, `^TOTAL: \d+ FAILED|Executed \d+ of \d+ \(\d+ FAILED\)`),
+			summary(Test,
+				`^TOTAL: \d+ FAILED`,
+				`Executed \d+ of \d+ \(\d+ FAILED\)`,
+			),
 		},
 		Cues:  []Cue{{Pattern: failed, After: 5}},
 		Tests: oneLineTests(failed, pattern(`^\S`)),

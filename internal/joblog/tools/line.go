@@ -23,10 +23,10 @@ var wrapperPrefix = pattern(`^(?:` + strings.Join([]string{
 	`\d+\.\d{2,3}`,       // buildx, repeating the stage that failed
 	`[\w.-]+[-_]\d+ +\|`, // Docker Compose
 	` +\[(?:junit|junitlauncher|javac|exec|java|testng)\]`, // Ant
-	`\[ant:\w+\]`,                   // Ant inside Gradle
-	`\d+:`,                          // ctest --verbose
-	`(?:➤ YN0000: )?\[[\w@/.-]+\]:`, // Yarn's workspaces
-	`\[\d\]`,                        // concurrently
+	`\[ant:\w+\]`,                      // Ant inside Gradle
+	`\d+:`,                             // ctest --verbose
+	`(?:➤ YN0000: \[|\[@)[\w@/.-]+\]:`, // Yarn's workspaces
+	`\[\d\]`,                           // concurrently
 	`(?:\.|[\w.-]+/[\w./-]+) (?:build|test|lint|type|check|e2e|cov|ci|post|pre|install)[\w:-]*:`, // pnpm --recursive
 	`@[\w.-]+/[\w.-]+(?::[\w:-]+)?:`,                               // Turborepo and Lerna, with a scoped package
 	`[a-z][\w.-]*:(?:build|test|lint|typecheck|check|e2e)[\w:-]*:`, // Turborepo

@@ -7,13 +7,18 @@ func init() {
 		Signs: []Sign{
 			cause(Config, `\*\*\* No (?:rule to make target|targets specified)`),
 			clue(Config, `^g?make(?:\[\d+\])?: \S+: (?:No such file or directory|Command not found)`),
-			noise(`make(?:\[\d+\])?: (?:\*\*\* |Leaving directory|Entering directory)`),
-			noise("^error: Recipe `.*` failed|^task: Failed to run task|^rake aborted!|^\\(See full trace by running"),
 			noise(
-				`^\s*(?:ERROR +run failed|Tasks: +\d+ successful|Failed: +\S+#|Failed tasks:|Hint: run the command with)`,
-			),
-			noise(
-				`NX +(?:Running|Ran) target|ERROR: command finished with error|^lerna ERR! |command \(.*\) .* exited \(\d+\)`,
+				`make(?:\[\d+\])?: (?:\*\*\* |Leaving directory|Entering directory)`,
+				"^error: Recipe `.*` failed",
+				`^task: Failed to run task`,
+				`^rake aborted!`,
+				`^\(See full trace by running`,
+				`^\s*(?:ERROR +run failed|Tasks: +\d+ successful|Failed: +\S+#)`,
+				`^\s*(?:Failed tasks:|Hint: run the command with)`,
+				`NX +(?:Running|Ran) target`,
+				`ERROR: command finished with error`,
+				`^lerna ERR! `,
+				`command \(.*\) .* exited \(\d+\)`,
 			),
 		},
 		Invocations: []*Pattern{

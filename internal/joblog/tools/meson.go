@@ -6,7 +6,10 @@ func init() {
 		Name: "Meson",
 		Signs: []Sign{
 			summary(Test, `^Summary of Failures:$`),
-			cause(Dependency, `ERROR: (?:Dependency|Program) .* not found|ERROR: Dependency lookup for `),
+			cause(Dependency,
+				`ERROR: (?:Dependency|Program) .* not found`,
+				`ERROR: Dependency lookup for `,
+			),
 			clue(Build, `meson\.build:\d+:\d+: ERROR: `),
 		},
 		Cues:  []Cue{{Pattern: failed}},

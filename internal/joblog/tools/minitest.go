@@ -12,8 +12,10 @@ var (
 // Ruby's Minitest and test-unit.
 func init() {
 	register(Tool{
-		Name:  "Minitest",
-		Signs: []Sign{summary(Test, `^\d+ (?:runs|tests), \d+ assertions, (?:[1-9]\d* failures|0 failures, [1-9])`)},
+		Name: "Minitest",
+		Signs: []Sign{
+			summary(Test, `^\d+ (?:runs|tests), \d+ assertions, (?:[1-9]\d* failures|0 failures, [1-9])`),
+		},
 		Cues:  []Cue{{Pattern: minitestName, Before: 1, After: 4}, {Pattern: testUnitFailed, After: 3}},
 		Tests: readMinitest,
 	})

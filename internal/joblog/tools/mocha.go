@@ -15,8 +15,14 @@ var (
 // Cypress and Hardhat print Mocha's report.
 func init() {
 	register(Tool{
-		Name:     "Mocha",
-		Signs:    []Sign{summary(Test, `^\s+\d+ failing$|✖ +\d+ of \d+ failed \(|^Cypress tests: \d+ failed`)},
+		Name: "Mocha",
+		Signs: []Sign{
+			summary(Test,
+				`^\s+\d+ failing$`,
+				`✖ +\d+ of \d+ failed \(`,
+				`^Cypress tests: \d+ failed`,
+			),
+		},
 		Commands: []Command{command(Test, `\bmocha\b|\bcypress\b`)},
 		Cues:     []Cue{{Pattern: mochaFailing, After: report}},
 		Tests:    readMocha,

@@ -10,8 +10,10 @@ var (
 
 func init() {
 	register(Tool{
-		Name:     "nextest",
-		Signs:    []Sign{summary(Test, `^error: test run failed$`)},
+		Name: "nextest",
+		Signs: []Sign{
+			summary(Test, `^error: test run failed$`),
+		},
 		Commands: []Command{command(Test, `\bnextest\b`)},
 		Cues:     []Cue{{Pattern: nextestResult}, {Pattern: nextestFlaky}},
 		Tests:    readNextest,

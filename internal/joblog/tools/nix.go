@@ -5,7 +5,7 @@ func init() {
 		Name: "Nix",
 		Signs: []Sign{
 			cause(Dependency, `hash mismatch in fixed-output derivation`),
-			summary(Build, `^error: (?:builder for '.*' failed|Cannot build '|\d+ dependencies of derivation)`),
+			clue(Build, `^error: (?:builder for '.*' failed|Cannot build '|\d+ dependencies of derivation)`),
 		},
 	})
 }

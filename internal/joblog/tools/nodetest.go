@@ -10,8 +10,10 @@ var (
 
 func init() {
 	register(Tool{
-		Name:  "node:test",
-		Signs: []Sign{summary(Test, `^(?:ℹ|#) fail +[1-9]`)},
+		Name: "node:test",
+		Signs: []Sign{
+			summary(Test, `^(?:ℹ|#) fail +[1-9]`),
+		},
 		Cues:  []Cue{{Pattern: nodeFailing, After: report}},
 		Tests: readNodeTests,
 	})

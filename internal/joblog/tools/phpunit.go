@@ -18,8 +18,13 @@ var (
 
 func init() {
 	register(Tool{
-		Name:     "PHPUnit",
-		Signs:    []Sign{summary(Test, `^(?:FAILURES|ERRORS)!$|^Tests: \d+, Assertions: \d+, (?:Errors|Failures): `)},
+		Name: "PHPUnit",
+		Signs: []Sign{
+			summary(Test,
+				`^(?:FAILURES|ERRORS)!$`,
+				`^Tests: \d+, Assertions: \d+, (?:Errors|Failures): `,
+			),
+		},
 		Commands: []Command{command(Test, `phpunit|\bpest\b`)},
 		Cues:     []Cue{{Pattern: phpunitList, After: report}, {Pattern: pestFailed, After: 4}},
 		Tests:    readPHPUnit,

@@ -20,7 +20,10 @@ func init() {
 		Name: "Playwright",
 		Signs: []Sign{
 			summary(Test, `^\s+\d+ failed$`),
-			cause(Config, `Error: No tests found|Process from config\.webServer was not able to start`),
+			cause(Config,
+				`Error: No tests found`,
+				`Process from config\.webServer was not able to start`,
+			),
 			cause(Test, `Timed out waiting \d+ms from config\.webServer`),
 		},
 		Commands: []Command{command(Test, `\bplaywright test\b`)},

@@ -5,17 +5,15 @@ func init() {
 	register(Tool{
 		Name: "Ruby",
 		Signs: []Sign{
-			cause(
-				Dependency,
-				`Bundler could not find compatible versions|Could not find (?:compatible versions|gem ')|requires [Rr]uby version`,
-			),
-			cause(
-				Dependency,
-				`An error occurred while installing \S+ |Your bundle only supports platforms|Your Ruby version is .* but`,
-			),
-			cause(
-				Dependency,
-				`(?:because|but) .*frozen mode is set|Could not find .* in (?:any of the sources|locally installed gems)`,
+			cause(Dependency,
+				`Bundler could not find compatible versions`,
+				`Could not find (?:compatible versions|gem ')`,
+				`requires [Rr]uby version`,
+				`An error occurred while installing \S+ `,
+				`Your bundle only supports platforms`,
+				`Your Ruby version is .* but`,
+				`(?:because|but) .*frozen mode is set`,
+				`Could not find .* in (?:any of the sources|locally installed gems)`,
 			),
 			clue(Dependency, `cannot load such file -- `),
 			cause(Lint, `^\S+:\d+:\d+: [CWEF]: (?:\[Correctable\] )?[A-Z]\w+/\w`),

@@ -26,9 +26,15 @@ func init() {
 	register(Tool{
 		Name: "Surefire",
 		Signs: []Sign{
-			summary(Test, `Failed to execute goal \S+(?:surefire|failsafe)\S+ |\[ERROR\] There are test failures`),
-			summary(Test, `^\[ERROR\] Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$`),
-			cause(Test, `The forked VM terminated without properly saying goodbye|There was a timeout in the fork`),
+			summary(Test,
+				`Failed to execute goal \S+(?:surefire|failsafe)\S+ `,
+				`\[ERROR\] There are test failures`,
+				`^\[ERROR\] Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$`,
+			),
+			cause(Test,
+				`The forked VM terminated without properly saying goodbye`,
+				`There was a timeout in the fork`,
+			),
 		},
 		Cues: []Cue{
 			{Pattern: surefireClass},

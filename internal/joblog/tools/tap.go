@@ -18,8 +18,10 @@ var (
 // The Test Anything Protocol, as node:test, Bats, tape and others print it.
 func init() {
 	register(Tool{
-		Name:     "TAP",
-		Signs:    []Sign{summary(Test, `^Result: FAIL$`)},
+		Name: "TAP",
+		Signs: []Sign{
+			summary(Test, `^Result: FAIL$`),
+		},
 		Commands: []Command{command(Test, `\bbats\b`)},
 		Cues:     []Cue{{Pattern: tapFailed, After: 12}},
 		Tests:    readTAP,

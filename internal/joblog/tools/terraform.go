@@ -5,8 +5,7 @@ func init() {
 		Name: "Terraform",
 		Signs: []Sign{
 			cause(Build, `^│ Error: (?:Unsupported|Invalid|Missing required|Reference to undeclared|Duplicate) `),
-			cause(
-				Dependency,
+			cause(Dependency,
 				`Error: (?:Failed to query available provider packages|Inconsistent dependency lock file)`,
 			),
 			generic(`^│ Error: `),

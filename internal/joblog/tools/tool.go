@@ -2,6 +2,8 @@
 // adding a tool touches nothing else. docs/failures.md says how.
 package tools
 
+import "almanac/internal/collect"
+
 // Kind is what sort of failure a job had. Package joblog describes each.
 type Kind string
 
@@ -65,11 +67,14 @@ const (
 
 // Sign is a line that a tool prints.
 type Sign struct {
-	Role    Role
-	Kind    Kind
-	Pattern *Pattern
+	Role Role
+	Kind Kind
+	// Patterns are its wordings. Each must require at least literal.MinLength bytes of fixed text.
+	Patterns []*Pattern
 	// Above makes the line before the matching one the sign.
 	Above bool
+	// DespiteWarning makes it count even on a line that is Harmless.
+	DespiteWarning bool
 }
 
 // Command says what kind of failure a command has, when its output does not say.
@@ -94,32 +99,32 @@ func register(tool Tool) { registered = append(registered, &tool) }
 // All lists the tools, in the order of their files' names.
 func All() []*Tool { return registered }
 
-func cause(kind Kind, expression string) Sign {
-	return Sign{Role: Cause, Kind: kind, Pattern: pattern(expression)}
+func sign(role Role, kind Kind, expressions []string) Sign {
+	return Sign{Role: role, Kind: kind, Patterns: collect.Map(expressions, pattern)}
 }
 
-func summary(kind Kind, expression string) Sign {
-	return Sign{Role: Summary, Kind: kind, Pattern: pattern(expression)}
+func cause(kind Kind, expressions ...string) Sign { return sign(Cause, kind, expressions) }
+
+func summary(kind Kind, expressions ...string) Sign { return sign(Summary, kind, expressions) }
+
+func clue(kind Kind, expressions ...string) Sign { return sign(Clue, kind, expressions) }
+
+func diagnostic(expressions ...string) Sign { return sign(Diagnostic, Build, expressions) }
+
+func generic(expressions ...string) Sign { return sign(Generic, Other, expressions) }
+
+func noise(expressions ...string) Sign { return sign(Noise, Other, expressions) }
+
+func harmless(expressions ...string) Sign { return sign(Harmless, Other, expressions) }
+
+func above(s Sign) Sign {
+	s.Above = true
+	return s
 }
 
-func clue(kind Kind, expression string) Sign {
-	return Sign{Role: Clue, Kind: kind, Pattern: pattern(expression)}
-}
-
-func diagnostic(expression string) Sign {
-	return Sign{Role: Diagnostic, Kind: Build, Pattern: pattern(expression)}
-}
-
-func generic(expression string) Sign {
-	return Sign{Role: Generic, Kind: Other, Pattern: pattern(expression)}
-}
-
-func noise(expression string) Sign {
-	return Sign{Role: Noise, Kind: Other, Pattern: pattern(expression)}
-}
-
-func harmless(expression string) Sign {
-	return Sign{Role: Harmless, Kind: Other, Pattern: pattern(expression)}
+func despiteWarning(s Sign) Sign {
+	s.DespiteWarning = true
+	return s
 }
 
 func command(kind Kind, expression string) Command {

@@ -12,7 +12,7 @@ func TestEveryPatternCompilesAndHasALiteral(t *testing.T) {
 	for _, tool := range All() {
 		var patterns []*Pattern
 		for _, sign := range tool.Signs {
-			patterns = append(patterns, sign.Pattern)
+			patterns = append(patterns, sign.Patterns...)
 		}
 		for _, cue := range tool.Cues {
 			patterns = append(patterns, cue.Pattern)

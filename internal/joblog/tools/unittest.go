@@ -15,8 +15,10 @@ var (
 
 func init() {
 	register(Tool{
-		Name:     "unittest",
-		Signs:    []Sign{summary(Test, `^FAILED \((?:id=\d+, )?(?:failures|errors|unexpected successes)=\d`)},
+		Name: "unittest",
+		Signs: []Sign{
+			summary(Test, `^FAILED \((?:id=\d+, )?(?:failures|errors|unexpected successes)=\d`),
+		},
 		Commands: []Command{command(Test, `\bunittest\b|\bstestr\b`)},
 		Cues:     []Cue{{Pattern: unittestFailed, After: 200}},
 		Tests:    readUnittest,

@@ -13,7 +13,10 @@ func init() {
 	register(Tool{
 		Name: "Vitest",
 		Signs: []Sign{
-			summary(Test, `^\s*(?:Test Files|Tests)  +\d+ failed|^Vitest caught \d+ unhandled error`),
+			summary(Test,
+				`^\s*(?:Test Files|Tests)  +\d+ failed`,
+				`^Vitest caught \d+ unhandled error`,
+			),
 			cause(Lint, `^ERROR: Coverage for \w+ \(.*\) does not meet`),
 			cause(Config, `^No test files found, exiting with code 1`),
 			noise(`^\s*(?:Start at  |Duration  )\d`),
