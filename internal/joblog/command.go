@@ -48,6 +48,9 @@ func mainCommand(script []string) string {
 // the step's name the least.
 func (r *reading) suggest(name string) {
 	for _, i := range slices.Backward(tail(r)) {
+		if r.matches[i].Role != tools.Noise {
+			continue
+		}
 		if kind := invokedKind(r.lines[i].Text); kind != Other {
 			r.suggested = kind
 			r.grounds = append(r.grounds, i)

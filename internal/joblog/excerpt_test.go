@@ -69,11 +69,15 @@ func TestManyFailedTestsAreKeptOrSaidToBeCut(t *testing.T) {
 	for count, wantCut := range map[int]bool{1: false, 100: false, 1000: true, 80_000: true} {
 		var lines []string
 		for range count {
-			lines = append(lines, fmt.Sprintf("FAILED tests/test_cart.py::test_total[%x] - assert 4 == 5", random.Uint64()))
+			lines = append(
+				lines,
+				fmt.Sprintf("FAILED tests/test_cart.py::test_total[%x] - assert 4 == 5", random.Uint64()),
+			)
 		}
 		excerpt := excerptOf(t, jobLog(step("pytest", append(lines, exited)...)))
 		e := joblog.Explain(joblog.Job{Excerpt: excerpt}, nil)
-		if e.Kind != joblog.Test || e.Cut != wantCut || e.Cut != (len(e.Failed) < count) || len(e.Failed) < min(count, 100) {
+		if e.Kind != joblog.Test || e.Cut != wantCut || e.Cut != (len(e.Failed) < count) ||
+			len(e.Failed) < min(count, 100) {
 			t.Errorf("%d tests: kind %s, %d tests, cut: %v", count, e.Kind, len(e.Failed), e.Cut)
 		}
 		if size := len(compressor.EncodeAll([]byte(excerpt), nil)); size >= stored {

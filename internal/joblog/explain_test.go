@@ -66,7 +66,10 @@ func TestExplain(t *testing.T) {
 			name: "the annotated time limit", log: stopped,
 			job: joblog.Job{Annotations: []string{tooLong, cancelled}}, kind: joblog.Timeout, headline: tooLong,
 		},
-		{name: "a known timeout", log: stopped, job: joblog.Job{TimedOut: true}, kind: joblog.Timeout, headline: cancelled},
+		{
+			name: "a known timeout", log: stopped,
+			job: joblog.Job{TimedOut: true}, kind: joblog.Timeout, headline: cancelled,
+		},
 		{name: "a known timeout with no log", job: joblog.Job{TimedOut: true}, kind: joblog.Timeout},
 		{name: "cancelled on the minute", log: at("10:30:12", stopped), kind: joblog.Timeout, headline: cancelled},
 		{name: "cancelled at an odd time", log: at("10:31:40", stopped), kind: joblog.Other, headline: cancelled},
@@ -74,7 +77,7 @@ func TestExplain(t *testing.T) {
 			name: "annotations outweigh the clock", log: at("10:30:12", stopped),
 			job: joblog.Job{Annotations: []string{cancelled}}, kind: joblog.Other, headline: cancelled,
 		},
-		{name: "the first of two failed steps", log: twoFailures, kind: joblog.Test, headline: failedTest, failedTests: 1},
+		{name: "two failed steps", log: twoFailures, kind: joblog.Test, headline: failedTest, failedTests: 1},
 		{
 			name: "the step that failed at the given time", log: twoFailures,
 			job: joblog.Job{FailedAt: tenOClock + 121_000}, kind: joblog.Build, headline: noCompile,
@@ -182,7 +185,7 @@ func TestKey(t *testing.T) {
 		{kind: joblog.Build, a: noCompile, b: "cart/total.go:71:2: undefined: ledger", same: true},
 		{kind: joblog.Build, a: noCompile, b: "cart/total.go:8:9: undefined: ledger2"},
 		{kind: joblog.Build, a: "a.ts(1,2): error TS2322: no", b: "a.ts(1,2): error TS2345: no"},
-		{kind: joblog.Build, a: `D:\a\shop\shop\a.c:1: error: no`, b: "/home/runner/work/shop/shop/a.c:2: error: no", same: true},
+		{kind: joblog.Build, a: `D:\a\x\x\a.c:1: no`, b: "/home/runner/work/x/x/a.c:2: no", same: true},
 		{kind: joblog.Test, a: "--- FAIL: TestTotal (0.01s)", b: "--- FAIL: TestTotal (12.50s)", same: true},
 		{kind: joblog.Test, a: "cannot open /tmp/a1b2/x", b: "cannot open /tmp/zz9/x", same: true},
 		{
@@ -197,7 +200,7 @@ func TestKey(t *testing.T) {
 		},
 		{
 			kind: joblog.Runner, same: true,
-			a: "The self-hosted runner: box-a lost communication", b: "The self-hosted runner: box-b lost communication",
+			a: "The self-hosted runner: a lost communication", b: "The self-hosted runner: b lost communication",
 		},
 	} {
 		a, b := joblog.Key(c.kind, c.a), joblog.Key(c.kind, c.b)

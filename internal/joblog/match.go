@@ -29,7 +29,7 @@ var cueIndex = sync.OnceValue(func() *cueSet {
 			add(cue, cue.Pattern.Literals())
 		}
 		for _, sign := range tool.Signs {
-			if sign.Role != tools.Cause && sign.Role != tools.Summary && sign.Role != tools.Diagnostic {
+			if !sign.Role.Decides() {
 				continue
 			}
 			for _, p := range sign.Patterns {

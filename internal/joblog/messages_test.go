@@ -22,7 +22,11 @@ func TestMessagesOfToolsThatWereNotRun(t *testing.T) {
 			if !strings.HasPrefix(lines[len(lines)-1], "##[error]") {
 				lines = append(lines, exited)
 			}
-			e := explainLog(t, jobLog(step(command, lines...)))
+			failed := step(command, lines...)
+			if strings.HasPrefix(command, "actions/") {
+				failed = "##[group]Run " + command + "\n##[endgroup]\n" + output
+			}
+			e := explainLog(t, jobLog(failed))
 			got := string(e.Kind) + ": " + e.Headline + "\n"
 			for _, test := range e.Failed {
 				got += "failed " + string(test.ID) + "\n"

@@ -317,10 +317,7 @@ func (r *reading) firstLike(at int) int {
 	return first
 }
 
-func (r *reading) isVerdict(i int) bool {
-	role := r.matches[i].Role
-	return role == tools.Cause || role == tools.Summary || role == tools.Diagnostic
-}
+func (r *reading) isVerdict(i int) bool { return r.matches[i].Role.Decides() }
 
 func (r *reading) isVague(i int) bool {
 	m := r.matches[i]

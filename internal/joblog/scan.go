@@ -103,7 +103,18 @@ func (s *scanner) takeLines(fresh int) {
 		s.buffer = append(s.buffer[:fresh], s.buffer[fresh+length:]...)
 		s.discarding = false
 	}
+	// Where the next of the runner's marks and the next post step might be. Output before both needs no look.
+	mark, post := nowhere, nowhere
 	for {
+		if s.place == inOutput && s.log.started != "" {
+			if mark < s.next {
+				mark = nextText(s.buffer, s.next, "##[")
+			}
+			if post < s.next {
+				post = nextText(s.buffer, s.next, "job cleanup.")
+			}
+			s.next += bytes.LastIndexByte(s.buffer[s.next:min(mark, post)], '\n') + 1
+		}
 		length := bytes.IndexByte(s.buffer[s.next:], '\n')
 		if length < 0 {
 			break
@@ -111,6 +122,14 @@ func (s *scanner) takeLines(fresh int) {
 		s.takeLine(s.next + length + 1)
 	}
 	s.discarding = len(s.buffer)-s.next > longestRawLine
+}
+
+// nextText returns where text next occurs from start on, or else the length of buffer.
+func nextText(buffer []byte, start int, text string) int {
+	if distance := bytes.Index(buffer[start:], []byte(text)); distance >= 0 {
+		return start + distance
+	}
+	return len(buffer)
 }
 
 // takeLine handles the line from s.next to end.

@@ -7,16 +7,18 @@ import (
 )
 
 // MinLength is the length, in bytes, of the shortest string that an Index can look for.
-const MinLength = shortWindow
+const MinLength = shortWindow + shortStride - 1
 
-// A short string is found by a window of 4 bytes, tried at every position. A long one is found by a window of 8 bytes,
-// tried at every fourth position, so it is entered under four windows that follow each other.
+// A short string is found by a window of 4 bytes, tried at every second position, so it is entered under two windows
+// that follow each other. A long one is found by a window of 8 bytes, tried at every fourth, and is entered under four.
 const (
 	shortWindow = 4
+	shortStride = 2
 	longWindow  = 8
 	longStride  = 4
 	longLength  = longWindow + longStride - 1
-	hashBits    = 15
+	hashBits    = 17
+	buckets     = 1 << 13
 )
 
 // Index finds which of many strings a text holds. The zero Index is empty. Once filled, it is safe for concurrent use.
@@ -27,10 +29,10 @@ type Index struct {
 }
 
 type table struct {
-	// used is a filter, small enough for the processor's cache. Each window sets one bit of the byte at its hash.
+	// used has a 1 at the hash of each window. Few of its bytes are, so that few other windows pass for one.
 	used [1 << hashBits]uint8
-	// latest holds, for each hash, the position in entries of the last one that was added, counted from 1.
-	latest  [1 << hashBits]int32
+	// latest holds, for each bucket, the position in entries of the last one that was added, counted from 1.
+	latest  [buckets]int32
 	entries []entry
 }
 
@@ -39,7 +41,7 @@ type entry struct {
 	// offset is where in text the window starts.
 	offset int
 	id     int
-	// earlier is the position of the entry before it with the same hash, counted from 1.
+	// earlier is the position of the entry before it in its bucket, counted from 1.
 	earlier int32
 }
 
@@ -52,12 +54,14 @@ func (x *Index) Add(id int, texts []string) {
 	}
 	for _, text := range texts {
 		if len(text) < longLength {
-			offset := rarest(text, shortWindow)
-			window := binary.LittleEndian.Uint32([]byte(text[offset:]))
-			x.short.add(uint64(window), entry{text: text, offset: offset, id: id})
+			first := rarest(text, shortWindow, shortStride)
+			for offset := first; offset < first+shortStride; offset++ {
+				window := binary.LittleEndian.Uint32([]byte(text[offset:]))
+				x.short.add(uint64(window), entry{text: text, offset: offset, id: id})
+			}
 			continue
 		}
-		first := rarest(text, longLength)
+		first := rarest(text, longWindow, longStride)
 		for offset := first; offset < first+longStride; offset++ {
 			window := binary.LittleEndian.Uint64([]byte(text[offset:]))
 			x.long.add(window, entry{text: text, offset: offset, id: id})
@@ -74,7 +78,9 @@ func (x *Index) Find(ids []int, text []byte) []int {
 		if at+longWindow > len(text) {
 			break
 		}
-		ids = x.long.confirm(ids, text, at, binary.LittleEndian.Uint64(text[at:]))
+		if window := binary.LittleEndian.Uint64(text[at:]); x.long.filter(window) != 0 {
+			ids = x.long.confirm(ids, text, at, window)
+		}
 		ids = x.findShort(ids, text, at, at+longStride)
 		at += longStride
 	}
@@ -85,11 +91,9 @@ func (x *Index) Find(ids []int, text []byte) []int {
 func (x *Index) nextCandidate(text []byte, at int) int {
 	for ; at+longWindow <= len(text); at += longStride {
 		window := binary.LittleEndian.Uint64(text[at : at+longWindow])
-		short := x.short.used[hash(uint64(uint32(window)))] |
-			x.short.used[hash(uint64(uint32(window>>8)))] |
-			x.short.used[hash(uint64(uint32(window>>16)))] |
-			x.short.used[hash(uint64(uint32(window>>24)))]
-		if short|x.long.used[hash(window)]&bit(window) != 0 {
+		first := uint64(uint32(window))
+		second := uint64(uint32(window >> (8 * shortStride)))
+		if x.long.filter(window)|x.short.filter(first)|x.short.filter(second) != 0 {
 			break
 		}
 	}
@@ -97,9 +101,9 @@ func (x *Index) nextCandidate(text []byte, at int) int {
 }
 
 func (x *Index) findShort(ids []int, text []byte, from, to int) []int {
-	for at := from; at < to; at++ {
+	for at := from; at < to; at += shortStride {
 		window := uint64(binary.LittleEndian.Uint32(text[at:]))
-		if x.short.used[hash(window)]&bit(window) != 0 {
+		if x.short.filter(window) != 0 {
 			ids = x.short.confirm(ids, text, at, window)
 		}
 	}
@@ -107,16 +111,19 @@ func (x *Index) findShort(ids []int, text []byte, from, to int) []int {
 }
 
 func (t *table) add(window uint64, e entry) {
-	slot := hash(window)
+	t.used[hash(window)] = 1
+	slot := hash(window) % buckets
 	e.earlier = t.latest[slot]
 	t.entries = append(t.entries, e)
 	t.latest[slot] = int32(len(t.entries))
-	t.used[slot] |= bit(window)
 }
+
+// filter is 0 if no string has this window.
+func (t *table) filter(window uint64) uint8 { return t.used[hash(window)] }
 
 // confirm appends the ids of the strings that really stand around the window at this position.
 func (t *table) confirm(ids []int, text []byte, at int, window uint64) []int {
-	for next := t.latest[hash(window)]; next != 0; {
+	for next := t.latest[hash(window)%buckets]; next != 0; {
 		e := &t.entries[next-1]
 		next = e.earlier
 		start := at - e.offset
@@ -133,29 +140,28 @@ const goldenRatio = 0x9e3779b97f4a7c15
 
 func hash(window uint64) uint64 { return window * goldenRatio >> (64 - hashBits) }
 
-// bit picks a bit of a byte by the three bits below the hash.
-func bit(window uint64) uint8 { return 1 << (window * goldenRatio >> (64 - hashBits - 3) & 7) }
-
 // commonText holds what the logs of tests are full of, even when all is well.
 const commonText = " errors _error_ failures failed PASSED Tests tests/test_.py::test warning: [INFO] Running"
 
-// rarest returns where the stretch of this length starts that logs are least likely to hold: one that is not in
-// commonText, and has many capitals and signs.
-func rarest(text string, length int) int {
+// rarest returns where in text the first of count windows should start, so that logs are least likely to hold them:
+// they are not in commonText, and have many capitals and signs.
+func rarest(text string, window, count int) int {
 	best := 0
 	bestScore := 0
-	for start := 0; start+length <= len(text); start++ {
+	for first := 0; first+count-1+window <= len(text); first++ {
 		score := 0
-		for _, b := range []byte(text[start : start+length]) {
+		for _, b := range []byte(text[first : first+count-1+window]) {
 			if b != ' ' && (b < 'a' || b > 'z') {
 				score++
 			}
 		}
-		if !strings.Contains(commonText, text[start:start+length]) {
-			score += length + 1
+		for start := first; start < first+count; start++ {
+			if window == longWindow || !strings.Contains(commonText, text[start:start+window]) {
+				score += window
+			}
 		}
 		if score > bestScore {
-			best = start
+			best = first
 			bestScore = score
 		}
 	}

@@ -55,7 +55,8 @@ func TestNoMatchIsRuledOut(t *testing.T) {
 			if !compiled.MatchString(text) {
 				continue
 			}
-			if required != nil && !slices.ContainsFunc(required, func(s string) bool { return strings.Contains(text, s) }) {
+			if required != nil &&
+				!slices.ContainsFunc(required, func(s string) bool { return strings.Contains(text, s) }) {
 				t.Fatalf("%s matches %q, which has none of %q", expression, text, required)
 			}
 			if flush && strings.HasPrefix(text, " ") {
@@ -74,7 +75,13 @@ func TestTheIndexAgreesWithAPlainSearch(t *testing.T) {
 		index.Add(id, needles[id:])
 	}
 	for range 3000 {
-		text := randomText(random, random.IntN(9)) + needles[random.IntN(len(needles))] + randomText(random, random.IntN(9))
+		text := randomText(
+			random,
+			random.IntN(9),
+		) + needles[random.IntN(len(needles))] + randomText(
+			random,
+			random.IntN(9),
+		)
 		var want []int
 		for id, needle := range needles {
 			if strings.Contains(text, needle) {

@@ -18,7 +18,7 @@ func init() {
 			diagnostic(`^\S+\.dart:\d+:\d+: Error: `),
 		},
 		Commands: []Command{command(Lint, `(?:dart|flutter) analyze`)},
-		Cues:     []Cue{{Pattern: failed, After: 5}},
+		Cues:     []Cue{{Pattern: pattern(`^\s*To run this test again: `), Before: 60}},
 		Tests:    oneLineTests(failed, pattern(`^\S`)),
 	})
 }

@@ -7,9 +7,9 @@ import (
 )
 
 var (
-	// The first is VSTest's, which until .NET 5 began with an X, and the second Microsoft.Testing.Platform's.
+	// The first is VSTest's, and the second Microsoft.Testing.Platform's.
 	dotnetFailed = pattern(
-		`^\s*(?:(?:Failed|  X) (\S.*) \[(?:< )?\d[\d. hms]*\]|failed (\S.*) \((?:\d+[hms] )*\d+m?s\))$`,
+		`^\s*(?:Failed (\S.*) \[(?:< )?\d[\d. hms]*\]|failed (\S.*) \((?:\d+[hms] )*\d+m?s\))$`,
 	)
 	dotnetEnd = pattern(`^\s*(?:Failed|Passed|Skipped|failed)[ !]`)
 )

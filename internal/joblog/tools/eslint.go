@@ -7,7 +7,7 @@ func init() {
 		Signs: []Sign{
 			cause(Lint,
 				`^\s+\d+:\d+  +error  +\S`,
-				`^\s+\d+:\d+  +(?:✖|×)  \S`,
+				`^\s+\d+:\d+ +(?: ✖| ×)  \S`,
 				`^\d+:\d+  Error: \S`,
 				`ESLint found too many warnings`,
 			),

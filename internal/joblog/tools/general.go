@@ -6,7 +6,7 @@ func init() {
 		Signs: []Sign{
 			diagnostic(`^\s*(?:\[ERROR\] (?:Exit code: 1 - )?|ERROR: )?\S+\.\w+:\d+(?::\d+)?: (?:fatal )?error: `),
 			// rustc and Ruff put the place under the complaint.
-			above(diagnostic(`^\s*--> \S+:\d+:\d+$`)),
+			above(diagnostic(`^\s* --> \S+:\d+:\d+$`)),
 			generic(
 				`(?:^|[\s\]])(?:[Ee]rror|ERROR|[Ff]atal|FATAL|panic)(?::|\]|!)`,
 				`^\s*\[?(?:ERROR|FATAL|FAIL|FAILED|error|Error)\b`,

@@ -4,9 +4,9 @@ func init() {
 	register(Tool{
 		Name: "go",
 		Signs: []Sign{
-			diagnostic(`^(?:vet: |Error: )?\S+\.go:\d+:\d+: `),
+			diagnostic(`^(?:vet: |Error: )?\S+\.go:[1-9]\d*:\d+: `),
 			cause(Lint,
-				`^\S+\.go:\d+(?::\d+)?: .* \((?:[a-su-z][a-z0-9_]+|t[a-x][a-z]+|(?:SA?|ST|U|QF)\d{4})\)$`,
+				`^\S+\.go:[1-9]\d*(?::\d+)?: .* \((?:[a-su-z][a-z0-9_]+|t[a-x][a-z]+|(?:SA?|ST|U|QF)\d{4})\)$`,
 				`^Vulnerability #\d+: GO-`,
 				`^Your code is affected by \d+ vulnerabilit`,
 			),

@@ -5,7 +5,7 @@ import "almanac/internal/testid"
 var (
 	gradleFailed = pattern(`^(?:Gradle (?:suite|[Tt]est).*? > )*([^\s>].*?) > (.+?) ?FAILED(?: \(.*\))?$`)
 	// The plugin test-logger prints a class, and then its tests with a word or a sign.
-	testLoggerFailed = pattern(`^  +(?:Test (.+) FAILED|✘ (\w+\(.*?\)))(?: \([\d.]+m?s\))?$`)
+	testLoggerFailed = pattern(`^ +(?: Test (.+) FAILED| ✘ (\w+\(.*?\)))(?: \([\d.]+m?s\))?$`)
 	testLoggerClass  = pattern(`^(?:[a-z]\w*\.)+[A-Z][\w$]*$`)
 	testLoggerEnd    = pattern(`^\S|^  +(?:Test |✔ |✘ )`)
 	gradleEnd        = pattern(`^\S`)

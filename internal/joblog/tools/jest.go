@@ -8,7 +8,7 @@ import (
 
 var (
 	jestFile   = pattern(`^\s*FAIL +(?:.*? )??(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$`)
-	jestFailed = pattern(`^\s+● (\S.*)$`)
+	jestFailed = pattern(`^\s* ● (\S.*)$`)
 	jestEnd    = pattern(`^\s*(?:● |FAIL |PASS |Test Suites: )`)
 	// Jest's other remarks have the same bullet as its failures.
 	jestRemark = pattern(

@@ -50,7 +50,6 @@ func init() {
 			{Pattern: pytestSummary},
 			{Pattern: pytestVerbose},
 			{Pattern: pytestWorker},
-			{Pattern: pattern(`^E   `), Before: 1, After: 4},
 		},
 		Tests: readPytest,
 	})

@@ -35,7 +35,7 @@ type Tool struct {
 	Signs []Sign
 	// Commands recognise it in a step's script or name.
 	Commands []Command
-	// Invocations match the lines in which a task runner says what it was running. Their group is that command.
+	// Invocations match those of its Noise lines that say what it was running. Their group is that command.
 	Invocations []*Pattern
 	// Cues are the lines around which Tests needs to read. Tests is called only if one of them occurs.
 	Cues []Cue
@@ -65,11 +65,14 @@ const (
 	Harmless
 )
 
+// Decides reports whether a line in this role can settle a step's kind wherever in the step it stands.
+func (r Role) Decides() bool { return r == Diagnostic || r == Summary || r == Cause }
+
 // Sign is a line that a tool prints.
 type Sign struct {
 	Role Role
 	Kind Kind
-	// Patterns are its wordings. Each must require at least literal.MinLength bytes of fixed text.
+	// Patterns are its wordings. If the role decides, each must require at least literal.MinLength bytes of fixed text.
 	Patterns []*Pattern
 	// Above makes the line before the matching one the sign.
 	Above bool

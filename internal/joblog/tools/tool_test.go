@@ -7,12 +7,19 @@ import (
 	"almanac/internal/joblog/literal"
 )
 
-// A pattern without a literal would be tried on every line of every log.
+// A cue or a deciding sign without enough fixed text would be tried on every line of every log.
 func TestEveryPatternCompilesAndHasALiteral(t *testing.T) {
 	for _, tool := range All() {
 		var patterns []*Pattern
 		for _, sign := range tool.Signs {
-			patterns = append(patterns, sign.Patterns...)
+			for _, p := range sign.Patterns {
+				if _, err := regexp.Compile(p.String()); err != nil {
+					t.Errorf("%s: %v", tool.Name, err)
+				}
+			}
+			if sign.Role.Decides() {
+				patterns = append(patterns, sign.Patterns...)
+			}
 		}
 		for _, cue := range tool.Cues {
 			patterns = append(patterns, cue.Pattern)

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	unittestFailed = pattern(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: ([\w.]+) \(([\w.]+)\)`)
+	unittestFailed = pattern(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?:: | \[[\d.]+s\]: )([\w.]+) \(([\w.]+)\)`)
 	unittestEnd    = pattern(`^={60,}$|^Ran \d+ tests? in `)
 	// pythonException is the line that ends a traceback.
 	pythonException = pattern(`^[\w.]*(?:Error|Exception|Exit|Interrupt|Warning|Exist|Timeout)(?::|$)`)

@@ -58,7 +58,7 @@ func Run(out console.Console, cfg *config.Config, paths []string, asJSON bool) e
 
 // Path reads a file, an archive or a folder. If only some of it is unreadable, it returns the rest with the error.
 func Path(path string, cfg *config.Config) ([]Reading, error) {
-	log, err := readLog(path, nil)
+	log, err := readLog(path, cfg.Failures.LogRules())
 	if err != nil {
 		return nil, err
 	}
