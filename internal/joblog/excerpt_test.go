@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -150,6 +151,37 @@ func checkExplanation(t *testing.T, e joblog.Explanation) {
 	all := ids(slices.Concat(e.Failed, e.Flaky))
 	if slices.Contains(all, "") || len(slices.Compact(slices.Clone(all))) != len(all) {
 		t.Errorf("ids %q", all)
+	}
+}
+
+// The fuzzer seldom finds its way into a tool's report. Pieces of real reports, torn and mixed, start inside one.
+func TestTornReportsAreRead(t *testing.T) {
+	var lines []string
+	for _, f := range fixtures(t) {
+		lines = append(lines, strings.Split(f.output, "\n")...)
+	}
+	synthetic, err := os.ReadFile("testdata/synthetic.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines = append(lines, strings.Split(string(synthetic), "\n")...)
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 1000 {
+		var torn []string
+		for range 1 + random.IntN(6) {
+			start := random.IntN(len(lines))
+			for _, line := range lines[start:min(start+random.IntN(40), len(lines))] {
+				switch random.IntN(8) {
+				case 0:
+				case 1:
+					torn = append(torn, line[:random.IntN(len(line)+1)])
+				default:
+					torn = append(torn, line)
+				}
+			}
+		}
+		checkExplanation(t, explainLog(t, jobLog(step("make", append(torn, exited)...))))
+		checkExplanation(t, joblog.Explain(joblog.Job{Excerpt: exited + "\n" + strings.Join(torn, "\n")}, nil))
 	}
 }
 

@@ -17,6 +17,11 @@ type cueSet struct {
 	cues  []tools.Cue
 }
 
+func (c *cueSet) isFlush(id int) bool {
+	p := c.cues[id].Pattern
+	return p != nil && p.Flush()
+}
+
 var cueIndex = sync.OnceValue(func() *cueSet {
 	set := &cueSet{}
 	add := func(cue tools.Cue, literals []string) {

@@ -60,6 +60,9 @@ func (s *sieve) sift(output []byte, last bool) {
 			text = s.plain
 		}
 		s.ids = cues.index.Find(s.ids[:0], text)
+		if len(s.ids) > 0 && tools.IsIndented(text) {
+			s.ids = slices.DeleteFunc(s.ids, cues.isFlush)
+		}
 		if s.own.match(text) {
 			s.wanted = max(s.wanted, s.number+signContext)
 		}

@@ -128,7 +128,10 @@ func (t *table) confirm(ids []int, text []byte, at int, window uint64) []int {
 		next = e.earlier
 		start := at - e.offset
 		end := start + len(e.text)
-		if start >= 0 && end <= len(text) && string(text[start:end]) == e.text && !slices.Contains(ids, e.id) {
+		if start < 0 || end > len(text) || text[end-1] != e.text[len(e.text)-1] || text[start] != e.text[0] {
+			continue
+		}
+		if string(text[start:end]) == e.text && !slices.Contains(ids, e.id) {
 			ids = append(ids, e.id)
 		}
 	}
@@ -141,7 +144,7 @@ const goldenRatio = 0x9e3779b97f4a7c15
 func hash(window uint64) uint64 { return window * goldenRatio >> (64 - hashBits) }
 
 // commonText holds what the logs of tests are full of, even when all is well.
-const commonText = " errors _error_ failures failed PASSED Tests tests/test_.py::test warning: [INFO] Running"
+const commonText = " errors _error_ failures failed PASSED Tests tests/test_.py::test warning: [INFO] Running format"
 
 // rarest returns where in text the first of count windows should start, so that logs are least likely to hold them:
 // they are not in commonText, and have many capitals and signs.

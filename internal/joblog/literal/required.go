@@ -5,6 +5,7 @@ package literal
 import (
 	"regexp/syntax"
 	"slices"
+	"strings"
 )
 
 const (
@@ -151,15 +152,26 @@ func product(starts, ends []string) []string {
 	return all
 }
 
-// better prefers longer strings, until they are long enough to be rare, and then fewer.
+// better prefers rarer strings, and then fewer.
 func better(a, b []string) []string {
-	const rare = 16
-	lengthA := min(shortest(a), rare)
-	lengthB := min(shortest(b), rare)
-	if lengthB > lengthA || lengthB == lengthA && len(b) <= len(a) {
+	rarityA := rarity(a)
+	rarityB := rarity(b)
+	if rarityB > rarityA || rarityB == rarityA && len(b) <= len(a) {
 		return b
 	}
 	return a
+}
+
+// rarity is the length of the shortest string, up to a length at which all are rare. A common word counts as short.
+func rarity(all []string) int {
+	const rare = 16
+	least := min(shortest(all), rare)
+	for _, text := range all {
+		if least > MinLength && strings.Contains(commonText, strings.Trim(text, " .-")) {
+			least = MinLength
+		}
+	}
+	return least
 }
 
 func shortest(all []string) int {

@@ -80,23 +80,26 @@ func cargoFailure(text string) string {
 
 // sayRustPanics gives each test the message of the panic in the thread that bears its name.
 func sayRustPanics(lines []Line, found *Findings) {
+	byThread := map[string][]*Finding{}
+	for _, finding := range found.List {
+		parts := finding.ID.Parts()
+		for binaryParts := range min(len(parts), 3) {
+			thread := strings.Join(parts[binaryParts:], "::")
+			byThread[thread] = append(byThread[thread], finding)
+		}
+	}
 	for i, line := range lines {
 		match := rustPanic.Find(line.Text)
-		if match == nil {
+		if match == nil || len(byThread[match[1]]) == 0 {
 			continue
 		}
-		for _, finding := range found.List {
-			named := strings.HasSuffix("::"+string(finding.ID), "::"+match[1])
-			if !named || len(finding.Message) > 0 {
-				continue
-			}
-			finding.prove(i)
-			if strings.HasSuffix(line.Text, ":") {
-				finding.say(messageAfter(lines, i, cargoEnd))
-			} else {
-				finding.say([]int{i}) // before Rust 1.73, the message was on this line
-			}
-			break
+		finding := byThread[match[1]][0]
+		byThread[match[1]] = byThread[match[1]][1:]
+		finding.prove(i)
+		if strings.HasSuffix(line.Text, ":") {
+			finding.say(messageAfter(lines, i, cargoEnd))
+		} else {
+			finding.say([]int{i}) // before Rust 1.73, the message was on this line
 		}
 	}
 }

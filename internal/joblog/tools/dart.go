@@ -1,7 +1,8 @@
 package tools
 
 func init() {
-	failed := pattern(`^\d+:\d\d \+\d+(?: ~\d+)? -\d+: (.+) \[E\]$`)
+	// The second form is for GitHub Actions, and the default there.
+	failed := pattern(`^\d+:\d\d \+\d+(?: ~\d+)? -\d+: (.+) \[E\]$|^##\[group\]❌ (.+) \(failed\)$`)
 	register(Tool{
 		Name: "Dart and Flutter",
 		Signs: []Sign{
@@ -18,7 +19,10 @@ func init() {
 			diagnostic(`^\S+\.dart:\d+:\d+: Error: `),
 		},
 		Commands: []Command{command(Lint, `(?:dart|flutter) analyze`)},
-		Cues:     []Cue{{Pattern: pattern(`^\s*To run this test again: `), Before: 60}},
-		Tests:    oneLineTests(failed, pattern(`^\S`)),
+		Cues: []Cue{
+			{Pattern: pattern(`^\s*To run this test again: `), Before: 60},
+			{Pattern: pattern(`^##\[group\]❌ `), After: 5},
+		},
+		Tests: oneLineTests(failed, pattern(`^\S`)),
 	})
 }

@@ -1,6 +1,9 @@
 package tools
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // ErrorMark starts a line that the runner shows as an error.
 const ErrorMark = "##[error]"
@@ -61,6 +64,12 @@ func mayHavePrefix(text string) bool {
 	first, rest, _ := strings.Cut(text, " ")
 	second, _, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
 	return first != "" && (strings.HasSuffix(first, ":") || strings.HasSuffix(second, ":") || second == "|")
+}
+
+// IsIndented reports whether the Text of a line with this Raw is sure to be indented. Ant indents its own prefix.
+func IsIndented(raw []byte) bool {
+	trimmed := bytes.TrimLeft(raw, " ")
+	return len(trimmed) > 0 && len(trimmed) < len(raw) && trimmed[0] != '['
 }
 
 // Trimmed is the text without its indentation.

@@ -16,7 +16,7 @@ func init() {
 		Signs: []Sign{
 			summary(Test, `^\d+ (?:runs|tests), \d+ assertions, (?:[1-9]\d* failures|0 failures, [1-9])`),
 		},
-		Cues:  []Cue{{Pattern: minitestName, Before: 1, After: 4}, {Pattern: testUnitFailed, After: 3}},
+		Cues:  []Cue{{Pattern: minitestHeading, After: 5}, {Pattern: testUnitFailed, After: 3}},
 		Tests: readMinitest,
 	})
 }

@@ -31,6 +31,9 @@ func (p *Pattern) String() string { return p.source }
 // Literals are strings of which every match holds one. There may be none.
 func (p *Pattern) Literals() []string { return p.literals() }
 
+// Flush reports whether the pattern matches no indented line.
+func (p *Pattern) Flush() bool { return p.flush() }
+
 // Match reports whether text holds a match.
 func (p *Pattern) Match(text string) bool {
 	return p.possible(text) && p.compiled().MatchString(text)

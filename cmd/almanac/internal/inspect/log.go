@@ -41,10 +41,13 @@ func readLog(path string, rules []joblog.Rule) (*Reading, error) {
 	}
 	defer func() { _ = file.Close() }()
 	text := bufio.NewReaderSize(decoded(file), logStart)
-	if start, _ := text.Peek(logStart); !joblog.IsLog(start) {
+	var log io.Reader = text
+	if start, _ := text.Peek(logStart); viewedColumns.Match(start) {
+		log = newViewedLog(text)
+	} else if !joblog.IsLog(start) {
 		return nil, nil
 	}
-	excerpt, err := joblog.Excerpt(text, rules...)
+	excerpt, err := joblog.Excerpt(log, rules...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
