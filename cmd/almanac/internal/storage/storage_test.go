@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"almanac/cmd/almanac/internal/clock"
 	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/night"
@@ -127,4 +128,20 @@ func TestForgetNeedsAnID(t *testing.T) {
 	cmdtest.FailsAs(t, storage.Forget(t.Context(), s.WS, storage.Unwanted{}), fault.ErrUsage, "say what to forget")
 	zero := storage.Unwanted{Runs: []int64{firstRun}, Artifacts: []int64{0}}
 	cmdtest.FailsAs(t, storage.Forget(t.Context(), s.WS, zero), fault.ErrUsage, "0 is not the id")
+}
+
+func TestTwoPinsOfOneNameAreReportedOnce(t *testing.T) {
+	s := twoRuns(t)
+	s.WS.Flags.Remote = cmdtest.NewRemote(t).Dir
+	pin := func(store, since string) {
+		harvest(t, s, store, everyRun)
+		question := report.Question{Now: utc.At(cmdtest.Now), Window: clock.Window{Since: since}, Pin: "adr-1"}
+		_, err := report.Write(t.Context(), s.WS, question)
+		cmdtest.Must(t, err)
+	}
+	pin("a", "1d")
+	cmdtest.Must(t, storage.Push(t.Context(), s.WS))
+	pin("b", "2d")
+	cmdtest.Fails(t, storage.Push(t.Context(), s.WS), "adr-1")
+	cmdtest.Must(t, storage.Push(t.Context(), s.WS)) // the store now has both
 }
