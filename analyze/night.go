@@ -5,6 +5,7 @@ import (
 
 	"almanac/analyze/alert"
 	"almanac/internal/collect"
+	"almanac/internal/config"
 	"almanac/internal/utc"
 )
 
@@ -18,6 +19,31 @@ type Night struct {
 	Keys     []string   `json:"alert_keys"` // of all alerts, sorted
 	// Pages are the addresses that the site had for the first time, so that it can keep answering at them.
 	Pages []string `json:"new_pages"`
+	// Constants are those that the night was judged with. The nights of older versions have none.
+	Constants []Constant `json:"constants"`
+}
+
+// Constant is the value of one key of the configuration, in words.
+type Constant struct {
+	Key string `json:"key"`
+	// Values has one item, or one for each entry of a map or of a list of tables.
+	Values []string `json:"values"`
+}
+
+// ListConstants lists the constants that the record was judged with.
+func (r *Record) ListConstants() []Constant {
+	return collect.Map(r.Constants.List(), func(c config.Constant) Constant {
+		return Constant{Key: c.Key, Values: c.Values}
+	})
+}
+
+// ConstantMeanings says what each constant decides, by its key.
+func ConstantMeanings() map[string]string {
+	meanings := map[string]string{}
+	for _, c := range config.Default().List() {
+		meanings[c.Key] = c.Meaning
+	}
+	return meanings
 }
 
 const nightAlerts = 40
@@ -26,12 +52,13 @@ const nightAlerts = 40
 func (r *Record) Night(earlier []Night) Night {
 	news := newsAfter(earlier)
 	return Night{
-		At:       r.Generated,
-		Window:   r.Window,
-		Headline: r.Headline,
-		Alerts:   collect.First(r.Alerts, nightAlerts),
-		New:      collect.Filter(r.Alerts, news.isNew),
-		Keys:     collect.Distinct(collect.Map(r.Alerts, alert.Alert.Key)),
+		At:        r.Generated,
+		Window:    r.Window,
+		Headline:  r.Headline,
+		Alerts:    collect.First(r.Alerts, nightAlerts),
+		New:       collect.Filter(r.Alerts, news.isNew),
+		Keys:      collect.Distinct(collect.Map(r.Alerts, alert.Alert.Key)),
+		Constants: r.ListConstants(),
 	}
 }
 

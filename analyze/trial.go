@@ -13,6 +13,8 @@ import (
 type Trial struct {
 	Settings    []string     `json:"settings"`
 	Differences []Difference `json:"differences"`
+	// Configured has the configured value of each constant that the trial changes.
+	Configured []Constant `json:"configured"`
 }
 
 // Difference is one verdict under both sets of constants.
@@ -44,6 +46,12 @@ func (r *Record) NoteTrial(settings []string, configured *Record) {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject))
 	})
 	r.Trial = &Trial{Settings: settings, Differences: differences}
+	tried := r.ListConstants()
+	for i, c := range configured.ListConstants() {
+		if !slices.Equal(c.Values, tried[i].Values) {
+			r.Trial.Configured = append(r.Trial.Configured, c)
+		}
+	}
 }
 
 // question is what a verdict answers.

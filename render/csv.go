@@ -7,42 +7,69 @@ import (
 	"strconv"
 	"strings"
 
+	"almanac/internal/collect"
 	"almanac/render/doc"
 )
 
-// tableCSV writes every row, with numbers unformatted. A column whose cells have second lines or bounds
-// is followed by one that holds those.
-func tableCSV(table *doc.Table) []byte {
-	hasDetail := make([]bool, len(table.Headers))
-	var fields []string
-	for column, header := range table.Headers {
-		hasDetail[column] = slices.ContainsFunc(table.Rows, func(row doc.Row) bool {
-			cell := &row.Cells[column]
-			return cell.Detail != "" || csvBound(cell) != ""
-		})
-		fields = append(fields, header.Heading)
-		if hasDetail[column] {
-			fields = append(fields, header.Heading+" (detail)")
+// csvColumn is one column of a CSV file. A table's column can give several.
+type csvColumn struct {
+	heading string
+	source  int // the table's column
+	field   func(*doc.Cell) string
+}
+
+// csvColumns names each column's unit in its heading. A column whose cells differ in their units is followed by one
+// that names them, and a column whose cells have second lines or bounds by one that holds those.
+func csvColumns(table *doc.Table) []csvColumn {
+	var columns []csvColumn
+	for i, header := range table.Headers {
+		measures := measuresOf(table, i)
+		heading := header.Heading
+		if len(measures) == 1 && !strings.Contains(strings.ToLower(heading), strings.ToLower(string(measures[0]))) {
+			heading += " (" + string(measures[0]) + ")"
+		}
+		columns = append(columns, csvColumn{heading: heading, source: i, field: csvValue})
+		if len(measures) > 1 {
+			columns = append(columns, csvColumn{heading: header.Heading + " (unit)", source: i, field: csvMeasure})
+		}
+		if slices.ContainsFunc(table.Rows, func(row doc.Row) bool { return csvDetail(&row.Cells[i]) != "" }) {
+			columns = append(columns, csvColumn{heading: header.Heading + " (detail)", source: i, field: csvDetail})
 		}
 	}
+	return columns
+}
 
+func measuresOf(table *doc.Table, column int) []doc.Measure {
+	var measures []doc.Measure
+	for _, row := range table.Rows {
+		if measure := row.Cells[column].Measure; measure != "" && !slices.Contains(measures, measure) {
+			measures = append(measures, measure)
+		}
+	}
+	return measures
+}
+
+// csvRecords writes the headings and then every row, each with its line break. Numbers are unformatted.
+func csvRecords(table *doc.Table) []string {
 	var out bytes.Buffer
 	writer := csv.NewWriter(&out)
-	_ = writer.Write(fields) // writing to memory cannot fail
-	for _, row := range table.Rows {
-		fields = fields[:0]
-		for column := range row.Cells {
-			cell := &row.Cells[column]
-			fields = append(fields, csvValue(cell))
-			if hasDetail[column] {
-				fields = append(fields, csvDetail(cell))
-			}
-		}
-		_ = writer.Write(fields)
+	columns := csvColumns(table)
+	record := func(field func(csvColumn) string) string {
+		out.Reset()
+		_ = writer.Write(collect.Map(columns, field)) // writing to memory cannot fail
+		writer.Flush()
+		return out.String()
 	}
-	writer.Flush()
-	return out.Bytes()
+	records := []string{record(func(c csvColumn) string { return c.heading })}
+	for _, row := range table.Rows {
+		records = append(records, record(func(c csvColumn) string { return c.field(&row.Cells[c.source]) }))
+	}
+	return records
 }
+
+func tableCSV(table *doc.Table) []byte { return []byte(strings.Join(csvRecords(table), "")) }
+
+func csvMeasure(cell *doc.Cell) string { return string(cell.Measure) }
 
 func csvValue(cell *doc.Cell) string {
 	switch {
@@ -72,6 +99,8 @@ func csvBound(cell *doc.Cell) string {
 		return "upper bound;"
 	case doc.AtLeast:
 		return "lower bound;"
+	case doc.Roughly:
+		return "estimate;"
 	default:
 		return ""
 	}

@@ -45,8 +45,8 @@ type atomLink struct {
 func (s *Site) feed() ([]byte, error) {
 	a := announcer{feedID: "urn:almanac:" + strings.ToLower(s.Record.Repo), times: map[string]int{}}
 	var all []announcements
-	for _, night := range s.Nights {
-		all = append(all, a.announce(&night, s.URL+pages.NightPath(&night)))
+	for i, path := range pages.NightPaths(s.Nights) {
+		all = append(all, a.announce(&s.Nights[i], s.URL+path))
 	}
 	present := s.Record.Night(s.Nights)
 	all = append(all, a.announce(&present, s.URL+pages.AlertsPath))

@@ -66,7 +66,9 @@ func (s *Site) Files() (Files, error) {
 	mainPages := pages.Main(s.Record)
 	p.add("report.json", func() ([]byte, error) { return asJSON(s.Record) })
 	p.addInfallible("report.md", func() []byte { return []byte(s.markdownFile(mainPages)) })
-	addSectionFiles(&p, mainPages)
+	p.add("assets/terms.js", func() ([]byte, error) { return asScript("defineTerms", pages.Terms()) })
+	s.laterRows = findLaterRows(mainPages)
+	s.addSectionFiles(&p, mainPages)
 
 	menu := mainPages
 	if !s.isPinned() {
@@ -98,21 +100,28 @@ func chartPath(s *doc.Section) string { return "charts/" + s.ID + ".svg" }
 
 func csvPath(s *doc.Section) string { return "tables/" + s.ID + ".csv" }
 
-// addSectionFiles adds an image for each chart of the main pages, and a CSV for each table that is no excerpt.
-func addSectionFiles(p *plan, mainPages []doc.Page) {
+// addSectionFiles adds an image for each chart of the main pages, and the rows of each table that is no excerpt.
+func (s *Site) addSectionFiles(p *plan, mainPages []doc.Page) {
 	for _, page := range mainPages {
 		for _, section := range page.Sections {
-			if !page.Shows(&section) {
+			if page.IsOff() || section.Empty() {
 				continue
 			}
 			if section.Chart != nil {
-				p.addInfallible(chartPath(&section), func() []byte { return chart.SVG(section.Chart, section.Title) })
+				p.addInfallible(chartPath(&section), func() []byte { return chartImage(&section) })
 			}
 			if section.Table != nil && !section.IsExcerpt() {
 				p.addInfallible(csvPath(&section), func() []byte { return tableCSV(section.Table) })
+				p.add(rowsPath(&section), func() ([]byte, error) { return s.rowsScript(&page, &section) })
 			}
 		}
 	}
+}
+
+// chartImage has no links, as it is shown away from the site.
+func chartImage(section *doc.Section) []byte {
+	unlinked := section.Chart.Relinked(func(string) string { return "" })
+	return chart.SVG(unlinked, section.Title)
 }
 
 // addLiveFiles adds what follows the present, and so has no place in a pinned report.

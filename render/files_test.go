@@ -74,7 +74,7 @@ func wantNoFormula(t *testing.T, name string, content []byte) {
 }
 
 // localLink has two groups: a path, and an anchor. Either may be empty.
-var localLink = regexp.MustCompile(`(?:href|src)="([^":#]*)#?([^":]*)"`)
+var localLink = regexp.MustCompile(`(?:href|src)="([^":#?]*)[^":#]*#?([^":]*)"`)
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	pinned := filledSite("x", false)

@@ -15,6 +15,7 @@ import (
 	"almanac/internal/utc"
 	"almanac/render/doc"
 	"almanac/render/internal/golden"
+	"almanac/render/md"
 )
 
 const (
@@ -52,7 +53,11 @@ func chartOf(name string) *doc.Chart {
 }
 
 func gridOf(lane string) *doc.Grid {
-	return &doc.Grid{RunIDs: []int64{1, 2, 3, 4}, Rows: []doc.GridRow{{Lane: lane, Outcomes: []doc.Outcome("py f")}}}
+	return &doc.Grid{
+		RunIDs: []int64{1, 2, 3, 4},
+		Times:  []utc.Time{someDay - utc.Day, someDay, someDay, someDay},
+		Rows:   []doc.GridRow{{Lane: lane, Outcomes: []doc.Outcome("py f")}},
+	}
 }
 
 // pageOfEverything has every kind of section and of cell, with text in each place that can hold some.
@@ -77,6 +82,8 @@ func pageOfEverything(text string) *doc.Page {
 			{ID: "numbers", Title: "Numbers", Half: true, More: "flakes.html", Table: numbers},
 			{ID: "chart", Title: text, Half: true, Chart: chartOf(text)},
 			{ID: "grid", Title: "Grid", Grid: gridOf(text)},
+			{ID: "log", Title: "Log", Log: &doc.Log{Lines: []string{"before", text}, Headline: text}},
+			{ID: "none", Title: "None", IfEmpty: text, Table: tableOf()},
 			{ID: "empty", Title: "Empty", Table: tableOf()},
 		},
 		Notes: []string{text},
@@ -122,6 +129,7 @@ func TestTextAddsNoMarkupToHTML(t *testing.T) {
 func TestTextAddsNoLineOrCellToMarkdown(t *testing.T) {
 	plain := markdownOf(emptySite(), pageOfEverything("x"))
 	got := strings.ReplaceAll(markdownOf(emptySite(), pageOfEverything(awkward)), `\|`, "")
+	got = strings.Replace(got, md.Code(awkward), "", 1) // the log is in no table, so its pipe needs no escape
 	for _, sign := range []string{"\n", "|"} {
 		if strings.Count(got, sign) != strings.Count(plain, sign) {
 			t.Errorf("the text adds a %q:\n%s", sign, got)
@@ -218,6 +226,27 @@ func TestCSV(t *testing.T) {
 		}
 		if diff := cmp.Diff(test.want, rows[1]); diff != "" {
 			t.Errorf("%s:\n%s", test.name, diff)
+		}
+	}
+}
+
+func TestCSVNamesUnits(t *testing.T) {
+	tests := []struct {
+		name  string
+		cells []doc.Cell
+		want  string
+	}{
+		{name: "a count has none", cells: []doc.Cell{doc.Int(1)}, want: "Value\n1\n"},
+		{name: "one unit", cells: []doc.Cell{doc.Seconds(new(90.0))}, want: "Value (seconds)\n90\n"},
+		{
+			name:  "several",
+			cells: []doc.Cell{doc.Seconds(new(90.0)), doc.Percent(new(0.5))},
+			want:  "Value,Value (unit)\n90,seconds\n0.5,fraction\n",
+		},
+	}
+	for _, test := range tests {
+		if got := string(tableCSV(tableOf(test.cells...))); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}
 }

@@ -30,7 +30,7 @@ const formerPage = `<!doctype html><html lang="en"><meta charset="utf-8">` +
 	`<meta name="viewport" content="width=device-width"><title>Not in today's report</title>` +
 	`<link rel="icon" href="../assets/icon.svg"><link rel="stylesheet" href="../assets/site.css">` +
 	`<main><h1>Not in today's report</h1>` +
-	`<p>This test or job-run has nothing to show in the present window. ` +
+	`<p>This page has nothing to show in the present window. ` +
 	`It first appeared on <a href="../%[1]s">%[2]s</a>, ` +
 	`and <code>almanac report --until %[2]s</code> builds that page again. ` +
 	`<a href="../index.html">Today's overview</a></p></main></html>` + "\n"
@@ -38,8 +38,9 @@ const formerPage = `<!doctype html><html lang="en"><meta charset="utf-8">` +
 // addFormerPages puts a placeholder at every address that a night published, so that no link to one breaks.
 // Today's pages are added later, and replace theirs.
 func (s *Site) addFormerPages(p *plan) {
-	for _, night := range s.Nights {
-		placeholder := fmt.Appendf(nil, formerPage, pages.NightPath(&night), night.At.Date())
+	nightPaths := pages.NightPaths(s.Nights)
+	for i, night := range s.Nights {
+		placeholder := fmt.Appendf(nil, formerPage, nightPaths[i], night.At.Date())
 		for _, path := range night.Pages {
 			if pages.IsDetailPath(path) {
 				p.addInfallible(path, func() []byte { return placeholder })

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	_ "embed"
 	"html/template"
+	"net/url"
 	"strings"
 
 	"almanac/render/doc"
@@ -55,6 +56,11 @@ func (p *htmlPage) Link(link string) string {
 	if isAbsolute(link) {
 		return link
 	}
+	// A row that is not in its page has no anchor there. tables.js loads it, and goes on from its section.
+	if section, isLater := p.Site.laterRows[link]; isLater {
+		path, row, _ := strings.Cut(link, "#")
+		return p.Root + path + "?row=" + url.QueryEscape(row) + "#" + section
+	}
 	return p.Root + link
 }
 
@@ -85,7 +91,7 @@ func (p *htmlPage) Nav() template.HTML {
 		if entry.IsOff() {
 			continue
 		}
-		w.markup("<a").attribute("href", p.Link(entry.Path))
+		w.markup("<a").attribute("href", p.Link(cmp.Or(p.Page.MenuPaths[entry.Path], entry.Path)))
 		if entry.Path == p.Page.Path || entry.Path == p.Page.Topic {
 			w.markup(` aria-current="page"`)
 		}

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"almanac/render/chart"
 	"almanac/render/doc"
@@ -18,8 +20,7 @@ func (p *htmlPage) writeSections() error {
 		if p.Page.Shows(section) {
 			shown = append(shown, section)
 		} else {
-			// The anchor stays, so that a link to the section still works.
-			p.body.markup("<span hidden").attribute("id", section.ID).markup("></span>")
+			p.writeAbsence(section)
 		}
 	}
 	if p.isMain() && p.Page.Path != pages.OverviewPath && len(shown) > mostSectionsWithoutContents {
@@ -32,6 +33,12 @@ func (p *htmlPage) writeSections() error {
 		}
 	}
 	return nil
+}
+
+// writeAbsence keeps the anchor of an empty section. It shows only to a reader who has followed a link to it.
+func (p *htmlPage) writeAbsence(section *doc.Section) {
+	p.body.markup(`<p class="absent"`).attribute("id", section.ID).markup(">")
+	p.body.text(section.Title + ": nothing in this report.").markup("</p>")
 }
 
 // pairUp finds the sections that share a row: two neighbours that may both be half as wide as the page.
@@ -65,6 +72,11 @@ func (p *htmlPage) writeSection(section *doc.Section, half bool) error {
 		w.markup(` class="half"`)
 	}
 	w.markup(">")
+	if section.Empty() {
+		w.markup("<h2>").link("#"+section.ID, section.Title).markup("</h2>")
+		w.markup(`<p class="none">`).text(section.IfEmpty).markup("</p></section>\n")
+		return nil
+	}
 	p.writeTitleBar(section)
 	if section.Note != "" {
 		w.markup(`<p class="note">`).text(section.Note).markup("</p>")
@@ -74,15 +86,31 @@ func (p *htmlPage) writeSection(section *doc.Section, half bool) error {
 		p.writeTable(section)
 	case section.Grid != nil:
 		p.writeGrid(section.Grid)
+	case section.Log != nil:
+		p.writeLog(section.Log)
 	case section.Chart != nil:
 		if err := p.writeChart(section); err != nil {
 			return fmt.Errorf("chart %s: %w", section.ID, err)
 		}
 	}
-	// site.js copies this when the reader asks for markdown.
-	w.element("template", p.Site.markdownToCopy(p.Page, section))
+	// tables.js copies from this when the reader asks for markdown.
+	toCopy, err := json.Marshal(p.Site.markdownToCopy(p.Page, section, p.rowsInPage(section)))
+	w.markup(`<script type="application/json" class="markdown">`).markup(string(toCopy)).markup("</script>")
 	w.markup("</section>\n")
-	return nil
+	return err
+}
+
+func (p *htmlPage) writeLog(log *doc.Log) {
+	w := &p.body
+	w.markup(`<pre class="log">`)
+	for _, line := range log.Lines {
+		if log.Headline != "" && strings.Contains(line, log.Headline) {
+			w.element("mark", line)
+		} else {
+			w.element("span", line)
+		}
+	}
+	w.markup("</pre>")
 }
 
 func (p *htmlPage) writeTitleBar(section *doc.Section) {
@@ -92,7 +120,7 @@ func (p *htmlPage) writeTitleBar(section *doc.Section) {
 	w.markup(`<div class="bar">`)
 	if section.IsExcerpt() {
 		w.link(p.Link(section.More), "See all")
-	} else if section.Table != nil && p.isMain() {
+	} else if p.hasFiles(section) {
 		w.markup("<a download").attribute("href", csvPath(section)).markup(">CSV</a>")
 	}
 	w.markup(`<button type="button" class="copy">Copy as markdown</button>`)
@@ -102,12 +130,13 @@ func (p *htmlPage) writeTitleBar(section *doc.Section) {
 // writeChart leaves the drawing to charts.js, except in a pinned report, which holds the image itself.
 func (p *htmlPage) writeChart(section *doc.Section) error {
 	w := &p.body
+	linked := section.Chart.Relinked(p.Link)
 	if p.Site.isPinned() {
-		image := chart.SVG(section.Chart, section.Title)
+		image := chart.SVG(linked, section.Title)
 		w.markup(`<div class="figure">`).markup(string(image)).markup("</div>")
 		return nil
 	}
-	spec, err := chart.JSON(section.Chart)
+	spec, err := chart.JSON(linked)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,9 @@ import (
 	"strconv"
 
 	"almanac/internal/collect"
+	"almanac/internal/words"
 	"almanac/render/doc"
+	"almanac/render/pages"
 )
 
 // A cell may wrap if its text or its second line has more bytes than this.
@@ -14,7 +16,7 @@ const (
 	longestUnwrappedDetail = 44
 )
 
-// rowsShownAtFirst is how many rows show until the reader asks for more. Without a script, all do.
+// rowsShownAtFirst is how many rows show until the reader asks for more. Without a script, all in the page do.
 func rowsShownAtFirst(section *doc.Section) int {
 	switch section.Length {
 	case doc.Whole:
@@ -35,44 +37,69 @@ func (p *htmlPage) writeTable(section *doc.Section) {
 	w := &p.body
 	table := section.Table
 	shown := rowsShownAtFirst(section)
+	inPage := p.rowsInPage(section)
+	numeric := numericColumns(table)
+
+	p.startScrollBox(section.Title)
+	w.markup("<table").attribute("data-shown", strconv.Itoa(shown))
+	if p.hasFiles(section) {
+		w.attribute("data-rows", strconv.Itoa(len(table.Rows))).attribute("data-file", rowsPath(section))
+	}
+	if section.IfNoMatch != "" {
+		w.attribute("data-no-match", section.IfNoMatch)
+	}
+	w.markup("><thead><tr>")
+	for column := range table.Headers {
+		p.writeHeader(table, column)
+	}
+	w.markup("</tr></thead><tbody>\n")
+	for i, row := range table.Rows[:inPage] {
+		p.writeRow(row, numeric, i >= shown)
+	}
+	w.markup("</tbody></table></div>")
+	if later := len(table.Rows) - inPage; later > 0 {
+		w.markup(`<noscript><p class="note">`).text("The CSV has " + words.Count(later, "more row") + ".")
+		w.markup("</p></noscript>")
+	}
+}
+
+func numericColumns(table *doc.Table) []bool {
 	numeric := make([]bool, len(table.Headers))
 	for column := range numeric {
 		numeric[column] = table.Numeric(column)
 	}
-
-	p.startScrollBox(section.Title)
-	w.markup("<table").attribute("data-shown", strconv.Itoa(shown)).markup("><thead><tr>")
-	for column, header := range table.Headers {
-		p.writeHeader(header, numeric[column])
-	}
-	w.markup("</tr></thead><tbody>\n")
-	for i, row := range table.Rows {
-		w.markup("<tr")
-		if row.ID != "" {
-			w.attribute("id", row.ID)
-		}
-		if i >= shown {
-			w.markup(` class="later"`)
-		}
-		w.markup(">")
-		for column := range row.Cells {
-			p.writeCell(&row.Cells[column], numeric[column])
-		}
-		w.markup("</tr>\n")
-	}
-	w.markup("</tbody></table></div>")
+	return numeric
 }
 
-func (p *htmlPage) writeHeader(header doc.Header, numeric bool) {
+func (p *htmlPage) writeHeader(table *doc.Table, column int) {
 	w := &p.body
+	header := table.Headers[column]
 	w.markup(`<th scope="col"`)
-	if numeric {
+	if table.Numeric(column) {
 		w.markup(` class="n"`)
+	} else if table.HasStates(column) {
+		w.markup(` class="state"`)
 	}
 	if header.Definition != "" {
 		w.attribute("title", header.Definition)
 	}
 	w.markup(">").text(header.Heading).markup("</th>")
+}
+
+func (p *htmlPage) writeRow(row doc.Row, numeric []bool, hiddenAtFirst bool) {
+	w := &p.body
+	w.markup("<tr")
+	if row.ID != "" {
+		w.attribute("id", row.ID)
+	}
+	if hiddenAtFirst {
+		w.markup(` class="later"`)
+	}
+	w.markup(">")
+	for column := range row.Cells {
+		p.writeCell(&row.Cells[column], numeric[column])
+	}
+	w.markup("</tr>\n")
 }
 
 func (p *htmlPage) writeCell(cell *doc.Cell, inNumericColumn bool) {
@@ -84,7 +111,7 @@ func (p *htmlPage) writeCell(cell *doc.Cell, inNumericColumn bool) {
 		w.markup(` class="long"`)
 	}
 	if cell.Numeric {
-		// site.js sorts by this, or by the text where that is the same.
+		// tables.js sorts by this, or by the text where that is the same.
 		value := strconv.FormatFloat(cell.Value, 'g', 7, 64)
 		if value != cell.Text {
 			w.attribute("data-v", value)
@@ -170,41 +197,11 @@ func (p *htmlPage) writeRuns(ids []int64) {
 
 // startRunLink begins a link to a run, or a span if the run has no address. It leaves the start tag open.
 func (p *htmlPage) startRunLink(id int64) (endTag string) {
-	address := p.Site.runURL(id)
-	if address == "" {
+	link := pages.RunLink(p.Site.Record, id)
+	if link == "" {
 		p.body.markup("<span")
 		return "</span>"
 	}
-	p.body.markup("<a").attribute("href", address)
+	p.body.markup("<a").attribute("href", p.Link(link))
 	return "</a>"
-}
-
-func (p *htmlPage) writeGrid(grid *doc.Grid) {
-	w := &p.body
-	p.startScrollBox("Runs by lane")
-	w.markup(`<table class="grid">`)
-	for _, row := range grid.Rows {
-		w.markup(`<tr><th scope="row">`).element("code", row.Lane).markup("</th><td>")
-		for i, outcome := range row.Outcomes {
-			p.writeOutcome(outcome, grid.RunIDs[i])
-		}
-		w.markup("</td></tr>")
-	}
-	w.markup("</table></div>")
-}
-
-// writeOutcome draws one square of a grid. Only a miss links to its run: the others are many, and are kept short.
-func (p *htmlPage) writeOutcome(outcome doc.Outcome, runID int64) {
-	w := &p.body
-	switch outcome {
-	case doc.NotRun:
-		w.markup("<b></b>")
-	case doc.Passed:
-		w.element("i", outcome.Sign())
-	case doc.PassedOnRetry, doc.Failed:
-		endTag := p.startRunLink(runID)
-		w.attribute("class", string(outcome))
-		w.attribute("title", fmt.Sprintf("Run %d %s", runID, outcome.Meaning()))
-		w.markup(">").text(outcome.Sign()).markup(endTag)
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"almanac/internal/collect"
 	"almanac/render/doc"
 	"almanac/render/md"
 	"almanac/render/pages"
@@ -47,14 +48,28 @@ func (s *Site) markdownFile(mainPages []doc.Page) string {
 	return m.report(mainPages...)
 }
 
-// markdownToCopy is one section, to be pasted elsewhere. It therefore says where it is from.
-func (s *Site) markdownToCopy(page *doc.Page, section *doc.Section) string {
+// copiable is one section as markdown, in parts, so that a script can pick the rows that are on screen.
+type copiable struct {
+	Before string   `json:"before"`
+	Rows   []string `json:"rows,omitempty"` // of its table, if it has one
+	After  string   `json:"after"`
+}
+
+// markdownToCopy is one section with its first few rows, to be pasted elsewhere. It therefore says where it is from.
+func (s *Site) markdownToCopy(page *doc.Page, section *doc.Section, rows int) copiable {
 	m := markdownWriter{site: s, charts: chartsAsTables}
-	m.section(section)
 	window := cmp.Or(page.Dated, pages.Span(s.Record.Window))
 	source := md.Text(s.Record.Repo + ", " + window)
-	m.paragraph("From almanac: " + m.link(source, page.Path+"#"+section.ID) + ".")
-	return m.out.String()
+	parts := copiable{After: "From almanac: " + m.link(source, page.Path+"#"+section.ID) + ".\n"}
+	if section.Table == nil {
+		m.section(section)
+	} else {
+		m.sectionHead(section)
+		m.tableHead(section.Table)
+		parts.Rows = collect.Map(section.Table.Rows[:rows], m.row)
+	}
+	parts.Before = m.out.String()
+	return parts
 }
 
 func (m *markdownWriter) report(all ...doc.Page) string {
@@ -115,15 +130,21 @@ func (m *markdownWriter) includes(section *doc.Section) bool {
 	return !section.Empty()
 }
 
-func (m *markdownWriter) section(section *doc.Section) {
+func (m *markdownWriter) sectionHead(section *doc.Section) {
 	m.paragraph("### " + md.Text(section.Title))
 	m.paragraph(md.Text(section.Note))
+}
+
+func (m *markdownWriter) section(section *doc.Section) {
+	m.sectionHead(section)
 	mostRows := mostMarkdownRows(section)
 	switch {
 	case section.Table != nil:
 		m.table(section.Table, mostRows)
 	case section.Grid != nil:
 		m.table(gridColumns.Table(section.Grid.Rows), mostRows)
+	case section.Log != nil:
+		m.paragraph(strings.Join(collect.Map(section.Log.Lines, md.Code), "  \n"))
 	case m.charts == chartsAsTables:
 		m.table(chartTable(section.Chart, mostRows), mostRows)
 	default:

@@ -12,6 +12,7 @@ import (
 	"almanac/internal/words"
 	"almanac/render/doc"
 	"almanac/render/md"
+	"almanac/render/pages"
 )
 
 // mostMarkdownRows is where a section's table is cut off. The site and the CSV have all its rows.
@@ -29,16 +30,23 @@ func mostMarkdownRows(section *doc.Section) int {
 func (m *markdownWriter) table(table *doc.Table, mostRows int) {
 	m.tableHead(table)
 	for _, row := range collect.First(table.Rows, mostRows) {
-		m.out.WriteString("|")
-		for i := range row.Cells {
-			m.out.WriteString(" " + m.cell(&row.Cells[i]) + " |")
-		}
-		m.out.WriteString("\n")
+		m.out.WriteString(m.row(row))
 	}
 	m.out.WriteString("\n")
 	if more := len(table.Rows) - mostRows; more > 0 {
 		m.paragraph(words.Count(more, "more row") + " in the site and in report.json.")
 	}
+}
+
+// row is one line of a table, with its line break.
+func (m *markdownWriter) row(row doc.Row) string {
+	var line strings.Builder
+	line.WriteString("|")
+	for i := range row.Cells {
+		line.WriteString(" " + m.cell(&row.Cells[i]) + " |")
+	}
+	line.WriteString("\n")
+	return line.String()
 }
 
 // tableHead writes the headings, and under them the line that aligns numbers to the right.
@@ -71,7 +79,7 @@ func (m *markdownWriter) cell(cell *doc.Cell) string {
 		text += fmt.Sprintf("; %d more", more)
 	}
 	for _, id := range collect.Last(cell.RunIDs, shownRuns) {
-		text += " " + m.link(strconv.FormatInt(id, 10), m.site.runURL(id))
+		text += " " + m.link(strconv.FormatInt(id, 10), pages.RunLink(m.site.Record, id))
 	}
 	if earlier := len(cell.RunIDs) - shownRuns; earlier > 0 {
 		text += fmt.Sprintf(" and %d earlier", earlier)
@@ -84,7 +92,7 @@ func (m *markdownWriter) cell(cell *doc.Cell) string {
 
 // gridColumns shows a grid as a table, with each lane's outcomes as a string of signs.
 var gridColumns = doc.Columns[doc.GridRow]{
-	{Heading: "Lane", Cell: func(row doc.GridRow) doc.Cell { return doc.Name(row.Lane) }},
+	{Heading: "Matrix leg", Cell: func(row doc.GridRow) doc.Cell { return doc.Name(row.Lane) }},
 	{Heading: "Runs", Cell: outcomeSigns},
 }
 

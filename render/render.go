@@ -5,7 +5,6 @@
 package render
 
 import (
-	"strconv"
 	"strings"
 
 	"almanac/analyze"
@@ -25,6 +24,9 @@ type Site struct {
 	Pin string
 	// Command reproduces a pinned report.
 	Command string
+
+	// laterRows has the section of each row that its page loads only on demand, by the row's address.
+	laterRows map[string]string
 }
 
 func (s *Site) isPinned() bool { return s.Pin != "" }
@@ -35,14 +37,6 @@ func (s *Site) publishedURL(path string) string {
 		return ""
 	}
 	return s.URL + path
-}
-
-// runURL is a run's address on GitHub, or "" if the repository's is unknown.
-func (s *Site) runURL(id int64) string {
-	if !isAbsolute(s.Record.RepoURL) {
-		return ""
-	}
-	return s.Record.RepoURL + "/actions/runs/" + strconv.FormatInt(id, 10)
 }
 
 // isAbsolute tells an address on the web from a path within the site.

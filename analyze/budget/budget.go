@@ -216,11 +216,16 @@ func (s *subject) findBeginning(l limit) (alert.Beginning, error) {
 	return alert.FindBeginning(s.view.Traceable(), s.follow(l).missedAt), nil
 }
 
+// AlertDetail tells the budget's alert from those of the other limits on the same jobs.
+func (b *Budget) AlertDetail() string {
+	return fmt.Sprintf("%s of %s in %s", b.Measure, b.Format(b.Limit), b.Workflow)
+}
+
 func (b *Budget) alert(l limit, began alert.Beginning) alert.Alert {
 	return alert.Alert{
 		Rule:    alert.Budget,
 		Subject: b.Job,
-		Detail:  fmt.Sprintf("%s of %s in %s", b.Measure, b.Format(b.Limit), b.Workflow),
+		Detail:  b.AlertDetail(),
 		Message: b.describeMiss(l),
 		Since:   began.Since,
 		Episode: began.Episode,

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	groupsKept = 2000
-	runsKept   = 1000
-	namesKept  = 10
+	groupsKept      = 2000
+	runsKept        = 1000
+	namesKept       = 10
+	occurrencesKept = 30
 )
 
 // Group is the failures that have one cause, across jobs and runs.
@@ -47,8 +48,23 @@ type Group struct {
 	RunIDs   []int64     `json:"run_ids"` // the newest, oldest first
 	Where    []JobCount  `json:"where"`   // the jobs that it hit most
 	Tests    []testid.ID `json:"tests"`   // those that its logs name most
+	// Daily counts its jobs by the days of Failures.Daily.
+	Daily  []int        `json:"daily"`
+	Newest []Occurrence `json:"newest"` // newest first
 
 	failures []history.Failure
+}
+
+// Occurrence is one failed job of a group.
+type Occurrence struct {
+	RunID     int64    `json:"run_id"`
+	At        utc.Time `json:"at"` // when the run was created
+	Job       string   `json:"job"`
+	Branch    string   `json:"branch"`
+	Fork      bool     `json:"fork,omitzero"`
+	Pull      int      `json:"pull,omitzero"`
+	Headline  string   `json:"headline"`
+	Recovered bool     `json:"recovered"` // it passed on a re-run
 }
 
 // JobCount is how often one job failed.
@@ -94,7 +110,31 @@ func findGroups(v history.View, all []history.Failure) []*Group {
 	slices.SortFunc(groups, func(a, b *Group) int {
 		return cmp.Or(cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.ID, b.ID))
 	})
-	return collect.First(groups, groupsKept)
+	groups = collect.First(groups, groupsKept)
+	calendar := v.Counted.Calendar()
+	for _, g := range groups {
+		g.addOccurrences(v, calendar)
+	}
+	return groups
+}
+
+func (g *Group) addOccurrences(v history.View, calendar history.Calendar) {
+	g.Daily = make([]int, len(calendar))
+	for _, f := range g.failures {
+		g.Daily[calendar.Index(f.Run.Created)]++
+	}
+	for _, f := range slices.Backward(collect.Last(g.failures, occurrencesKept)) {
+		g.Newest = append(g.Newest, Occurrence{
+			RunID:     f.Run.ID,
+			At:        f.Run.Created,
+			Job:       f.Job.Name,
+			Branch:    f.Run.Branch,
+			Fork:      f.Run.Fork,
+			Pull:      f.Run.PullNumber,
+			Headline:  v.Cause(f.Job).Headline,
+			Recovered: f.Recovered(),
+		})
+	}
 }
 
 func describeGroup(v history.View, id string, failures []history.Failure) *Group {

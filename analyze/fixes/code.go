@@ -46,7 +46,7 @@ func (r *ranker) testFixes() []Fix {
 			Broken:      ranked.State == flakes.Broken,
 			Harm:        ranked.Harm,
 		}
-		if causes := tests[testid.ID(ranked.Name)].Causes; len(causes) > 0 {
+		if causes := tests[testid.ID(ranked.Name)].Causes; len(causes) > 0 && !causes[0].ForksOnly {
 			fix.Cause = words.FirstLine(causes[0].Example)
 		}
 		fixes = append(fixes, fix)

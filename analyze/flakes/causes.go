@@ -18,7 +18,9 @@ type Cause struct {
 	ID      string `json:"id"`
 	Pattern string `json:"pattern"`
 	Example string `json:"example"`
-	Misses  int    `json:"misses"`
+	// ForksOnly is set if only the runs of forks gave it. A fork can print anything.
+	ForksOnly bool `json:"forks_only"`
+	Misses    int  `json:"misses"`
 	// FlakyReds counts the misses that came from flakiness, and Share is their part of all such.
 	FlakyReds int         `json:"flaky_reds"`
 	Share     *float64    `json:"share_of_flaky_reds"`
@@ -34,7 +36,11 @@ type TestCause struct {
 	ID      string `json:"id"`
 	Pattern string `json:"pattern"`
 	Example string `json:"example"`
-	Misses  int    `json:"misses"`
+	// ForksOnly is set if only the runs of forks gave it. Otherwise the example is no fork's.
+	ForksOnly bool `json:"forks_only"`
+	Misses    int  `json:"misses"`
+	// Recovered counts the misses that passed on a retry or a re-run.
+	Recovered int `json:"recovered"`
 }
 
 // Flake is one miss that came from flakiness.
@@ -87,14 +93,29 @@ func (f *causeFinder) addTest(t *Test) {
 			f.flakyReds++
 			t.noteFlake(m, c)
 		}
-		part := collect.Entry(own, c.ID)
-		*part = TestCause{ID: c.ID, Pattern: c.Pattern, Example: m.message, Misses: part.Misses + 1}
+		if own[c.ID] == nil {
+			own[c.ID] = &TestCause{ID: c.ID, Pattern: c.Pattern, ForksOnly: true}
+		}
+		own[c.ID].add(m, !m.failed || t.passedOnRerun[m.report])
 	}
 	for _, id := range collect.SortedKeys(own) {
 		t.Causes = append(t.Causes, *own[id])
 	}
 	slices.SortStableFunc(t.Causes, func(a, b TestCause) int { return cmp.Compare(b.Misses, a.Misses) })
-	t.Causes = collect.First(t.Causes, idsKept)
+	ofForks := collect.Filter(t.Causes, func(c TestCause) bool { return c.ForksOnly })
+	trusted := collect.Filter(t.Causes, func(c TestCause) bool { return !c.ForksOnly })
+	t.Causes = collect.First(slices.Concat(trusted, ofForks), idsKept)
+}
+
+func (c *TestCause) add(m miss, recovered bool) {
+	c.Misses++
+	if recovered {
+		c.Recovered++
+	}
+	if c.ForksOnly || !m.report.Run.Fork {
+		c.Example = m.message
+		c.ForksOnly = m.report.Run.Fork
+	}
 }
 
 func (f *causeFinder) causeOf(test testid.ID, message string) *Cause {
@@ -118,8 +139,9 @@ func (c *Cause) add(test testid.ID, m miss) {
 	c.missesByTest[test]++
 	c.RunIDs = append(c.RunIDs, m.report.RunID)
 	// A fork's text is shown only for want of any other.
-	if c.Example == "" || !m.report.Run.Fork {
+	if c.Misses == 1 || !m.report.Run.Fork {
 		c.Example = m.message
+		c.ForksOnly = m.report.Run.Fork
 	}
 }
 

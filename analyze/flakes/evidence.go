@@ -6,6 +6,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/data"
+	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
@@ -16,6 +17,11 @@ const (
 	// detailedInMass is the same for the tests that missed only in mass failures. They come last, with little to show.
 	detailedInMass = 200
 
+	// The first few tests list many of their misses, and the others idsKept.
+	testsWithManyMisses = 200
+	manyMisses          = 100
+	longestMessage      = 400 // bytes
+
 	gridRuns  = 48
 	gridLanes = 16
 )
@@ -25,10 +31,11 @@ type Evidence struct {
 	// Executions and Misses go by the days of Flakes.Daily.
 	Executions []int `json:"daily_executions"`
 	Misses     []int `json:"daily_misses"`
-	// Runs are the columns of the grid, oldest first.
-	Runs         []int64   `json:"grid_runs"`
-	Grid         []GridRow `json:"grid"`
-	RecentMisses []Miss    `json:"recent_misses"` // newest first
+	// Runs are the columns of the grid, oldest first, and RunTimes is when each was created.
+	Runs         []int64    `json:"grid_runs"`
+	RunTimes     []utc.Time `json:"grid_times"`
+	Grid         []GridRow  `json:"grid"`
+	RecentMisses []Miss     `json:"recent_misses"` // newest first
 }
 
 // GridRow has a letter for each run: p passed, y flaky, f failed, or a space.
@@ -41,14 +48,18 @@ var gridLetters = [...]byte{absent: ' ', passed: 'p', flaky: 'y', failed: 'f'}
 
 // Miss is one missed execution.
 type Miss struct {
-	RunID   int64        `json:"run_id"`
-	At      utc.Time     `json:"at"`
-	SHA     string       `json:"sha"`
-	Branch  string       `json:"branch"`
-	Fork    bool         `json:"fork,omitzero"`
-	Mass    bool         `json:"mass_failure,omitzero"`
+	RunID  int64    `json:"run_id"`
+	At     utc.Time `json:"at"`
+	SHA    string   `json:"sha"`
+	Branch string   `json:"branch"`
+	Fork   bool     `json:"fork,omitzero"`
+	Mass   bool     `json:"mass_failure,omitzero"`
+	// Excused is set if the miss was the infrastructure's.
+	Excused bool         `json:"infrastructure,omitzero"`
+	Pull    int          `json:"pull,omitzero"`
 	Lane    string       `json:"lane"`
 	Outcome data.Outcome `json:"outcome"`
+	Message string       `json:"message"` // only the start of a long one
 }
 
 // addEvidence gives the first of the tests, which must be worst first, what their pages show.
@@ -63,7 +74,11 @@ func (j *judge) addEvidence(tests []*Test) {
 	j.eachTest(detailed, func(t *Test, all timeline, w *workspace) {
 		counted := w.counted(all, j.view)
 		t.ByCohort = ratesByCohort(counted)
-		t.Evidence = &Evidence{RecentMisses: recentMisses(counted)}
+		most := idsKept
+		if slices.Contains(collect.First(detailed, testsWithManyMisses), t) {
+			most = manyMisses
+		}
+		t.Evidence = &Evidence{RecentMisses: t.recentMisses(counted, most)}
 		t.Evidence.countDays(counted, calendar)
 		t.Evidence.drawGrid(counted)
 	})
@@ -85,10 +100,15 @@ func ratesByCohort(counted timeline) map[string]stats.Estimate {
 	return rates
 }
 
-func recentMisses(counted timeline) []Miss {
+func (t *Test) recentMisses(counted timeline, most int) []Miss {
+	// A test that ran twice in a report can have missed twice in it.
+	messages := map[*report][]string{}
+	for _, m := range t.misses {
+		messages[m.report] = append(messages[m.report], m.message)
+	}
 	var misses []Miss
 	for _, e := range slices.Backward(counted) {
-		if len(misses) == idsKept {
+		if len(misses) == most {
 			break
 		}
 		if !e.missed() {
@@ -101,11 +121,17 @@ func recentMisses(counted timeline) []Miss {
 			Branch:  e.Run.Branch,
 			Fork:    e.Run.Fork,
 			Mass:    e.mass,
+			Excused: e.excused,
+			Pull:    e.Run.PullNumber,
 			Lane:    e.Lane,
 			Outcome: data.TestFailed,
 		}
 		if e.outcome == flaky {
 			m.Outcome = data.TestFlaky
+		}
+		if left := messages[e.report]; len(left) > 0 {
+			m.Message = clean.Cut(left[len(left)-1], longestMessage)
+			messages[e.report] = left[:len(left)-1]
 		}
 		misses = append(misses, m)
 	}
@@ -135,6 +161,7 @@ func (ev *Evidence) drawGrid(counted timeline) {
 				break
 			}
 			ev.Runs = append(ev.Runs, e.RunID)
+			ev.RunTimes = append(ev.RunTimes, e.Run.Created)
 		}
 		cell := &collect.Entry(newestFirst, e.Lane)[len(ev.Runs)-1]
 		*cell = max(*cell, e.outcome)
@@ -145,6 +172,7 @@ func (ev *Evidence) drawGrid(counted timeline) {
 		misses[e.Lane] = count
 	}
 	slices.Reverse(ev.Runs)
+	slices.Reverse(ev.RunTimes)
 	for _, lane := range collect.Distinct(collect.First(collect.Commonest(misses), gridLanes)) {
 		letters := collect.Map(newestFirst[lane][:len(ev.Runs)], func(o outcome) byte { return gridLetters[o] })
 		slices.Reverse(letters)

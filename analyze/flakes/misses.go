@@ -42,10 +42,12 @@ type missedTest struct {
 
 // Problem is a failure that belongs to no test.
 type Problem struct {
-	Where   string  `json:"where"`
-	Message string  `json:"message"`
-	Count   int     `json:"count"`
-	RunIDs  []int64 `json:"run_ids"` // the newest
+	Where   string `json:"where"`
+	Message string `json:"message"`
+	// ForksOnly is set if only the runs of forks gave it. Otherwise the message is no fork's.
+	ForksOnly bool    `json:"forks_only"`
+	Count     int     `json:"count"`
+	RunIDs    []int64 `json:"run_ids"` // the newest
 }
 
 // missLog is the store's misses over some span. They are few beside the passes, so they say which tests to follow.
@@ -74,8 +76,8 @@ func readMisses(v history.View, span utc.Span, rs *reports) (*missLog, error) {
 		days[i] = nil
 		byArtifact := data.GroupBy(day, func(row *data.Miss) int64 { return row.ArtifactID })
 		for _, id := range collect.SortedKeys(byArtifact) {
-			if counted[id] {
-				log.addProblems(byArtifact[id])
+			if run := counted[id]; run != nil {
+				log.addProblems(run, byArtifact[id])
 			}
 			if r := rs.byID[id]; r != nil {
 				log.addMisses(r, byArtifact[id])
@@ -100,24 +102,30 @@ func readDayOfMisses(v history.View, day utc.Time) ([]data.Miss, error) {
 	return rows.Misses, nil
 }
 
-func countedArtifacts(runs history.Runs) map[int64]bool {
-	counted := map[int64]bool{}
+// countedArtifacts has the run of each artifact that is no copy.
+func countedArtifacts(runs history.Runs) map[int64]*history.Run {
+	counted := map[int64]*history.Run{}
 	for _, r := range runs {
 		for _, a := range r.Artifacts {
-			counted[a.ID] = !a.Copy
+			if !a.Copy {
+				counted[a.ID] = r
+			}
 		}
 	}
 	return counted
 }
 
-func (log *missLog) addProblems(rows []data.Miss) {
+func (log *missLog) addProblems(run *history.Run, rows []data.Miss) {
 	for _, row := range rows {
 		if row.Test != "" {
 			continue
 		}
 		p := collect.Entry(log.outsideTests, problemKey{where: row.File, pattern: Normalise(row.Message)})
 		p.Where = row.File
-		p.Message = row.Message
+		if p.Count == 0 || !run.Fork {
+			p.Message = row.Message
+			p.ForksOnly = run.Fork
+		}
 		p.Count++
 		p.RunIDs = collect.Last(slices.Compact(append(p.RunIDs, row.RunID)), idsKept)
 	}

@@ -51,7 +51,9 @@ type Test struct {
 	Quarantine    *Quarantine        `json:"quarantine"`
 	UnlistedRetry bool               `json:"unlisted_retry"`
 	Owner         *string            `json:"owner"`
-	Issue         *int               `json:"issue"`
+	// NoOwner says why Owner is nil.
+	NoOwner NoOwner `json:"no_owner,omitzero"`
+	Issue   *int    `json:"issue"`
 
 	Regressions     int         `json:"post_merge_regressions"`
 	RegressionPulls []int       `json:"regression_pulls,omitempty"`
@@ -65,6 +67,16 @@ type Test struct {
 	working `json:"-"`
 }
 
+// NoOwner is why a test has no owner, besides that no allowlist entry names one.
+type NoOwner string
+
+// The reasons.
+const (
+	NoCodeowners NoOwner = "no-codeowners" // no CODEOWNERS file was read
+	NoFile       NoOwner = "no-file"       // no report names its file, and its id leads to no rule
+	NoRule       NoOwner = "no-rule"       // no rule gives its file an owner
+)
+
 // working is what is kept of a test only until the record is whole.
 type working struct {
 	asked         bool // it is Options.Only
@@ -75,6 +87,8 @@ type working struct {
 	misses    []miss
 	flakyIn   map[*report]bool // where a miss came from flakiness
 	recovered []*report        // the uploaded reports in which a later attempt made a failure flaky, once for each execution
+	// passedOnRerun has all such reports, those that are made from logs too.
+	passedOnRerun map[*report]bool
 }
 
 // Week is a test's executions and misses over seven days.
@@ -185,7 +199,11 @@ func (j *judge) describeCounted(t *Test, counted timeline, s standing) {
 	t.UpperBound = j.upperBoundOf(counted)
 	throughSubtest := t.fold()
 	t.flakyIn = map[*report]bool{}
+	t.passedOnRerun = map[*report]bool{}
 	for _, e := range counted {
+		if e.rerun {
+			t.passedOnRerun[e.report] = true
+		}
 		if e.rerun && e.job == nil {
 			t.recovered = append(t.recovered, e.report)
 		}
@@ -242,8 +260,15 @@ func (j *judge) assign(t *Test, file string) {
 	if owner == "" && j.options.Owners != nil {
 		owner = j.options.Owners(t.ID, file)
 	}
-	if owner != "" {
+	switch {
+	case owner != "":
 		t.Owner = &owner
+	case j.options.Owners == nil:
+		t.NoOwner = NoCodeowners
+	case file == "":
+		t.NoOwner = NoFile
+	default:
+		t.NoOwner = NoRule
 	}
 }
 

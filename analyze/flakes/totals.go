@@ -15,6 +15,8 @@ type Day struct {
 	Executions int      `json:"executions"`
 	Flaky      int      `json:"flaky"`
 	Failed     int      `json:"failed"`
+	// WorstRun has the day's report with the most misses. It is 0 if none has one.
+	WorstRun int64 `json:"worst_run,omitzero"`
 }
 
 // count adds up the counted reports, by day and in all. recovered has a report for each failure that a re-run passed.
@@ -23,9 +25,14 @@ func (f *Flakes) count(counted, recovered []*report, calendar history.Calendar) 
 		f.Daily = append(f.Daily, Day{Day: day})
 	}
 	dayOf := func(r *report) *Day { return &f.Daily[calendar.Index(r.Run.Created)] }
+	mostMisses := map[*Day]int{}
 	for _, r := range counted {
 		if r.opening {
 			day := dayOf(r)
+			if misses := int(r.Flaky + r.Failed); misses > mostMisses[day] {
+				mostMisses[day] = misses
+				day.WorstRun = r.Run.ID
+			}
 			day.Executions += r.Executions()
 			day.Flaky += int(r.Flaky)
 			day.Failed += int(r.Failed)

@@ -75,6 +75,9 @@ func figures(v history.View, r *reader) (Headroom, error) {
 			job.retire()
 		}
 	}
+	if err := r.chartHighest(jobs); err != nil {
+		return Headroom{}, err
+	}
 	return Headroom{
 		JobRuns:     counted,
 		Jobs:        jobs,

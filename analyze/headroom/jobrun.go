@@ -83,7 +83,7 @@ func fromLostArtifact(a *history.Artifact, c *config.Headroom) *JobRun {
 	return j
 }
 
-// fromTraces measures and judges a bundle. charted says whether to keep its timeline even if it passes the gate.
+// fromTraces measures and judges a bundle. charted says whether to keep its timeline even if it is not oversubscribed.
 func fromTraces(a *history.Artifact, t *data.Traces, c *config.Headroom, charted bool) *JobRun {
 	j := fromArtifact(a, c)
 	if topology, _, _ := strings.Cut(t.Bundle.Label, " "); topology != "" {
@@ -101,7 +101,7 @@ func fromTraces(a *history.Artifact, t *data.Traces, c *config.Headroom, charted
 	j.Summary = measure(t, samples, c.CensusLimit)
 	j.Summary.Label = cmp.Or(j.Summary.Label, j.Topology)
 	j.Summary.Judge(c)
-	if charted || j.gates() {
+	if charted || j.Summary.Verdict.Is(Oversubscribed) {
 		j.Timeline = timelineOf(samples)
 	}
 	return j

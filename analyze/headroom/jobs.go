@@ -30,9 +30,11 @@ type Job struct {
 	WouldGate      int         `json:"would_gate"`
 	CapacityDrops  stats.Range `json:"capacity_drops"`
 	GuardDenials   stats.Range `json:"guard_denials"`
-	Drops          []Refusals  `json:"drops_by_stage"`
-	Denials        []Refusals  `json:"denials_by_stage"`
-	Waits          JobWaits    `json:"waits"`
+	// CutOff is set if a job-run's census was cut off. The drops and the denials are then lower bounds.
+	CutOff  bool       `json:"census_truncated"`
+	Drops   []Refusals `json:"drops_by_stage"`
+	Denials []Refusals `json:"denials_by_stage"`
+	Waits   JobWaits   `json:"waits"`
 	// BelowMinimum counts the job-runs below the structural minimum. It is nil if none has a roster to tell by.
 	BelowMinimum *int `json:"below_structural_minimum"`
 	Gate         Gate `json:"gate"`
@@ -65,6 +67,9 @@ func newJob(key cluster, jobRuns []*JobRun, c *config.Headroom) *Job {
 	}
 	for _, j := range jobRuns {
 		job.countBands(j)
+		if orZero(j.Summary.Census.Truncated) {
+			job.CutOff = true
+		}
 	}
 	job.EnoughRuns = job.Runs >= c.MinRuns
 	if p90s := job.P90s(); len(p90s) > 0 {
@@ -86,6 +91,16 @@ func (job *Job) P90s() []float64 {
 		}
 	}
 	return values
+}
+
+// newestWithP90 takes one of P90s.
+func (job *Job) newestWithP90(p90 float64) *JobRun {
+	for _, j := range slices.Backward(job.jobRuns) {
+		if own := j.Summary.Verdict.P90; own != nil && *own == p90 {
+			return j
+		}
+	}
+	return nil
 }
 
 func (job *Job) countBands(j *JobRun) {

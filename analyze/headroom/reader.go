@@ -8,7 +8,9 @@ import (
 
 	"almanac/analyze/history"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
+	"almanac/internal/parallel"
 	"almanac/internal/utc"
 )
 
@@ -136,6 +138,34 @@ func (r *reader) readDay(day utc.Time, span utc.Span, artifacts map[int64]*histo
 		}
 	}
 	return jobRuns, nil
+}
+
+// chartHighest gives a timeline to each job's highest job-run. Which that is was not known when it was first read.
+func (r *reader) chartHighest(jobs []*Job) error {
+	wanted := map[int64]*JobRun{} // by artifact
+	var days []utc.Time
+	for _, job := range jobs {
+		if job.MaxP90 == nil {
+			continue
+		}
+		if j := job.newestWithP90(*job.MaxP90); j.Timeline == nil && !j.Imported {
+			wanted[j.ArtifactID] = j
+			days = append(days, j.At.Midnight())
+		}
+	}
+	return parallel.Each(collect.Distinct(days), func(day utc.Time) error {
+		rows, err := r.view.Source.Load(day, data.TraceTables...)
+		if err != nil {
+			return err
+		}
+		defer rows.Release()
+		for _, traces := range rows.Traces() {
+			if j := wanted[traces.Bundle.ArtifactID]; j != nil {
+				j.Timeline = timelineOf(samplesOf(traces))
+			}
+		}
+		return nil
+	})
 }
 
 // meantAsBundle reports whether an artifact that gave no traces should have, going by its name.

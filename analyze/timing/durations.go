@@ -18,6 +18,8 @@ type Timed struct {
 	Job      string `json:"job,omitzero"`
 	Step     string `json:"step,omitzero"`
 	stats.Spread
+	// TotalSeconds is the time of all its successes together.
+	TotalSeconds float64 `json:"total_seconds"`
 	// Trend is the median of the later half over that of the earlier, less 1. It is nil if there are too few.
 	Trend *float64 `json:"trend"`
 	// Shifts is those of the look-back, oldest first, whatever the filter. A step's are those of the counted runs.
@@ -182,6 +184,9 @@ func slowestFirst(all []*Timed) []*Timed {
 
 func (t *Timed) describe(minRuns int) {
 	t.SlowestRun = t.successes.slowest().run.ID
+	for _, one := range t.successes {
+		t.TotalSeconds += one.seconds
+	}
 	for _, one := range collect.Last(t.successes, runIDsKept) {
 		t.RunIDs = append(t.RunIDs, one.run.ID)
 	}

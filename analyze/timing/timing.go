@@ -39,6 +39,8 @@ type Day struct {
 	Day             utc.Time `json:"day"`
 	JobSeconds      float64  `json:"job_seconds"`
 	RerunJobSeconds float64  `json:"rerun_job_seconds"`
+	// CostliestRun took the most runner time. It is 0 if no job ran.
+	CostliestRun int64 `json:"costliest_run,omitzero"`
 }
 
 // Judge describes the time of the counted runs, and raises the alerts that stand at the present.
@@ -116,9 +118,15 @@ func (rt *Runtime) addRunnerTime(runs history.Runs) {
 	for _, day := range calendar {
 		rt.Daily = append(rt.Daily, Day{Day: day})
 	}
+	mostSeconds := map[*Day]float64{}
 	for _, r := range runs {
 		day := &rt.Daily[calendar.Index(r.Created)]
-		day.JobSeconds += history.JobSeconds(r.Attempts)
+		seconds := history.JobSeconds(r.Attempts)
+		if seconds > mostSeconds[day] {
+			mostSeconds[day] = seconds
+			day.CostliestRun = r.ID
+		}
+		day.JobSeconds += seconds
 		day.RerunJobSeconds += history.JobSeconds(r.Reruns())
 	}
 	for _, day := range rt.Daily {

@@ -59,13 +59,13 @@ func TestOnlyJobsThatRanTakeRunnerTime(t *testing.T) {
 	rerun := planted.Attempt{
 		Jobs: []planted.Job{{Name: "test", Seconds: 50}, {Name: "lint", Seconds: 20, CarriedOver: true}},
 	}
-	h.Add(data.Run{}, ending(data.Failure, 100), rerun)
+	costliest := h.Add(data.Run{}, ending(data.Failure, 100), rerun)
 	runtime, _ := judge(t, h.View(""))
 	check(t, "job seconds", runtime.JobSeconds, 170)
 	check(t, "of re-runs", runtime.RerunJobSeconds, 50)
 	check(t, "daily", runtime.Daily, []timing.Day{
-		{Day: planted.Start, JobSeconds: 20},
-		{Day: planted.Start + utc.Day, JobSeconds: 150, RerunJobSeconds: 50},
+		{Day: planted.Start, JobSeconds: 20, CostliestRun: h.View("").Counted[0].ID},
+		{Day: planted.Start + utc.Day, JobSeconds: 150, RerunJobSeconds: 50, CostliestRun: costliest.ID},
 	})
 }
 

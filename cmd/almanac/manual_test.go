@@ -100,8 +100,8 @@ func TestTheManualHasTheRealDefaults(t *testing.T) {
 	page := cmdtest.ReadProject(t, "docs/configuration.md")
 	for _, constant := range config.Default().List() {
 		upToDefault := "| `" + constant.Key + "` | `"
-		if strings.Contains(page, upToDefault) && !strings.Contains(page, upToDefault+constant.Value+"`") {
-			t.Errorf("docs/configuration.md has another default for %s than %s", constant.Key, constant.Value)
+		if strings.Contains(page, upToDefault) && !strings.Contains(page, upToDefault+constant.Values[0]+"`") {
+			t.Errorf("docs/configuration.md has another default for %s than %s", constant.Key, constant.Values[0])
 		}
 	}
 }

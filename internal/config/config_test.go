@@ -159,10 +159,10 @@ func TestValuesAreWrittenAsTheyAreRead(t *testing.T) {
 }
 
 func TestListDescribesEachKindOfConstant(t *testing.T) {
-	c := parse(t, "unique.tiers.gpu = 'linux'\n[[budget]]\njob = 'x'\np90 = '1m'")
+	c := parse(t, "unique.tiers.gpu = 'linux'\n[[budget]]\njob = 'x'\np90 = '1m'\n[[budget]]\njob = 'y'\nskew = 0.2")
 	values := map[string]string{}
 	for _, constant := range c.List() {
-		values[constant.Key] = constant.Value
+		values[constant.Key] = strings.Join(constant.Values, " | ")
 	}
 	for key, want := range map[string]string{
 		"flakes.target":            "0.99",
@@ -170,8 +170,8 @@ func TestListDescribesEachKindOfConstant(t *testing.T) {
 		"headroom.minimum.nodes":   "3",
 		"verdicts.required":        "none",
 		"verdicts.deferral_labels": "pr:deferred, pr:skip-ci",
-		"budget":                   "1 set",
-		"unique.tiers":             "1 set",
+		"budget":                   "job = x; p90 = 1m0s | job = y; skew = 0.2",
+		"unique.tiers":             "gpu = linux",
 	} {
 		equal(t, key, want, values[key])
 	}

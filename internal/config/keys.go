@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"almanac/internal/collect"
@@ -69,8 +70,9 @@ func Keys() []string {
 
 // Constant describes one constant to a reader.
 type Constant struct {
-	Key     string
-	Value   string
+	Key string
+	// Values has one item, or one for each entry of a map or of a list of tables.
+	Values  []string
 	Meaning string
 }
 
@@ -79,25 +81,61 @@ func (c *Constants) List() []Constant {
 	var list []Constant
 	for _, key := range keysOf(c) {
 		if meaning := key.tags.Get("doc"); meaning != "" {
-			list = append(list, Constant{Key: key.path, Value: describe(key.value), Meaning: meaning})
+			list = append(list, Constant{Key: key.path, Values: describeEach(key.value), Meaning: meaning})
 		}
 	}
 	return list
 }
 
-// describe writes a value for a reader. Of a map or a list of tables it gives only the number of entries.
+// describeEach writes each entry of a map or of a list of tables, and any other value as one item.
+func describeEach(value reflect.Value) []string {
+	var entries []string
+	if value.Kind() == reflect.Map {
+		for name, entry := range value.Seq2() {
+			entries = append(entries, describe(name)+" = "+describe(entry))
+		}
+		slices.Sort(entries)
+	} else if isListOfTables(value.Type()) {
+		for _, entry := range value.Seq2() {
+			entries = append(entries, describe(entry))
+		}
+	}
+	if len(entries) == 0 {
+		return []string{describe(value)}
+	}
+	return entries
+}
+
+// describe writes a value on one line. Of a table it gives the keys that are set.
 func describe(value reflect.Value) string {
+	var items []string
 	switch {
+	case value.Kind() == reflect.Pointer && !value.IsNil():
+		return describe(value.Elem())
+	case isTable(value.Type()):
+		for field, entry := range value.Fields() {
+			if !entry.IsZero() {
+				items = append(items, field.Tag.Get("toml")+" = "+describe(entry))
+			}
+		}
+		return strings.Join(items, "; ")
 	case value.Kind() != reflect.Slice && value.Kind() != reflect.Map:
-		return fmt.Sprint(value.Interface())
+		return describeScalar(value.Interface())
 	case value.Len() == 0:
 		return "none"
-	case value.Kind() == reflect.Map || isListOfTables(value.Type()):
-		return fmt.Sprintf("%d set", value.Len())
 	}
-	items := make([]string, value.Len())
-	for i := range items {
-		items[i] = describe(value.Index(i))
+	for _, item := range value.Seq2() {
+		items = append(items, describe(item))
 	}
 	return strings.Join(items, ", ")
+}
+
+// describeScalar writes a value as the configuration does.
+func describeScalar(value any) string {
+	if marshaler, isText := value.(encoding.TextMarshaler); isText {
+		if text, err := marshaler.MarshalText(); err == nil {
+			return string(text)
+		}
+	}
+	return fmt.Sprint(value)
 }

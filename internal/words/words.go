@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,7 @@ func Count(n int, noun string) string {
 // plural knows only the endings that almanac's nouns have.
 func plural(noun string) string {
 	switch {
-	case strings.HasSuffix(noun, "s"):
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
 		return noun + "es"
 	case strings.HasSuffix(noun, "ry"):
 		return strings.TrimSuffix(noun, "y") + "ies"
@@ -79,9 +80,14 @@ func Duration(seconds float64) string {
 }
 
 // List joins up to most items, and counts the rest: "a, b and 3 more".
+// If an item has a comma of its own, as the jobs of a matrix do, semicolons part them.
 func List[T ~string](items []T, most int) string {
 	shown := collect.Map(collect.First(items, most), func(item T) string { return string(item) })
-	text := strings.Join(shown, ", ")
+	separator := ", "
+	if slices.ContainsFunc(shown, func(item string) bool { return strings.Contains(item, ",") }) {
+		separator = "; "
+	}
+	text := strings.Join(shown, separator)
 	if len(items) > most {
 		text += fmt.Sprintf(" and %d more", len(items)-most)
 	}

@@ -3,14 +3,28 @@
 "use strict";
 
 /**
- * @typedef {{type: string, markArea?: {data: {yAxis?: number}[][]}}} Series
- * @typedef {{option: {series: Series[], xAxis: object[], legend: object, tooltip: object}, unit: string, tones: string[]}} Spec
- * @typedef {{setOption(option: object, replace: boolean): void, resize(): void}} Chart
+ * @typedef {{name: string, type: string, data: {value: any}[], markArea?: {data: {yAxis?: number}[][]}}} Series
+ * @typedef {{type?: string, name?: string}} Axis
+ * @typedef {{from: number, to: number, lower: number, upper: number}} BandStep
+ * @typedef {object} Spec
+ * @property {{series: Series[], xAxis: Axis[]}} option
+ * @property {string} unit
+ * @property {string[]} tones
+ * @property {(string[] | null)[]} links
+ * @property {number} [ceiling]
+ * @property {BandStep[]} [band]
+ * @typedef {{componentType: string, seriesIndex: number, dataIndex: number}} Click
+ * @typedef {object} Chart
+ * @property {(option: object, replace: boolean) => void} setOption
+ * @property {() => void} resize
+ * @property {(event: string, handle: (click: Click) => void) => void} on
+ * @property {(action: object) => void} dispatchAction
  */
 
 const library = /** @type {{echarts: {init(box: Element): Chart}}} */ (/** @type {unknown} */ (window)).echarts;
-const PALETTE = ["#3b82d9", "#d9822b", "#2a9d8f", "#a367dc", "#d1578a", "#7f8c3a", "#8896a6"];
+const PALETTE = ["#3b82d9", "#d9822b", "#2a9d8f", "#a367dc", "#d1578a", "#7f8c3a", "#55bfe0", "#9c6b4e", "#d4b72c", "#5c5fc4"];
 const SYMBOLS = ["circle", "rect", "triangle", "diamond"];
+const SYMBOL_SIGNS = ["●", "■", "▲", "◆"];
 const DASHES = ["solid", "dashed", "dotted"];
 const HATCH = "rgba(255,255,255,.4)";
 /** @type {Record<string, object>} */
@@ -22,39 +36,78 @@ const PATTERNS = {
 const FORMATS = {
   percent: (value) => `${+(100 * value).toPrecision(3)}%`,
   level: (value) => `${+value.toFixed(3)}`,
-  minutes: (value) => value.toLocaleString("en"),
+  minutes: (value) => `${value.toLocaleString("en")} min`,
   count: (value) => value.toLocaleString("en"),
 };
 
+/** @param {string} name of one of the style sheet's colours */
+function colour(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+/** @param {string | number} at */
+function shortDate(at) {
+  return new Date(at).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+}
+
+/**
+ * @param {Spec} spec
+ * @param {number} index of a series
+ * @returns {object | undefined} the band, which the first series carries
+ */
+function shading({ option, band }, index) {
+  const steps = band?.map((step) => [{ xAxis: step.from, yAxis: step.lower }, { xAxis: step.to, yAxis: step.upper }]);
+  const data = steps ?? option.series[0].markArea?.data;
+  if (index > 0 || !data) return undefined;
+  return { data, silent: true, itemStyle: { color: colour("fill-good"), opacity: 0.15 } };
+}
+
+/**
+ * @param {Spec} spec
+ * @param {number} index of a series
+ * @returns {object | undefined} the true heights of the bars that the axis cuts off, which the first series carries
+ */
+function cutBarLabels({ option, unit, ceiling }, index) {
+  if (index > 0 || !ceiling) return undefined;
+  const heights = option.series[0].data.map((_, day) => option.series.reduce((sum, s) => sum + s.data[day].value, 0));
+  const labels = heights.map((height, day) => ({ coord: [day, ceiling], value: `↑${FORMATS[unit](height)}`, height }));
+  return {
+    data: labels.filter(({ height }) => height > ceiling),
+    silent: true,
+    symbolSize: 0,
+    label: { position: "top", distance: 2, color: colour("text"), fontSize: 11, fontWeight: 600 },
+  };
+}
+
 /** @param {Spec} spec */
-function themed({ option, unit, tones }) {
-  const style = getComputedStyle(document.documentElement);
-  const colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
+function themed(spec) {
+  const { option, unit, tones } = spec;
   const format = FORMATS[unit];
   const line = { lineStyle: { color: colour("line") } };
   const label = { color: colour("soft"), fontSize: 11, hideOverlap: true };
-  const xAxis = /** @type {{type?: string, name?: string}} */ (option.xAxis[0]);
-  const day = (/** @type {string | number} */ at) => new Date(at).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+  const xAxis = option.xAxis[0];
   const bandTop = option.series[0].markArea?.data[0][1].yAxis ?? 0;
+  const aboveBand = (/** @type {{max: number}} */ { max }) => (max < bandTop ? Math.ceil(bandTop * 10 + 0.5) / 10 : null);
   return {
     animation: false,
     useUTC: true,
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
     color: tones.map((tone, i) => (tone ? colour(`fill-${tone}`) : PALETTE[i % PALETTE.length])),
-    grid: { left: 2, right: 14, top: 34, bottom: xAxis.name ? 20 : 6, containLabel: true },
-    legend: { ...option.legend, itemWidth: 16, itemHeight: 10, textStyle: label, pageTextStyle: label },
+    grid: { left: 8, right: 22, top: 20, bottom: xAxis.name ? 20 : 6, containLabel: true },
+    legend: { show: false },
     tooltip: {
-      ...option.tooltip,
+      trigger: "axis",
       confine: true,
       backgroundColor: colour("card"),
       borderColor: colour("line"),
       textStyle: { color: colour("text"), fontSize: 12 },
+      extraCssText: "max-width: 90%; white-space: normal",
       valueFormatter: (/** @type {unknown} */ value) => (typeof value === "number" ? format(value) : "–"),
     },
     xAxis: {
       ...xAxis,
       minInterval: xAxis.type === "time" ? 864e5 : undefined,
-      axisLabel: xAxis.name ? { ...label, showMaxLabel: false } : { ...label, formatter: day },
+      axisLabel: xAxis.name ? { ...label, showMaxLabel: false } : { ...label, formatter: shortDate },
       splitNumber: innerWidth < 600 ? 3 : 5,
       nameTextStyle: label,
       axisLine: line,
@@ -63,7 +116,7 @@ function themed({ option, unit, tones }) {
     },
     yAxis: {
       minInterval: unit === "count" ? 1 : 0,
-      max: (/** @type {{max: number}} */ { max }) => (max < bandTop ? Math.ceil(bandTop * 10 + 0.5) / 10 : null),
+      max: spec.ceiling ?? aboveBand,
       splitNumber: 4,
       axisLabel: { ...label, formatter: format },
       splitLine: line,
@@ -71,13 +124,37 @@ function themed({ option, unit, tones }) {
     series: option.series.map((series, i) => ({
       ...series,
       barMaxWidth: 28,
+      cursor: spec.links[i] ? "pointer" : "default",
       symbol: SYMBOLS[i % SYMBOLS.length],
-      symbolSize: series.type === "scatter" ? 7 : 5,
+      symbolSize: series.type === "scatter" ? 7 : 6,
+      showAllSymbol: true,
       lineStyle: { width: 1.6, type: DASHES[i % DASHES.length] },
       itemStyle: { decal: series.type === "bar" ? PATTERNS[tones[i]] : undefined },
-      markArea: series.markArea && { ...series.markArea, silent: true, itemStyle: { color: colour("fill-good"), opacity: 0.15 } },
+      markArea: shading(spec, i),
+      markPoint: cutBarLabels(spec, i),
     })),
   };
+}
+
+/**
+ * The legend is the page's own, so that long names wrap, and the keyboard can hide a series.
+ * @param {Spec} spec
+ * @param {Chart} chart
+ */
+function legendOf({ option, tones }, chart) {
+  const legend = element("div", { className: "legend" });
+  option.series.forEach(({ name, type }, i) => {
+    const sign = element("i", { textContent: type === "bar" ? "■" : SYMBOL_SIGNS[i % SYMBOLS.length], ariaHidden: "true" });
+    sign.style.color = tones[i] ? `var(--fill-${tones[i]})` : PALETTE[i % PALETTE.length];
+    const button = element("button", { type: "button", ariaPressed: "true" });
+    button.append(sign, name);
+    button.addEventListener("click", () => {
+      button.ariaPressed = String(button.ariaPressed !== "true");
+      chart.dispatchAction({ type: button.ariaPressed === "true" ? "legendSelect" : "legendUnSelect", name });
+    });
+    legend.append(button);
+  });
+  return legend;
 }
 
 for (const box of document.querySelectorAll(".chart")) {
@@ -86,6 +163,11 @@ for (const box of document.querySelectorAll(".chart")) {
   const chart = library.init(box);
   const draw = () => chart.setOption(themed(spec), true);
   draw();
+  box.before(legendOf(spec, chart));
+  chart.on("click", ({ componentType, seriesIndex, dataIndex }) => {
+    const link = componentType === "series" && spec.links[seriesIndex]?.[dataIndex];
+    if (link) location.assign(link);
+  });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
   addEventListener("resize", () => chart.resize());
 }

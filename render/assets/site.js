@@ -1,12 +1,35 @@
 // @ts-check
-// Sorting, searching, copying and the stale warning. Every table is readable without it.
+// What every page has: loading on demand, definitions, and the stale warning. Every page is readable without it.
 "use strict";
 
 document.documentElement.classList.add("js");
 
 const STALE_HOURS = 36;
-const SEARCH_FROM_ROWS = 11;
-const MORE_ROWS = 500;
+const SITE_ROOT = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+function element(tag, properties = {}) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
+/**
+ * Runs one of the site's scripts. Unlike a fetch, that works in a page that was opened from a disk.
+ * @param {string} path from the site's root
+ * @returns {Promise<void>}
+ */
+function loadScript(path) {
+  return new Promise((resolve, reject) => {
+    const script = element("script", { src: new URL(path, SITE_ROOT).href });
+    script.addEventListener("load", () => resolve());
+    script.addEventListener("error", () => reject(new Error(`${path} could not be loaded.`)));
+    document.head.append(script);
+  });
+}
 
 /** @param {HTMLElement} banner */
 function warnIfStale(banner) {
@@ -18,117 +41,69 @@ function warnIfStale(banner) {
   }
 }
 
-/** @param {HTMLButtonElement} button */
-function enableCopy(button) {
-  const label = button.textContent;
-  button.setAttribute("aria-live", "polite");
-  button.addEventListener("click", async () => {
-    const text = button.closest("section")?.querySelector("template")?.content.textContent ?? "";
-    try {
-      await navigator.clipboard.writeText(text);
-      button.textContent = "Copied";
-    } catch {
-      button.textContent = "The browser refused; use report.md";
-    }
-    setTimeout(() => (button.textContent = label), 2000);
+/** The one box in which definitions show. Escape, or a touch elsewhere, closes it. */
+const definitionBox = element("p", { className: "definition", popover: "auto", role: "status" });
+
+/**
+ * @param {HTMLButtonElement} button
+ * @param {string} meaning
+ */
+function showOnTouch(button, meaning) {
+  const MARGIN = 8;
+  button.type = "button";
+  button.addEventListener("click", () => {
+    definitionBox.textContent = meaning;
+    definitionBox.showPopover();
+    const place = button.getBoundingClientRect();
+    const furthestLeft = document.documentElement.clientWidth - definitionBox.offsetWidth - MARGIN;
+    const fitsBelow = place.bottom + definitionBox.offsetHeight + MARGIN < innerHeight;
+    const top = fitsBelow ? place.bottom + MARGIN : place.top - definitionBox.offsetHeight - MARGIN;
+    definitionBox.style.left = `${scrollX + Math.max(MARGIN, Math.min(place.left, furthestLeft))}px`;
+    definitionBox.style.top = `${scrollY + Math.max(top, 0)}px`;
   });
 }
 
 /**
- * @param {HTMLTableCellElement} cell
- * @param {boolean} numeric
- * @returns {number | string}
+ * Only a mouse can show a title, so a button after the heading shows it too.
+ * @param {HTMLElement} heading
  */
-function sortKey(cell, numeric) {
-  const text = cell.firstChild?.textContent ?? "";
-  return numeric ? parseFloat(cell.dataset.v ?? text) : text;
+function addDefinitionButton(heading) {
+  const button = element("button", { className: "define", ariaLabel: `What “${heading.textContent}” means` });
+  showOnTouch(button, heading.title);
+  heading.append(button);
 }
 
-/** @param {HTMLTableElement} table */
-function enableTable(table) {
-  const body = table.tBodies[0];
-  const box = /** @type {HTMLElement} */ (table.parentElement);
-  const headers = [...(table.tHead?.rows[0].cells ?? [])];
-  const collator = new Intl.Collator("en", { numeric: true });
-  let rows = [...body.rows];
-  let shown = Number(table.dataset.shown);
-  /** @type {string[]} */
-  let words = [];
-  /** @type {Map<HTMLTableRowElement, string>} */
-  const texts = new Map();
-
-  const footer = Object.assign(document.createElement("p"), { className: "more" });
-  const count = document.createElement("span");
-  const more = Object.assign(document.createElement("button"), { type: "button" });
-  count.setAttribute("role", "status");
-  footer.append(count, more);
-  box.after(footer);
-
-  /** @param {number} matching */
-  const describe = (matching) => {
-    count.textContent = `${Math.min(shown, matching)} of ${matching} rows${words.length ? " that match" : ""}`;
-    more.textContent = matching - shown > MORE_ROWS ? `Show ${MORE_ROWS} more` : "Show all";
-    more.hidden = matching <= shown;
-    footer.hidden = more.hidden && !words.length;
-  };
-
-  /** @param {HTMLTableRowElement} row */
-  const matches = (row) => {
-    if (words.length && !texts.has(row)) texts.set(row, [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase());
-    return words.every((word) => texts.get(row)?.includes(word));
-  };
-
-  // Only the rows that show are moved, which keeps a table of thousands quick.
-  const update = () => {
-    const matching = rows.filter(matches);
-    const visible = matching.slice(0, shown);
-    for (const row of rows) if (row.className !== "unmatched") row.className = "unmatched";
-    for (const row of visible) row.className = "";
-    body.prepend(...visible);
-    describe(matching.length);
-  };
-
-  more.addEventListener("click", () => {
-    shown += MORE_ROWS;
-    update();
-  });
-  describe(rows.length);
-
-  if (rows.length >= SEARCH_FROM_ROWS && !box.parentElement?.querySelector(".bar > a:not([download])")) {
-    const search = Object.assign(document.createElement("input"), { type: "search", placeholder: "Search" });
-    search.setAttribute("aria-label", `Search ${box.getAttribute("aria-label")}`);
-    search.addEventListener("input", () => {
-      words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-      update();
-    });
-    box.before(search);
+/**
+ * Makes a button of each term, where a paragraph or a table first uses it. terms.js calls this.
+ * @param {Record<string, string>} meanings by spelling, in lower case
+ */
+function defineTerms(meanings) {
+  const longestFirst = Object.keys(meanings).sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(`(?<=^|[ (])(${longestFirst.join("|")})(?=$|[ ,;:)]|\\.(?: |$))`, "i");
+  for (const block of document.querySelectorAll(".lead, .tiles, section, main > .note")) {
+    const defined = new Set();
+    const inner = block.querySelectorAll(".note, .none, small, td, td > div");
+    for (const prose of block.matches("p") ? [block] : inner) {
+      for (const text of [...prose.childNodes].filter((node) => node instanceof Text)) {
+        // A split has the terms at its odd places.
+        const parts = text.data.split(pattern).map((part, i) => {
+          const meaning = meanings[part.toLowerCase()];
+          if (i % 2 === 0 || defined.has(meaning)) return part;
+          defined.add(meaning);
+          const button = element("button", { className: "term", textContent: part });
+          showOnTouch(button, meaning);
+          return button;
+        });
+        if (parts.length > 1) text.replaceWith(...parts);
+      }
+    }
   }
-
-  headers.forEach((header, column) => {
-    if (rows.length < 2 || !header.textContent) return;
-    const numeric = header.classList.contains("n");
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: header.textContent });
-    header.replaceChildren(button);
-    button.addEventListener("click", () => {
-      const before = header.getAttribute("aria-sort");
-      const sign = (before ? before === "ascending" : numeric) ? -1 : 1;
-      for (const other of headers) other.removeAttribute("aria-sort");
-      header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      rows = rows
-        .map((row) => ({ row, key: sortKey(row.cells[column], numeric) }))
-        .sort(({ key: a }, { key: b }) => {
-          if (typeof a === "string" || typeof b === "string") return sign * collator.compare(String(a), String(b));
-          // What is unknown comes last either way.
-          return Number(isNaN(a)) - Number(isNaN(b)) || sign * (a - b) || 0;
-        })
-        .map(({ row }) => row);
-      update();
-    });
-  });
 }
 
 document.addEventListener("DOMContentLoaded", () => {
-  /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-harvested]")).forEach(warnIfStale);
-  /** @type {NodeListOf<HTMLButtonElement>} */ (document.querySelectorAll("button.copy")).forEach(enableCopy);
-  /** @type {NodeListOf<HTMLTableElement>} */ (document.querySelectorAll("table[data-shown]")).forEach(enableTable);
+  const all = (/** @type {string} */ selector) =>
+    /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(selector));
+  document.body.append(definitionBox);
+  all("[data-harvested]").forEach(warnIfStale);
+  all("th[scope=col][title], .label[title]").forEach(addDefinitionButton);
 });

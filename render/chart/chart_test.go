@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"math"
 	"math/rand"
+	"slices"
 	"strings"
 	"testing"
 	"testing/quick"
@@ -75,7 +76,19 @@ func TestScales(t *testing.T) {
 			wantStep: 20,
 		},
 		{
-			name:     "lines are not",
+			name:     "an outage is cut off",
+			chart:    doc.Chart{Kind: doc.Bars, Series: []doc.Series{daily("a", "", 2, 0, 3, 90, 1)}},
+			wantTop:  4,
+			wantStep: 1,
+		},
+		{
+			name:     "many high days are no outage",
+			chart:    doc.Chart{Kind: doc.Bars, Series: []doc.Series{daily("a", "", 2, 80, 3, 90, 85)}},
+			wantTop:  100,
+			wantStep: 20,
+		},
+		{
+			name:     "lines are not stacked",
 			chart:    doc.Chart{Kind: doc.Lines, Series: []doc.Series{daily("a", "", 30), daily("b", "", 45)}},
 			wantTop:  50,
 			wantStep: 10,
@@ -109,6 +122,33 @@ func TestAnyValueIsInsideThePlotWithFewGridLines(t *testing.T) {
 	}
 	if err := quick.Check(property, &quick.Config{MaxCount: 2000, Rand: rand.New(rand.NewSource(1))}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestABarThatIsCutOffShowsItsHeight(t *testing.T) {
+	c := &doc.Chart{Kind: doc.Bars, Unit: doc.UnitPercent, Series: []doc.Series{daily("a", "", 0.02, 0.9, 0.01)}}
+	if texts := parseImage(t, SVG(c, "")).Texts; !slices.Contains(texts, "↑90%") {
+		t.Errorf("the labels are %q", texts)
+	}
+}
+
+func TestABandFollowsItsSeries(t *testing.T) {
+	capacity := doc.Series{X: []float64{0, 1, 2, 3, 4}, Y: []*float64{nil, new(10.0), new(10.0), new(20.0), new(20.0)}}
+	want := []bandStep{{From: 1, To: 3, Lower: 2.5, Upper: 5}, {From: 3, To: 4, Lower: 5, Upper: 10}}
+	if got := bandSteps(&doc.Band{Lower: 0.25, Upper: 0.5, Of: &capacity}); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestValuesLeadSomewhereInAnImage(t *testing.T) {
+	var series doc.Series
+	series.AddLinked(firstDay, 1, "a.html?b&c")
+	series.AddLinked(firstDay+day, 1, "")
+	for _, kind := range []doc.ChartKind{doc.Bars, doc.Points} {
+		image := string(SVG(&doc.Chart{Kind: kind, Series: []doc.Series{series}}, ""))
+		if strings.Count(image, "<a ") != 1 || !strings.Contains(image, `href="a.html?b&amp;c"`) {
+			t.Errorf("%s: want one link in %s", kind, image)
+		}
 	}
 }
 
@@ -159,11 +199,11 @@ func TestNamesCannotEndTheScriptElement(t *testing.T) {
 func TestALongLegendWraps(t *testing.T) {
 	c := &doc.Chart{Kind: doc.Lines}
 	for range 3 {
-		c.Series = append(c.Series, daily(strings.Repeat("x", 100), "", 1))
+		c.Series = append(c.Series, daily(strings.Repeat("x", 40), "", 1))
 	}
 	d := drawing{chart: c}
 	d.legend()
-	if want := 26 + legendLineHeight; d.plotTop != want {
+	if want := 32 + legendLineHeight; d.plotTop != want {
 		t.Errorf("the plot starts at %g, want %g: under two lines", d.plotTop, want)
 	}
 }

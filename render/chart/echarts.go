@@ -16,6 +16,12 @@ type Spec struct {
 	Option Option     `json:"option"`
 	Unit   doc.Unit   `json:"unit"`
 	Tones  []doc.Tone `json:"tones"` // one for each series
+	// Links has, for each series, the address of each of its values. It is null for a series with none.
+	Links [][]string `json:"links"`
+	// Ceiling is where the y axis ends, if some bars go beyond it.
+	Ceiling float64 `json:"ceiling,omitzero"`
+	// Band is the shaded range, if it moves.
+	Band []bandStep `json:"band,omitempty"`
 }
 
 // Option is the argument of ECharts' setOption, in the only type that go-echarts gives it.
@@ -24,9 +30,13 @@ type Option = map[string]any
 // JSON is the chart's Spec, with nothing in it that could end a script element.
 // go-echarts only builds the option: its own rendering would run names as code.
 func JSON(c *doc.Chart) ([]byte, error) {
-	spec := Spec{Unit: c.Unit}
+	spec := Spec{Unit: c.Unit, Band: bandSteps(c.Band)}
+	if s := scaleOf(c); s.cutsBars {
+		spec.Ceiling = s.yMax
+	}
 	for _, series := range c.Series {
 		spec.Tones = append(spec.Tones, series.Tone)
+		spec.Links = append(spec.Links, series.Links)
 	}
 	switch c.Kind {
 	case doc.Bars:
@@ -37,14 +47,6 @@ func JSON(c *doc.Chart) ([]byte, error) {
 	return json.Marshal(spec)
 }
 
-func tooltip() charts.GlobalOpts {
-	return charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"})
-}
-
-func scrollingLegend() charts.GlobalOpts {
-	return charts.WithLegendOpts(opts.Legend{Show: opts.Bool(true), Type: "scroll", Left: "0"})
-}
-
 func barsOption(c *doc.Chart) Option {
 	var days []string
 	for _, x := range c.Series[0].X {
@@ -52,7 +54,6 @@ func barsOption(c *doc.Chart) Option {
 	}
 	chart := charts.NewBar()
 	chart.SetXAxis(days)
-	chart.SetGlobalOptions(tooltip(), scrollingLegend())
 	for _, series := range c.Series {
 		values := make([]opts.BarData, len(series.Y))
 		for i, y := range series.Y {
@@ -66,7 +67,7 @@ func barsOption(c *doc.Chart) Option {
 
 func linesOption(c *doc.Chart) Option {
 	chart := charts.NewLine()
-	chart.SetGlobalOptions(tooltip(), scrollingLegend(), charts.WithXAxisOpts(timeAxis(c)))
+	chart.SetGlobalOptions(charts.WithXAxisOpts(timeAxis(c)))
 	for i := range c.Series {
 		chart.AddSeries(c.Series[i].Name, points(&c.Series[i]), seriesOptions(c, i)...)
 	}
@@ -76,7 +77,7 @@ func linesOption(c *doc.Chart) Option {
 
 func timeAxis(c *doc.Chart) opts.XAxis {
 	if c.Elapsed {
-		return opts.XAxis{Type: "value", Name: "minutes", NameLocation: "middle", NameGap: 24, Max: "dataMax"}
+		return opts.XAxis{Type: "value", Name: "minutes", NameLocation: "middle", NameGap: 24, Max: scaleOf(c).xMax}
 	}
 	return opts.XAxis{Type: "time"}
 }
@@ -90,13 +91,14 @@ func points(series *doc.Series) []opts.LineData {
 }
 
 func seriesOptions(c *doc.Chart, index int) []charts.SeriesOpts {
-	// Samples over elapsed time are too close together for a symbol each.
-	options := []charts.SeriesOpts{charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(!c.Elapsed)})}
+	// Samples over elapsed time are too close together for a symbol each, but one with no neighbour draws no line.
+	symbols := !c.Elapsed || len(loneValues(c.Series[index]).X) > 0
+	options := []charts.SeriesOpts{charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(symbols)})}
 	if c.Kind == doc.Points {
 		options = append(options, func(s *charts.SingleSeries) { s.Type = "scatter" })
 	}
 	// In ECharts a shaded area belongs to a series, so the first one carries the band.
-	if c.Band != nil && index == 0 {
+	if c.Band != nil && c.Band.Of == nil && index == 0 {
 		options = append(options, shade(c.Band))
 	}
 	return options

@@ -2,7 +2,9 @@ package chart
 
 import (
 	"math"
+	"slices"
 
+	"almanac/internal/collect"
 	"almanac/internal/utc"
 	"almanac/render/doc"
 )
@@ -15,6 +17,8 @@ type scale struct {
 	xMax  float64 // always above xMin
 	yMax  float64 // a multiple of yStep
 	yStep float64 // between two grid lines
+	// cutsBars is set if a few bars are higher than yMax, so that the others can be read.
+	cutsBars bool
 }
 
 func scaleOf(c *doc.Chart) scale {
@@ -22,7 +26,11 @@ func scaleOf(c *doc.Chart) scale {
 	s.xMin, s.xMax = xRange(c)
 
 	top := highestValue(c)
-	if c.Band != nil {
+	highest := top
+	if c.Kind == doc.Bars {
+		top = highestUsualBar(c)
+	}
+	if c.Band != nil && c.Band.Of == nil {
 		top = max(top, c.Band.Upper*1.1)
 	}
 	if top <= 0 {
@@ -34,6 +42,7 @@ func scaleOf(c *doc.Chart) scale {
 	}
 	const roundingError = 1e-9 // must not add a step
 	s.yMax = math.Ceil(top/s.yStep-roundingError) * s.yStep
+	s.cutsBars = highest > top && highest > s.yMax
 	return s
 }
 
@@ -56,21 +65,49 @@ func xRange(c *doc.Chart) (least, most float64) {
 // highestValue is the highest point, or the top of the highest stack of bars.
 func highestValue(c *doc.Chart) float64 {
 	highest := 0.0
-	stacks := map[float64]float64{} // by X
+	if c.Kind == doc.Bars {
+		return slices.Max(append(stackHeights(c), highest))
+	}
 	for _, series := range c.Series {
-		for i, y := range series.Y {
-			if y == nil {
-				continue
+		for _, y := range series.Y {
+			if y != nil {
+				highest = max(highest, *y)
 			}
-			height := *y
-			if c.Kind == doc.Bars {
-				stacks[series.X[i]] += *y
-				height = stacks[series.X[i]]
-			}
-			highest = max(highest, height)
 		}
 	}
 	return highest
+}
+
+// stackHeights has the height of each day's stack of bars.
+func stackHeights(c *doc.Chart) []float64 {
+	heights := make([]float64, len(c.Series[0].X))
+	for _, series := range c.Series {
+		for i, y := range series.Y {
+			if y != nil {
+				heights[i] += *y
+			}
+		}
+	}
+	return heights
+}
+
+// highestUsualBar leaves out the few stacks that dwarf all others, as an outage's do, and leaves room to label them.
+func highestUsualBar(c *doc.Chart) float64 {
+	const (
+		dwarfs       = 4 // times as high
+		fewestOthers = 2
+		oneOutlierIn = 5
+		room         = 1.25
+	)
+	heights := collect.Filter(stackHeights(c), func(height float64) bool { return height > 0 })
+	slices.Sort(heights)
+	mostOutliers := max(len(heights)/oneOutlierIn, 1)
+	for i := max(len(heights)-mostOutliers, fewestOthers); i < len(heights); i++ {
+		if heights[i] > dwarfs*heights[i-1] {
+			return room * heights[i-1]
+		}
+	}
+	return highestValue(c)
 }
 
 // roundStep is 1, 2 or 5 times a power of ten, and reaches top in at most five steps.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
+
 	"almanac/internal/clean"
 	"almanac/internal/utc"
 	"almanac/render/doc"
@@ -16,7 +18,7 @@ import (
 // The layout, in pixels. The legend is above the plot, and takes as many lines as it needs.
 const (
 	width        = 640.0
-	leftMargin   = 46.0
+	leftMargin   = 64.0
 	rightMargin  = 14.0
 	bottomMargin = 26.0
 	plotWidth    = width - leftMargin - rightMargin
@@ -28,7 +30,7 @@ const (
 )
 
 const (
-	longestLegendName = 40 // bytes
+	longestLegendName = 85 // bytes
 	mostXLabels       = 8
 )
 
@@ -58,6 +60,9 @@ func SVG(c *doc.Chart, title string) []byte {
 	case doc.Points:
 		d.points()
 	}
+	if c.Kind != doc.Bars {
+		d.pointLinks()
+	}
 
 	height := d.plotTop + plotHeight + bottomMargin
 	var svg bytes.Buffer
@@ -76,7 +81,7 @@ func (d *drawing) x(value float64) float64 {
 
 // y is the pixel at which a value of Y lies. Pixels count downwards.
 func (d *drawing) y(value float64) float64 {
-	return d.plotTop + plotHeight*(1-value/d.scale.yMax)
+	return d.plotTop + plotHeight*(1-min(value/d.scale.yMax, 1))
 }
 
 func (d *drawing) legend() {
@@ -84,7 +89,7 @@ func (d *drawing) legend() {
 	for i, series := range d.chart.Series {
 		name := clean.Cut(series.Name, longestLegendName)
 		entryWidth := 30 + characterWidth*float64(utf8.RuneCountInString(name))
-		if x+entryWidth > width {
+		if x > leftMargin && x+entryWidth > width {
 			x = leftMargin
 			baseline += legendLineHeight
 		}
@@ -92,7 +97,7 @@ func (d *drawing) legend() {
 		d.printf(`<text x="%.1f" y="%.1f">%s</text>`, x+18, baseline, html.EscapeString(name))
 		x += entryWidth
 	}
-	d.plotTop = baseline + 14
+	d.plotTop = baseline + 20
 }
 
 // swatch is the sample of a series that stands before its name in the legend.
@@ -113,9 +118,16 @@ func (d *drawing) band() {
 	if band == nil {
 		return
 	}
-	top, bottom := d.y(band.Upper), d.y(band.Lower)
-	d.printf(`<rect x="%g" y="%.1f" width="%g" height="%.1f"`, leftMargin, top, plotWidth, bottom-top)
-	d.printf(` fill="%s" opacity=".14"/>`, toneColours[doc.Good])
+	steps := bandSteps(band)
+	if band.Of == nil {
+		steps = []bandStep{{From: d.scale.xMin, To: d.scale.xMax, Lower: band.Lower, Upper: band.Upper}}
+	}
+	for _, step := range steps {
+		left, top := d.x(step.From), d.y(step.Upper)
+		d.printf(`<rect x="%.1f" y="%.1f"`, left, top)
+		d.printf(` width="%.1f" height="%.1f"`, d.x(step.To)-left, d.y(step.Lower)-top)
+		d.printf(` fill="%s" opacity=".14"/>`, toneColours[doc.Good])
+	}
 }
 
 // yAxis draws a grid line and a label at each step.
@@ -129,10 +141,17 @@ func (d *drawing) yAxis() {
 }
 
 func (d *drawing) yLabel(value float64) string {
-	if d.chart.Unit == doc.UnitPercent {
+	const decimals = 3
+	switch d.chart.Unit {
+	case doc.UnitPercent:
 		return strconv.FormatFloat(100*value, 'g', 4, 64) + "%"
+	case doc.UnitMinutes:
+		return humanize.CommafWithDigits(value, decimals) + " min"
+	case doc.UnitCount:
+		return humanize.CommafWithDigits(value, decimals)
+	default:
+		return doc.SixDigits(value)
 	}
-	return doc.SixDigits(value)
 }
 
 // xAxis draws labels at whole days, or at whole minutes of elapsed time.
@@ -171,7 +190,38 @@ func (d *drawing) bars() {
 			bottom := d.y(stacks[x])
 			stacks[x] += *y
 			top := d.y(stacks[x])
-			d.bar(look, box{x: d.x(x) - barWidth/2, y: top, width: barWidth, height: bottom - top})
+			shape := box{x: d.x(x) - barWidth/2, y: top, width: barWidth, height: bottom - top}
+			d.linked(series, i, func() { d.bar(look, shape) })
+		}
+	}
+	for _, x := range d.chart.Series[0].X {
+		if d.scale.cutsBars && stacks[x] > d.scale.yMax {
+			d.printf(`<text x="%.1f" y="%g" text-anchor="middle">↑%s</text>`, d.x(x), d.plotTop-4, d.yLabel(stacks[x]))
+		}
+	}
+}
+
+// linked draws one value of a series, inside its link if it has one.
+func (d *drawing) linked(series doc.Series, index int, draw func()) {
+	if series.Links == nil || series.Links[index] == "" {
+		draw()
+		return
+	}
+	// A chart can have thousands, which would bar the keyboard's way. The tables have the same links.
+	d.printf(`<a href="%s" tabindex="-1">`, html.EscapeString(series.Links[index]))
+	draw()
+	d.printf("</a>")
+}
+
+// pointLinks lays an unseen circle over each point that leads somewhere.
+func (d *drawing) pointLinks() {
+	for _, series := range d.chart.Series {
+		for i, link := range series.Links {
+			if y := series.Y[i]; y != nil && link != "" {
+				d.linked(series, i, func() {
+					d.printf(`<circle cx="%.1f" cy="%.1f" r="5" opacity="0"/>`, d.x(series.X[i]), d.y(*y))
+				})
+			}
 		}
 	}
 }
@@ -191,9 +241,7 @@ func (d *drawing) lines() {
 	for n, series := range d.chart.Series {
 		look := styleOf(d.chart, n)
 		d.line(series, look)
-		if len(series.Y) == 1 { // a line through one point cannot be seen
-			d.markers(series, look)
-		}
+		d.markers(loneValues(series), look)
 	}
 }
 
@@ -203,16 +251,18 @@ func (d *drawing) points() {
 	}
 }
 
-// line joins a series' values, and runs straight across those that are missing.
+// line joins a series' values, and breaks where one is missing.
 func (d *drawing) line(series doc.Series, s style) {
 	const moveTo, lineTo = 'M', 'L'
 	var path []byte
 	command := moveTo
 	for i, y := range series.Y {
-		if y != nil {
-			path = fmt.Appendf(path, "%c%.1f %.1f", command, d.x(series.X[i]), d.y(*y))
-			command = lineTo
+		if y == nil {
+			command = moveTo
+			continue
 		}
+		path = fmt.Appendf(path, "%c%.1f %.1f", command, d.x(series.X[i]), d.y(*y))
+		command = lineTo
 	}
 	d.printf(`<path d="%s" fill="none" stroke="%s"`, path, s.colour)
 	d.printf(` stroke-width="1.8" stroke-dasharray="%s"/>`, s.dashes)

@@ -21,6 +21,7 @@ type Cell struct {
 	Numeric bool
 	Bound   Bound
 	Value   float64
+	Measure Measure // of Value
 	// RunIDs stand in place of Text. The newest is last.
 	RunIDs []int64
 	// Lines stand in place of Text too.
@@ -41,6 +42,19 @@ const (
 	Exact   Bound = iota
 	AtMost        // the true number may be lower
 	AtLeast       // the true number may be higher
+	Roughly       // it may be either
+)
+
+// Measure is the unit of a cell's bare number, as CSV names it.
+type Measure string
+
+// The measures. A count has none.
+const (
+	InSeconds  Measure = "seconds"
+	InMinutes  Measure = "minutes"
+	InBytes    Measure = "bytes"
+	InCPUs     Measure = "vCPUs"
+	AsFraction Measure = "fraction"
 )
 
 // Format writes a number for a reader.
@@ -89,10 +103,10 @@ func MaybeInt(n *int) Cell {
 }
 
 // Percent is a cell with a fraction, or Unknown for nil.
-func Percent(fraction *float64) Cell { return Number(fraction, words.Percent) }
+func Percent(fraction *float64) Cell { return Number(fraction, words.Percent).In(AsFraction) }
 
 // Seconds is a cell with a duration, or Unknown for nil.
-func Seconds(seconds *float64) Cell { return Number(seconds, words.Duration) }
+func Seconds(seconds *float64) Cell { return Number(seconds, words.Duration).In(InSeconds) }
 
 // When is a cell with a time, to the minute, in UTC.
 func When(t utc.Time) Cell {
@@ -143,6 +157,12 @@ func (c Cell) With(detail string) Cell {
 	return c
 }
 
+// In gives the cell's number its unit.
+func (c Cell) In(measure Measure) Cell {
+	c.Measure = measure
+	return c
+}
+
 // Toned gives the cell a tone.
 func (c Cell) Toned(tone Tone) Cell {
 	c.Tone = tone
@@ -154,6 +174,9 @@ func (c Cell) AtMost() Cell { return c.bounded(AtMost, "≤ ") }
 
 // AtLeast marks the cell's number, if it has one, as a lower bound.
 func (c Cell) AtLeast() Cell { return c.bounded(AtLeast, "≥ ") }
+
+// Roughly marks the cell's number, if it has one, as an estimate.
+func (c Cell) Roughly() Cell { return c.bounded(Roughly, "≈ ") }
 
 func (c Cell) bounded(bound Bound, sign string) Cell {
 	if c.Numeric {

@@ -1,5 +1,7 @@
 package doc
 
+import "slices"
+
 // Chart is some series over time.
 type Chart struct {
 	Kind ChartKind
@@ -35,6 +37,8 @@ const (
 type Band struct {
 	Lower float64
 	Upper float64
+	// Of is set if the two edges are fractions of a series, and so move with it.
+	Of *Series
 }
 
 // Series is one line, one set of points, or one layer of the bars.
@@ -43,10 +47,34 @@ type Series struct {
 	Tone Tone // NoTone takes the next colour of the palette
 	X    []float64
 	Y    []*float64 // one for each X; nil where there is no value
+	// Links has, for each X, where a click on its value leads, as a cell's link. It is nil if none leads anywhere.
+	Links []string
 }
 
 // Add appends a value.
 func (s *Series) Add(x, y float64) {
 	s.X = append(s.X, x)
 	s.Y = append(s.Y, &y)
+}
+
+// AddLinked appends a value that leads somewhere. A series is built either with it or with Add.
+func (s *Series) AddLinked(x, y float64, link string) {
+	s.Add(x, y)
+	s.Links = append(s.Links, link)
+}
+
+// Relinked is a copy of the chart in which each link has been turned into an address.
+func (c *Chart) Relinked(address func(link string) string) *Chart {
+	relinked := *c
+	relinked.Series = slices.Clone(c.Series)
+	for i := range relinked.Series {
+		links := slices.Clone(relinked.Series[i].Links)
+		for j, link := range links {
+			if link != "" {
+				links[j] = address(link)
+			}
+		}
+		relinked.Series[i].Links = links
+	}
+	return &relinked
 }

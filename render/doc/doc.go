@@ -30,6 +30,8 @@ type Page struct {
 	Tone Tone
 	// Dated is the window that the page shows, if that is not the site's.
 	Dated string
+	// MenuPaths has, by the path of an entry of the navigation, the page that it leads to from here instead.
+	MenuPaths map[string]string
 	// Off is set if the page's topic has no data. It says how to get some, in place of the lead and the sections.
 	Off      string
 	Tiles    []Tile
@@ -41,7 +43,7 @@ type Page struct {
 func (p *Page) IsOff() bool { return p.Off != "" }
 
 // Shows reports whether one of the page's sections is shown.
-func (p *Page) Shows(s *Section) bool { return !p.IsOff() && !s.Empty() }
+func (p *Page) Shows(s *Section) bool { return !p.IsOff() && (!s.Empty() || s.IfEmpty != "") }
 
 // HasContent reports whether any section has something to show.
 func (p *Page) HasContent() bool {
@@ -55,6 +57,14 @@ type Tile struct {
 	Detail string // a second, lesser line
 	Link   string // as a cell's
 	Tone   Tone
+	// Definition says what the figure means, in a sentence or two.
+	Definition string
+}
+
+// Meaning gives the tile its definition.
+func (t Tile) Meaning(definition string) Tile {
+	t.Definition = definition
+	return t
 }
 
 // Empty reports whether the tile has no figure to show.
@@ -68,12 +78,17 @@ type Badge struct {
 	Tone  Tone
 }
 
-// Section is one thing to cite. It holds one chart, table or grid.
+// Section is one thing to cite. It holds one chart, table, grid or log.
 type Section struct {
 	// ID is its anchor, and names its CSV or SVG file. It never changes, and is unique among the main pages.
 	ID    string
 	Title string
-	Note  string
+	// Note says what the section shows.
+	Note string
+	// IfEmpty is shown if there is nothing else to show. Without it, an empty section is left out.
+	IfEmpty string
+	// IfNoMatch answers a search of its table that finds no row. If it is empty, a general sentence does.
+	IfNoMatch string
 	// More is set if the section is an excerpt, and links to the whole.
 	More string
 	// Half lets it share a row with a neighbour that also has Half set.
@@ -83,6 +98,14 @@ type Section struct {
 	Chart *Chart
 	Table *Table
 	Grid  *Grid
+	Log   *Log
+}
+
+// Log is some lines of a job's output.
+type Log struct {
+	Lines []string
+	// Headline is the text that says why the job failed. The lines that hold it stand out.
+	Headline string
 }
 
 // Length is how much of a long table shows before the reader asks for more.
@@ -107,6 +130,8 @@ func (s *Section) Empty() bool {
 		return len(s.Table.Rows) == 0
 	case s.Grid != nil:
 		return len(s.Grid.Rows) == 0
+	case s.Log != nil:
+		return len(s.Log.Lines) == 0
 	}
 	return true
 }

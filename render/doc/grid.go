@@ -1,8 +1,11 @@
 package doc
 
+import "almanac/internal/utc"
+
 // Grid is a test's outcomes, with a row for each lane and a column for each run.
 type Grid struct {
-	RunIDs []int64 // oldest first
+	RunIDs []int64    // oldest first
+	Times  []utc.Time // when each run was created
 	Rows   []GridRow
 }
 

@@ -1,5 +1,10 @@
 package doc
 
+import (
+	"net/url"
+	"slices"
+)
+
 // Column is all that a table knows about one of its columns. T is what a row describes.
 type Column[T any] struct {
 	Heading string
@@ -27,11 +32,15 @@ func (columns Columns[T]) Table(items []T) *Table {
 	return table
 }
 
-// AnchoredTable is a Table whose rows can be linked to.
+// AnchoredTable is a Table whose rows can be linked to. Of the rows that would share an anchor, the first has it.
 func (columns Columns[T]) AnchoredTable(items []T, anchor func(T) string) *Table {
 	table := columns.Table(items)
+	taken := make(map[string]bool, len(items))
 	for i, item := range items {
-		table.Rows[i].ID = anchor(item)
+		if id := anchor(item); !taken[id] {
+			table.Rows[i].ID = id
+			taken[id] = true
+		}
 	}
 	return table
 }
@@ -63,4 +72,19 @@ func (t *Table) Numeric(column int) bool {
 		}
 	}
 	return false
+}
+
+// HasStates reports whether a column holds verdicts, which sort by their tones.
+func (t *Table) HasStates(column int) bool {
+	return slices.ContainsFunc(t.Rows, func(row Row) bool {
+		cell := &row.Cells[column]
+		return cell.Tone != NoTone && !cell.Numeric && !cell.Code
+	})
+}
+
+// SearchLink is the address of a page's table, with only the rows that hold some words.
+// A word such as kind:test asks for the rows in which the column of that heading starts so.
+func SearchLink(path, sectionID, words string) string {
+	query := url.Values{sectionID + ".q": {words}}
+	return path + "?" + query.Encode() + "#" + sectionID
 }

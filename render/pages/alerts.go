@@ -41,6 +41,11 @@ func (p problem) first() alert.Alert { return p[0] }
 
 // foldAlerts makes one problem of the alerts of a rule that share a group. It keeps the order of the alerts.
 func foldAlerts(alerts alert.List) []problem {
+	return foldBy(alerts, func(a alert.Alert) string { return a.Group })
+}
+
+// foldBy leaves apart the alerts whose group is "".
+func foldBy(alerts alert.List, groupOf func(alert.Alert) string) []problem {
 	type cause struct {
 		rule  alert.Rule
 		group string
@@ -48,8 +53,8 @@ func foldAlerts(alerts alert.List) []problem {
 	var problems []problem
 	indexes := map[cause]int{}
 	for _, a := range alerts {
-		key := cause{rule: a.Rule, group: a.Group}
-		if i, found := indexes[key]; found && a.Group != "" {
+		key := cause{rule: a.Rule, group: groupOf(a)}
+		if i, found := indexes[key]; found && key.group != "" {
 			problems[i] = append(problems[i], a)
 			continue
 		}
@@ -57,6 +62,11 @@ func foldAlerts(alerts alert.List) []problem {
 		problems = append(problems, problem{a})
 	}
 	return problems
+}
+
+// foldByRule makes one problem of all the alerts of a rule. It keeps their order.
+func foldByRule(alerts alert.List) []problem {
+	return foldBy(alerts, func(alert.Alert) string { return "all" })
 }
 
 // separateAlerts makes a problem of each alert.
@@ -81,9 +91,11 @@ func (l layout) foldedAlertsSection() doc.Section {
 	return section
 }
 
+func alertAnchor(a alert.Alert) string { return "alert-" + a.ID }
+
 // alertsSection lists every alert. It steps back if the problems above it say the same in fewer rows.
 func (l layout) alertsSection() doc.Section {
-	anchor := func(p problem) string { return "alert-" + p.first().ID }
+	anchor := func(p problem) string { return alertAnchor(p.first()) }
 	section := doc.Section{
 		ID:    "alerts",
 		Title: "Alerts",
@@ -104,15 +116,16 @@ type linker func(alert.Alert) string
 func noLink(alert.Alert) string { return "" }
 
 const (
-	subjectMeaning = "What the alert is about, such as a test, a job or a workflow."
-	sinceMeaning   = "When the problem began, or the earliest that it is known to have stood, in UTC."
-	ruleMeaning    = "The rule that raised the alert, by its name in the manual and in report.json."
+	subjectMeaning     = "What the alert is about, such as a test, a job or a workflow."
+	sinceMeaning       = "When the problem began, or the earliest that it is known to have stood, in UTC."
+	kindOfAlertMeaning = "The kind of problem, in plain words."
+	ruleMeaning        = kindOfAlertMeaning + " Under it is the rule's name in the manual and in report.json."
 )
 
 func problemColumns(link linker) doc.Columns[problem] {
 	return doc.Columns[problem]{
-		{Heading: "Severity", Definition: severityMeaning, Cell: problem.severity},
 		{Heading: "Subject", Definition: subjectMeaning, Cell: func(p problem) doc.Cell { return p.subject(link) }},
+		{Heading: "Severity", Definition: severityMeaning, Cell: problem.severity},
 		{Heading: "What is wrong", Definition: "What the rule found.", Cell: problem.message},
 		{Heading: "Since", Definition: sinceMeaning, Cell: problem.since},
 		{Heading: "Rule", Definition: ruleMeaning, Cell: problem.rule},
@@ -140,7 +153,15 @@ func (p problem) since() doc.Cell {
 	return doc.Date(slices.Min(times))
 }
 
-func (p problem) rule() doc.Cell { return doc.Text(string(p.first().Rule)) }
+func (p problem) rule() doc.Cell {
+	return doc.Text(ruleTitle(p.first().Rule)).With(string(p.first().Rule))
+}
+
+// kind names the rule, and leads to all its alerts.
+func (p problem) kind() doc.Cell {
+	rule := p.first().Rule
+	return doc.Text(ruleTitle(rule)).To(doc.SearchLink(AlertsPath, "alerts", string(rule)))
+}
 
 // newsItem is a problem that began or ended in the day before the present.
 type newsItem struct {
@@ -148,12 +169,12 @@ type newsItem struct {
 	resolved bool
 }
 
-func (l layout) newsItems() []newsItem {
+func (l layout) newsItems(fold func(alert.List) []problem) []newsItem {
 	var items []newsItem
-	for _, p := range foldAlerts(l.Changes.New) {
+	for _, p := range fold(l.Changes.New) {
 		items = append(items, newsItem{problem: p})
 	}
-	for _, p := range foldAlerts(l.Changes.Resolved) {
+	for _, p := range fold(l.Changes.Resolved) {
 		items = append(items, newsItem{problem: p, resolved: true})
 	}
 	return items
@@ -174,18 +195,20 @@ func (n newsItem) message() doc.Cell {
 	return n.problem.message()
 }
 
+var newsChangeColumn = doc.Column[newsItem]{
+	Heading:    "Change",
+	Definition: "New if it stands now and did not 24 hours earlier, and resolved for the reverse.",
+	Cell:       newsItem.change,
+}
+
 func (l layout) newsColumns() doc.Columns[newsItem] {
 	return doc.Columns[newsItem]{
-		{
-			Heading:    "Change",
-			Definition: "New if it stands now and did not 24 hours earlier, and resolved for the reverse.",
-			Cell:       newsItem.change,
-		},
 		{
 			Heading:    "Subject",
 			Definition: subjectMeaning,
 			Cell:       func(n newsItem) doc.Cell { return n.subject(l.evidenceLink) },
 		},
+		newsChangeColumn,
 		{Heading: "What", Definition: "What the rule found, when the alert last stood.", Cell: newsItem.message},
 		{Heading: "Rule", Definition: ruleMeaning, Cell: newsItem.rule},
 	}
@@ -210,6 +233,6 @@ func (l layout) newsSection() doc.Section {
 		ID:    "changed-alerts",
 		Title: "New and resolved since yesterday",
 		Note:  l.describeNews(),
-		Table: l.newsColumns().Table(l.newsItems()),
+		Table: l.newsColumns().Table(l.newsItems(foldAlerts)),
 	}
 }

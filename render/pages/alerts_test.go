@@ -11,7 +11,6 @@ import (
 	"almanac/analyze/stats"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
-	"almanac/render/doc"
 )
 
 func TestAlertsOfOneGroupAreOneProblem(t *testing.T) {
@@ -30,7 +29,6 @@ func TestAlertsOfOneGroupAreOneProblem(t *testing.T) {
 		{"Severity": "[warn] warning", "Subject": "d", "Since": "2026-09-04"},
 	}
 	wantRows(t, l.foldedAlertsSection(), want...)
-	wantRows(t, l.alertsExcerpt(), want...)
 	if got := len(l.alertsSection().Table.Rows); got != len(record.Alerts) {
 		t.Errorf("the list of every alert has %d rows, want %d", got, len(record.Alerts))
 	}
@@ -43,15 +41,10 @@ func TestManyBreachesDoNotHideARedBranchOnTheOverview(t *testing.T) {
 	}
 	record.Alerts.Raise(alert.Alert{Rule: alert.DefaultBranchRed, Subject: "main"})
 
-	var want []row
-	for i := range overviewAlerts - 1 {
-		want = append(want, row{"Subject": fmt.Sprint(i)})
-	}
-	section := newLayout(record).alertsExcerpt()
-	wantRows(t, section, append(want, row{"Subject": "main"})...)
-	if !strings.HasPrefix(section.Note, "12 of 101 problems.") {
-		t.Errorf("the note is %q", section.Note)
-	}
+	wantRows(t, newLayout(record).alertsExcerpt(),
+		row{"Alert": "Test flakes too often", "Where": "0 (and 99 more)"},
+		row{"Alert": "Default branch is red", "Where": "main"},
+	)
 }
 
 func TestWhatIsNewAndResolved(t *testing.T) {
@@ -88,7 +81,7 @@ func TestATestsAlertLeadsToTheMostThatTheSiteHasOfIt(t *testing.T) {
 	wantLinks := map[testid.ID]string{
 		"detailed": TestPath("detailed"),
 		"listed":   "flakes.html#" + testAnchor("listed"),
-		"gone":     "flakes.html#tests",
+		"gone":     "alerts.html#changed-alerts",
 	}
 	for id, want := range wantLinks {
 		if got := newLayout(record).evidenceLink(alert.Alert{Place: alert.InTests, Subject: string(id)}); got != want {
@@ -111,16 +104,7 @@ func TestTheOverviewShowsOnlyClearChangesWithTheWorseFirst(t *testing.T) {
 		{Figure: "Green", Cohort: "c", Unit: analyze.Fraction, Verdict: analyze.Worse, After: stats.Rate(1, 2)},
 	}
 	wantRows(t, newLayout(record).changesExcerpt(),
-		row{"Figure": "Green, c", "Now": "[bad] 50.0%"},
-		row{"Figure": "Time, a", "Now": "[good] 1m 00s"},
+		row{"Figure": "Green (c)", "Now": "[bad] 50.0%"},
+		row{"Figure": "Time (a)", "Now": "[good] 1m 00s"},
 	)
-}
-
-func TestTheOverviewPrefersErrorsToWarnings(t *testing.T) {
-	var alerts alert.List
-	for _, rule := range []alert.Rule{alert.TestBreach, alert.TestBreach, alert.QueueWait, alert.RuntimeShift} {
-		alerts.Raise(alert.Alert{Rule: rule})
-	}
-	section := doc.Section{Table: problemColumns(noLink).Table(variedProblems(foldAlerts(alerts), 3))}
-	wantRows(t, section, row{"Rule": "test-breach"}, row{"Rule": "test-breach"}, row{"Rule": "queue-wait"})
 }

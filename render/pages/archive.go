@@ -2,10 +2,8 @@ package pages
 
 import (
 	"fmt"
-	"slices"
 
 	"almanac/analyze"
-	"almanac/internal/collect"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -16,16 +14,52 @@ type Pin struct {
 	Path string // of its overview, from the site's root
 }
 
-// NightPath is the address of a night's snapshot.
-func NightPath(n *analyze.Night) string { return "archive/" + n.At.Date() + ".html" }
+// archivedNight is a night with the address of its page.
+type archivedNight struct {
+	analyze.Night
+	path string
+	// later is the nights of the same day that came after it.
+	later []archivedNight
+}
+
+// NightPaths gives the address of each night's page. The nights are given oldest first.
+// A day's first night has the day's address, and a later one adds its time, so that no page changes what it shows.
+func NightPaths(nights []analyze.Night) []string {
+	paths := make([]string, len(nights))
+	for i, n := range nights {
+		name := n.At.Date()
+		if i > 0 && nights[i-1].At.Date() == name {
+			name += n.At.UTC().Format("T150405")
+		}
+		paths[i] = "archive/" + name + ".html"
+	}
+	return paths
+}
+
+func archived(nights []analyze.Night) []archivedNight {
+	all := make([]archivedNight, len(nights))
+	for i, path := range NightPaths(nights) {
+		all[i] = archivedNight{Night: nights[i], path: path}
+	}
+	for i := range all {
+		end := i + 1
+		for end < len(all) && all[end].At.Date() == all[i].At.Date() {
+			end++
+		}
+		all[i].later = all[i+1 : end]
+	}
+	return all
+}
 
 // Archive lays out the list of pins and nights. The nights are given oldest first.
 func Archive(nights []analyze.Night, pins []Pin) doc.Page {
-	page := doc.Page{
-		Path:     ArchivePath,
-		Title:    "Archive",
-		Sections: []doc.Section{pinsSection(pins), nightsSection(nights)},
+	list := doc.Section{
+		ID:    "nights",
+		Title: "Nights",
+		Note:  "How things stood at each nightly run, as it was judged then.",
+		Table: nightColumns.Table(newestFirst(archived(nights))),
 	}
+	page := doc.Page{Path: ArchivePath, Title: "Archive", Sections: []doc.Section{pinsSection(pins), list}}
 	if len(nights) == 0 && len(pins) == 0 {
 		page.Off = "No archive yet: almanac run keeps a snapshot of each night, " +
 			"and almanac report --pin NAME freezes a report."
@@ -33,15 +67,18 @@ func Archive(nights []analyze.Night, pins []Pin) doc.Page {
 	return page
 }
 
-// Nights lays out the pages that the archive lists.
+// Nights lays out the pages that the archive lists, and one for each set of constants that they were judged with.
 func Nights(nights []analyze.Night) []doc.Page {
-	return collect.Map(firstOfEachDay(nights), nightPage)
-}
-
-// firstOfEachDay leaves out a day's later nights. A day has one address, and what it shows must not change.
-func firstOfEachDay(nights []analyze.Night) []analyze.Night {
-	sameDay := func(a, b analyze.Night) bool { return a.At.Date() == b.At.Date() }
-	return slices.CompactFunc(slices.Clone(nights), sameDay)
+	var all []doc.Page
+	hasPage := map[string]bool{}
+	for _, n := range archived(nights) {
+		all = append(all, nightPage(n))
+		if path := nightConstantsPath(n); !hasPage[path] {
+			all = append(all, nightConstantsPage(n))
+			hasPage[path] = true
+		}
+	}
+	return all
 }
 
 func pinsSection(pins []Pin) doc.Section {
@@ -60,78 +97,87 @@ func pinsSection(pins []Pin) doc.Section {
 	}
 }
 
-func nightsSection(nights []analyze.Night) doc.Section {
-	columns := doc.Columns[analyze.Night]{
-		{
-			Heading:    "Night",
-			Definition: "The day of the nightly run, in UTC. Its figures are of that night's window.",
-			Cell:       func(n analyze.Night) doc.Cell { return doc.Text(n.At.Date()).To(NightPath(&n)) },
-		},
-		{
-			Heading:    "Health",
-			Definition: "How CI stood that night.",
-			Cell:       nightHealth,
-		},
-		{
-			Heading:    "Errors",
-			Definition: "Alerts of a broken limit.",
-			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.Errors) },
-		},
-		{
-			Heading:    "Warnings",
-			Definition: "Alerts of a trend, or of something to look at.",
-			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.Warnings) },
-		},
-		{
-			Heading:    "New alerts",
-			Definition: "Alerts that no earlier night had announced.",
-			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(len(n.New)) },
-		},
-		{
-			Heading:    "Runs",
-			Definition: "The runs that were created in that night's window.",
-			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.Runs.Total) },
-		},
-		{
-			Heading:    "PRs green at first attempt",
-			Definition: "The share of pull requests' commits that passed with no re-run and no retry.",
-			Cell:       func(n analyze.Night) doc.Cell { return doc.Percent(n.Headline.PullRate.Value) },
-		},
-		{
-			Heading:    "Flaky tests",
-			Definition: "The tests whose state was flaky.",
-			Cell:       func(n analyze.Night) doc.Cell { return doc.Int(n.Headline.FlakyTests) },
-		},
-	}
-	return doc.Section{ID: "nights", Title: "Nights", Table: columns.Table(newestFirst(firstOfEachDay(nights)))}
+var nightColumns = doc.Columns[archivedNight]{
+	{
+		Heading:    "Night",
+		Definition: "The time of the nightly run, in UTC. Its figures are of that night's window.",
+		Cell:       func(n archivedNight) doc.Cell { return doc.When(n.At).To(n.path) },
+	},
+	{
+		Heading:    "Health",
+		Definition: "How CI stood that night.",
+		Cell:       nightHealth,
+	},
+	{
+		Heading:    "Errors",
+		Definition: "Alerts of a broken limit.",
+		Cell:       func(n archivedNight) doc.Cell { return doc.Int(n.Headline.Errors) },
+	},
+	{
+		Heading:    "Warnings",
+		Definition: "Alerts of a trend, or of something to look at.",
+		Cell:       func(n archivedNight) doc.Cell { return doc.Int(n.Headline.Warnings) },
+	},
+	{
+		Heading:    "New alerts",
+		Definition: "Alerts that no earlier night had announced.",
+		Cell:       func(n archivedNight) doc.Cell { return doc.Int(len(n.New)) },
+	},
+	{
+		Heading:    "Runs",
+		Definition: "The runs that were created in that night's window.",
+		Cell:       func(n archivedNight) doc.Cell { return doc.Int(n.Headline.Runs.Total) },
+	},
+	{
+		Heading:    "PRs green at first attempt",
+		Definition: pullRateMeaning,
+		Cell:       func(n archivedNight) doc.Cell { return doc.Percent(n.Headline.PullRate.Value) },
+	},
+	{
+		Heading:    "Flaky tests",
+		Definition: "The tests whose state was flaky.",
+		Cell:       func(n archivedNight) doc.Cell { return doc.Int(n.Headline.FlakyTests) },
+	},
 }
 
-func nightHealth(n analyze.Night) doc.Cell {
+func nightHealth(n archivedNight) doc.Cell {
 	health := DescribeHealth(&n.Headline)
 	return doc.Status(health.Word, health.Tone)
 }
 
 // nightPage links to no other page for evidence, since today's pages show another window.
-func nightPage(n analyze.Night) doc.Page {
+func nightPage(n archivedNight) doc.Page {
 	health := DescribeHealth(&n.Headline)
 	tiles := summary{Headline: &n.Headline, alerts: n.Alerts}.tiles()
 	for i := range tiles {
 		tiles[i].Link = ""
 	}
 	return doc.Page{
-		Path:     NightPath(&n),
-		Title:    "The night of " + n.At.Date(),
-		Topic:    ArchivePath,
-		Lead:     health.Sentence,
-		Tone:     health.Tone,
-		Dated:    Span(n.Window),
-		Tiles:    tiles,
-		Sections: []doc.Section{unknownsSection(&n.Headline), nightAlertsSection(n), nightNewsSection(n)},
+		Path:      n.path,
+		Title:     "The night of " + doc.When(n.At).Text + " UTC",
+		Topic:     ArchivePath,
+		Lead:      health.Sentence,
+		Tone:      health.Tone,
+		Dated:     Span(n.Window),
+		Tiles:     tiles,
+		MenuPaths: map[string]string{ConstantsPath: nightConstantsPath(n)},
+		Sections: []doc.Section{
+			laterThatDaySection(n),
+			unknownsSection(&n.Headline),
+			nightAlertsSection(n),
+			nightNewsSection(n),
+			nightConstantsSection(n),
+		},
 	}
 }
 
-func nightAlertsSection(n analyze.Night) doc.Section {
-	section := doc.Section{ID: "alerts", Title: "Alerts", Table: problemColumns(noLink).Table(foldAlerts(n.Alerts))}
+func nightAlertsSection(n archivedNight) doc.Section {
+	section := doc.Section{
+		ID:    "alerts",
+		Title: "Alerts",
+		Note:  "As they stood that night.",
+		Table: problemColumns(noLink).Table(foldAlerts(n.Alerts)),
+	}
 	if raised := n.Headline.Errors + n.Headline.Warnings; raised > len(n.Alerts) {
 		section.Note = fmt.Sprintf("The first %s of %s.", words.Int(len(n.Alerts)), words.Int(raised))
 	}
@@ -139,11 +185,61 @@ func nightAlertsSection(n analyze.Night) doc.Section {
 }
 
 // nightNewsSection has the alerts that the feed announced with a link to this page.
-func nightNewsSection(n analyze.Night) doc.Section {
+func nightNewsSection(n archivedNight) doc.Section {
 	return doc.Section{
 		ID:     "new-alerts",
 		Title:  "New that night",
+		Note:   "The alerts that no earlier night had announced.",
 		Length: doc.Folded,
 		Table:  problemColumns(noLink).Table(foldAlerts(n.New)),
 	}
+}
+
+func laterThatDaySection(n archivedNight) doc.Section {
+	return doc.Section{
+		ID:     "later",
+		Title:  "Later that day",
+		Note:   "almanac ran again, and may have found more.",
+		Length: doc.Folded,
+		Table:  nightColumns.Table(n.later),
+	}
+}
+
+// nightConstantsPath is shared by the nights that have the same constants, which most do.
+func nightConstantsPath(n archivedNight) string {
+	var parts []string
+	for _, c := range n.Constants {
+		parts = append(append(parts, c.Key), c.Values...)
+	}
+	return "archive/constants-" + doc.Hash(parts...) + ".html"
+}
+
+const constantsNotKept = "The version of almanac that ran then did not keep its constants. Today's may differ."
+
+// nightConstantsPage takes the first night that had the constants.
+func nightConstantsPage(n archivedNight) doc.Page {
+	section := constantsSection(n.Constants, nil)
+	section.IfEmpty = constantsNotKept
+	return doc.Page{
+		Path:     nightConstantsPath(n),
+		Title:    "The constants of a past night",
+		Topic:    ArchivePath,
+		Dated:    "first used on " + n.At.Date(),
+		Sections: []doc.Section{section},
+	}
+}
+
+func nightConstantsSection(n archivedNight) doc.Section {
+	columns := doc.Columns[string]{
+		{
+			Heading:    "Judged with",
+			Definition: "The constants that were configured that night.",
+			Cell:       func(path string) doc.Cell { return doc.Text("That night's constants").To(path) },
+		},
+	}
+	section := doc.Section{ID: "constants", Title: "Constants", Note: "Today's may differ.", IfEmpty: constantsNotKept}
+	if len(n.Constants) > 0 {
+		section.Table = columns.Table([]string{nightConstantsPath(n)})
+	}
+	return section
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"almanac/analyze/stats"
+	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
 	"almanac/internal/words"
@@ -19,7 +20,19 @@ import (
 const (
 	longestName    = 500
 	longestMessage = 1000
+	longestBrief   = 240
 )
+
+// brief cuts text down to what a summary has room for.
+func brief(text string) string { return clean.Cut(text, longestBrief) }
+
+// newestOf is the note of a table that may list only the newest of some things.
+func newestOf(listed, all int) string {
+	if listed >= all {
+		return "Newest first."
+	}
+	return "The newest " + words.Int(listed) + " of " + words.Int(all) + "."
+}
 
 // Span writes a window, by its dates if it is whole days.
 func Span(s utc.Span) string {
@@ -94,6 +107,21 @@ func inProse(clauses []string) string {
 	return strings.Join(clauses[:last], ", ") + " and " + clauses[last]
 }
 
+// inStates words some counts, as in "3 were green and 1 was red". It leaves out those that are 0.
+func inStates(counts ...named[int]) string {
+	var clauses []string
+	for _, count := range counts {
+		switch count.value {
+		case 0:
+		case 1:
+			clauses = append(clauses, "1 was "+count.name)
+		default:
+			clauses = append(clauses, words.Int(count.value)+" were "+count.name)
+		}
+	}
+	return inProse(clauses)
+}
+
 func isOrAre(n int) string {
 	if n == 1 {
 		return "is"
@@ -103,12 +131,12 @@ func isOrAre(n int) string {
 
 // minutes shows seconds as whole minutes.
 func minutes(seconds float64) doc.Cell {
-	return doc.Number(new(seconds/60), formatWhole)
+	return doc.Number(new(seconds/60), formatWhole).In(doc.InMinutes)
 }
 
 // estimate is a value, with its interval and its n on a second line.
 func estimate(e stats.Estimate, format doc.Format) doc.Cell {
-	detail := "n=" + words.Int(e.N)
+	detail := "of " + words.Int(e.N)
 	if e.Low != nil {
 		detail = format(*e.Low) + " to " + format(*e.High) + ", " + detail
 	}
@@ -116,7 +144,7 @@ func estimate(e stats.Estimate, format doc.Format) doc.Cell {
 }
 
 // rate is the estimate of a fraction.
-func rate(e stats.Estimate) doc.Cell { return estimate(e, words.Percent) }
+func rate(e stats.Estimate) doc.Cell { return estimate(e, words.Percent).In(doc.AsFraction) }
 
 // countOfProblems is a count that has a tone unless it is 0.
 func countOfProblems(n int, tone doc.Tone) doc.Cell {
@@ -132,7 +160,16 @@ func formatWhole(value float64) string { return words.Int(int(value + 0.5)) }
 // formatLevel writes a share of a cluster's capacity.
 func formatLevel(value float64) string { return strconv.FormatFloat(value, 'f', 3, 64) }
 
-func formatBytes(value float64) string { return humanize.IBytes(uint64(value)) }
+// level is a share of a cluster's capacity, or Unknown for nil.
+func level(value *float64) doc.Cell { return doc.Number(value, formatLevel).In(doc.AsFraction) }
+
+// cpus is a number of vCPUs, or Unknown for nil.
+func cpus(value *float64) doc.Cell { return doc.Number(value, doc.SixDigits).In(doc.InCPUs) }
+
+// size is a number of bytes, or Unknown for nil.
+func size(bytes *float64) doc.Cell {
+	return doc.Number(bytes, func(value float64) string { return humanize.IBytes(uint64(value)) }).In(doc.InBytes)
+}
 
 // orZero is what a pointer points to, or the zero value for nil.
 func orZero[T any](pointer *T) T {

@@ -16,6 +16,8 @@ type dailyBars[Day any] struct {
 	unit   doc.Unit
 	date   func(Day) utc.Time
 	layers []layer[Day] // from the bottom up
+	// link is where a click on a day's bar leads, unless the layer has a link of its own.
+	link func(Day) string
 }
 
 // layer is one series of a dailyBars.
@@ -23,6 +25,7 @@ type layer[Day any] struct {
 	name  string
 	tone  doc.Tone
 	value func(Day) float64
+	link  func(Day) string // may be nil
 }
 
 // chart leaves out the layers that are zero on every day.
@@ -33,7 +36,11 @@ func (b dailyBars[Day]) chart(days []Day) *doc.Chart {
 		sum := 0.0
 		for _, day := range days {
 			value := toSixDigits(layer.value(day))
-			series.Add(float64(b.date(day)), value)
+			link := ""
+			if value > 0 {
+				link = b.linkOf(layer, day)
+			}
+			series.AddLinked(float64(b.date(day)), value, link)
 			sum += value
 		}
 		if sum > 0 {
@@ -41,6 +48,30 @@ func (b dailyBars[Day]) chart(days []Day) *doc.Chart {
 		}
 	}
 	return chart
+}
+
+func (b dailyBars[Day]) linkOf(layer layer[Day], day Day) string {
+	if layer.link != nil {
+		return layer.link(day)
+	}
+	return b.link(day)
+}
+
+// indexesOf stands for some days, where what is drawn of them lies in several lists.
+func indexesOf[Day any](days []Day) []int {
+	indexes := make([]int, len(days))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return indexes
+}
+
+// rowsOfDay is the address of one day's rows in a table of the newest few, or of the table if it ends before that day.
+func rowsOfDay(path, sectionID string, day utc.Time, listed map[utc.Time]bool) string {
+	if !listed[day] {
+		return path + "#" + sectionID
+	}
+	return doc.SearchLink(path, sectionID, day.Date())
 }
 
 // toSixDigits rounds a chart's value. More digits would only add bytes to the page.

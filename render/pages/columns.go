@@ -16,6 +16,16 @@ func runColumn[T any](id func(T) int64) doc.Column[T] {
 	}
 }
 
+const runAndTimeMeaning = "The workflow run, and under it when it was created, in UTC."
+
+func pullColumn[T any](l layout, number func(T) int) doc.Column[T] {
+	return doc.Column[T]{
+		Heading:    "Pull request",
+		Definition: "Its pull request, if one is known.",
+		Cell:       func(row T) doc.Cell { return l.issue(number(row)) },
+	}
+}
+
 func createdColumn[T any](created func(T) utc.Time) doc.Column[T] {
 	return doc.Column[T]{
 		Heading:    "Created",
@@ -43,8 +53,8 @@ func nameColumn[T any](heading, definition string) doc.Column[named[T]] {
 
 func p50Column[T any](spread func(T) stats.Spread) doc.Column[T] {
 	return doc.Column[T]{
-		Heading:    "p50",
-		Definition: "The median: at least half took no longer than this.",
+		Heading:    "Median",
+		Definition: "At least half took no longer than this.",
 		Cell:       func(row T) doc.Cell { return doc.Seconds(spread(row).P50) },
 	}
 }

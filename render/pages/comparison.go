@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/stats"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -68,6 +69,14 @@ func changeFormat(c analyze.Change) doc.Format {
 	}
 }
 
+func changeEstimate(c analyze.Change, e stats.Estimate) doc.Cell {
+	cell := estimate(e, changeFormat(c))
+	if c.Unit == analyze.Seconds {
+		return cell.In(doc.InSeconds)
+	}
+	return cell.In(doc.AsFraction)
+}
+
 func (l layout) comparisonSection() doc.Section {
 	columns := doc.Columns[analyze.Change]{
 		{
@@ -76,19 +85,19 @@ func (l layout) comparisonSection() doc.Section {
 			Cell:       func(c analyze.Change) doc.Cell { return doc.Text(c.Figure) },
 		},
 		{
-			Heading:    "Cohort",
+			Heading:    "Measured over",
 			Definition: "What the figure is measured over, in both periods.",
 			Cell:       func(c analyze.Change) doc.Cell { return doc.Name(c.Cohort) },
 		},
 		{
 			Heading:    "Baseline",
 			Definition: "The figure in the period that the window is compared with." + intervalNote,
-			Cell:       func(c analyze.Change) doc.Cell { return estimate(c.Before, changeFormat(c)) },
+			Cell:       func(c analyze.Change) doc.Cell { return changeEstimate(c, c.Before) },
 		},
 		{
 			Heading:    "Window",
 			Definition: "The figure in the window." + intervalNote,
-			Cell:       func(c analyze.Change) doc.Cell { return estimate(c.After, changeFormat(c)) },
+			Cell:       func(c analyze.Change) doc.Cell { return changeEstimate(c, c.After) },
 		},
 		{
 			Heading:    "Change",
@@ -104,7 +113,7 @@ func (l layout) comparisonSection() doc.Section {
 		ID:    "comparison",
 		Title: title,
 		Note: l.baselineNote() +
-			" A change is clear only if the 95% intervals are apart. Compare within a cohort, never across.",
+			" A change is clear only if the 95% intervals are apart. Compare within one kind of run, never across.",
 		Table: columns.Table(l.Comparison.Rows),
 	}
 }

@@ -22,6 +22,9 @@ func (l layout) coveragePage() doc.Page {
 			l.passedOverSection(),
 		},
 	}
+	if l.Flakes.Executions == 0 {
+		page.Notes = append(page.Notes, noTestReports)
+	}
 	if !l.Coverage.Complete {
 		page.Lead = "The window is not wholly harvested: " + words.List(l.Coverage.Missing(), 4) + "."
 		page.Tone = doc.Warn
@@ -32,22 +35,28 @@ func (l layout) coveragePage() doc.Page {
 func coverageTiles(c *coverage.Coverage) []doc.Tile {
 	return []doc.Tile{
 		{
-			Label:  "Artifacts read",
-			Value:  words.Int(c.ArtifactsRead),
-			Detail: words.Int(c.ArtifactsPending) + " still to download",
+			Label:      "Artifacts read",
+			Definition: "The uploads of the window's runs that a harvest has downloaded and read.",
+			Value:      words.Int(c.ArtifactsRead),
+			Detail:     words.Int(c.ArtifactsPending) + " still to download",
 		},
-		countOfProblems(c.ArtifactsExpired, doc.Warn).Tile("Expired before they were read"),
-		countOfProblems(c.ArtifactsUnreadable, doc.Warn).Tile("Unreadable"),
-		countOfProblems(c.RunsWithoutReports, doc.Warn).Tile("Runs without their reports"),
+		countOfProblems(c.ArtifactsExpired, doc.Warn).Tile("Expired before they were read").
+			Meaning("Artifacts that GitHub deleted before a harvest came to them."),
+		countOfProblems(c.ArtifactsUnreadable, doc.Warn).Tile("Unreadable").
+			Meaning("Artifacts that were downloaded, but are damaged or in no format that almanac knows."),
+		countOfProblems(c.RunsWithoutReports, doc.Warn).Tile("Runs without their reports").
+			Meaning("Runs of a job that usually uploads a test report, for which GitHub lists none."),
 		{
-			Label:  "Runs still to fetch",
-			Value:  words.Int(c.RunsPending),
-			Detail: words.Int(c.RunsGone) + " deleted before they were fetched",
+			Label:      "Runs still to fetch",
+			Definition: "Runs that are listed, but whose jobs and artifacts a harvest has not fetched yet.",
+			Value:      words.Int(c.RunsPending),
+			Detail:     words.Int(c.RunsGone) + " deleted before they were fetched",
 		},
 		{
-			Label:  "Runs left out",
-			Value:  words.Int(c.RunsUnselected + c.RunsFiltered),
-			Detail: words.Int(c.RunsUnselected) + " by [harvest], " + words.Int(c.RunsFiltered) + " by a filter",
+			Label:      "Runs left out",
+			Definition: "Runs that the configuration or this report's filter keeps out of the counts.",
+			Value:      words.Int(c.RunsUnselected + c.RunsFiltered),
+			Detail:     words.Int(c.RunsUnselected) + " by [harvest], " + words.Int(c.RunsFiltered) + " by a filter",
 		},
 	}
 }
@@ -70,7 +79,12 @@ func (l layout) gapsSection() doc.Section {
 			Cell:       spanLength,
 		},
 	}
-	return doc.Section{ID: "gaps", Title: "Times that are not harvested", Table: columns.Table(l.Coverage.Gaps)}
+	return doc.Section{
+		ID:    "gaps",
+		Title: "Times that are not harvested",
+		Note:  "Their runs are in no figure.",
+		Table: columns.Table(l.Coverage.Gaps),
+	}
 }
 
 func spanLength(span utc.Span) doc.Cell {
@@ -101,6 +115,7 @@ func (l layout) artifactProblemsSection() doc.Section {
 	return doc.Section{
 		ID:    "artifact-problems",
 		Title: "Artifacts that gave no rows, or not all",
+		Note:  "What they held is missing from the figures.",
 		Table: columns.Table(l.Coverage.Problems),
 	}
 }
@@ -137,7 +152,7 @@ func (l layout) passedOverSection() doc.Section {
 		{
 			Heading:    "Size",
 			Definition: "Their size together.",
-			Cell:       func(p coverage.PassedOver) doc.Cell { return doc.Number(new(float64(p.Bytes)), formatBytes) },
+			Cell:       func(p coverage.PassedOver) doc.Cell { return size(new(float64(p.Bytes))) },
 		},
 	}
 	return doc.Section{

@@ -2,8 +2,10 @@ package pages
 
 import (
 	"fmt"
+	"slices"
 
 	"almanac/analyze/flakes"
+	"almanac/analyze/harm"
 	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/testid"
@@ -35,6 +37,9 @@ func (l layout) flakesPage() doc.Page {
 	switch {
 	case f.Executions > 0:
 		page.Lead = l.describeExecutions()
+	case slices.ContainsFunc(f.Tests, func(t *flakes.Test) bool { return t.Source == flakes.FromLog }):
+		page.Lead = "No test report of this window has been read, so tests are known from the logs of failed jobs. " +
+			"Their rates are estimates."
 	case len(f.Tests) > 0:
 		page.Lead = "No test report of this window has been read. How the tests stand is known from other runs."
 	case page.HasContent():
@@ -51,10 +56,10 @@ func (l layout) describeExecutions() string {
 	if l.Headline.UpperBound {
 		passed = "At most " + passed
 	}
-	text := fmt.Sprintf("%s of %s passed at the first attempt. %s passed on a retry, and %s failed.",
+	text := fmt.Sprintf("%s of %s of tests passed at the first attempt. %s passed on a retry, and %s failed.",
 		passed, words.Count(f.Executions, "execution"), words.Int(f.Flaky), words.Int(f.Failed))
 	if len(f.MassFailures) > 0 {
-		text += " That includes the misses of " + words.Count(len(f.MassFailures), "mass failure") + "."
+		text += " That includes " + words.Count(len(f.MassFailures), "mass failure") + "."
 	}
 	return text
 }
@@ -66,66 +71,45 @@ func (l layout) rankedSection() doc.Section {
 			Definition: "A test or a job that needs fixing, and under it why.",
 			Cell:       func(f flakes.Fix) doc.Cell { return l.fixName(f).With(f.Explanation) },
 		},
-		fixStateColumn,
-		fixRerunColumn("Re-run minutes"),
-		fixPullsColumn,
 		{
-			Heading:    "Waiting",
-			Definition: "The time that its re-runs added, from the end of a red attempt to the end of the last one.",
-			Cell:       func(f flakes.Fix) doc.Cell { return doc.Seconds(&f.Harm.WaitSeconds) },
+			Heading:    "State",
+			Definition: flakyOrBrokenMeaning,
+			Cell:       func(f flakes.Fix) doc.Cell { return doc.Status(f.State, stateTones[f.State]) },
 		},
 	}
+	columns = append(columns, harmColumns(func(f flakes.Fix) harm.Harm { return f.Harm })...)
 	return doc.Section{
 		ID:    "ranked",
-		Title: "What to fix, by harm",
+		Title: "Tests and jobs that cost most",
 		Note:  "What is broken now comes first. The cost of a re-run is shared among all that caused it.",
 		Table: columns.Table(l.Flakes.Ranked),
 	}
 }
 
-// fixName links a test to its page, and a job to the table of flaky jobs.
+// fixName links a test to its page, and a job to its row.
 func (l layout) fixName(f flakes.Fix) doc.Cell {
 	name := doc.Name(clean.Cut(f.Name, longestName))
 	if f.Kind == flakes.FixTest {
 		return name.To(l.testLink(testid.ID(f.Name)))
 	}
-	return name.To(FlakesPath + "#flaky-jobs")
+	return name.To(l.flakyJobLink(f.Name))
 }
 
-// fixAndOthers is a fixName that counts the tests that are folded into the entry.
-func (l layout) fixAndOthers(f flakes.Fix) doc.Cell {
-	if f.Others == 0 {
-		return l.fixName(f)
+// flakyJobLink takes the name that the ranking gives a job.
+func (l layout) flakyJobLink(name string) string {
+	for _, j := range l.Flakes.Jobs {
+		if name == j.Workflow+" / "+j.Job {
+			return FlakesPath + "#" + rowAnchor("flaky-job", j.Workflow, j.Job)
+		}
 	}
-	return l.fixName(f).With("and " + words.Int(f.Others) + " more that broke with it")
-}
-
-var fixStateColumn = doc.Column[flakes.Fix]{
-	Heading:    "State",
-	Definition: "Broken: " + brokenMeaning + " Flaky: " + flakyMeaning,
-	Cell:       func(f flakes.Fix) doc.Cell { return doc.Status(f.State, stateTones[f.State]) },
-}
-
-var fixPullsColumn = doc.Column[flakes.Fix]{
-	Heading:    "PRs hit",
-	Definition: "The pull requests in which it failed or needed a retry.",
-	Cell:       func(f flakes.Fix) doc.Cell { return doc.Int(f.Harm.Pulls) },
-}
-
-// fixRerunColumn takes its heading, which is shorter on the overview.
-func fixRerunColumn(heading string) doc.Column[flakes.Fix] {
-	return doc.Column[flakes.Fix]{
-		Heading:    heading,
-		Definition: "Its share of the runner minutes of the re-runs that it caused.",
-		Cell:       func(f flakes.Fix) doc.Cell { return minutes(f.Harm.RerunSeconds) },
-	}
+	return FlakesPath + "#flaky-jobs"
 }
 
 func (l layout) missRateSection() doc.Section {
 	return doc.Section{
 		ID:    "miss-rate",
-		Title: "Flake and failure rates",
-		Note:  "As a share of each day's executions.",
+		Title: "Tests that failed or were retried",
+		Note:  "As a share of each day's executions. A bar leads to the day's worst run.",
 		Chart: l.missRateChart(),
 	}
 }
@@ -136,6 +120,7 @@ func (l layout) missRateChart() *doc.Chart {
 	bars := dailyBars[flakes.Day]{
 		unit: doc.UnitPercent,
 		date: func(d flakes.Day) utc.Time { return d.Day },
+		link: func(d flakes.Day) string { return l.runLink(d.WorstRun) },
 		layers: []layer[flakes.Day]{
 			{name: "passed on a retry", tone: doc.Warn, value: retried},
 			{name: "failed", tone: doc.Bad, value: failed},
@@ -144,30 +129,29 @@ func (l layout) missRateChart() *doc.Chart {
 	return bars.chart(l.Flakes.Daily)
 }
 
-const flakyRedMeaning = "A flaky red is a miss that passed on a retry, " +
-	"or a flaky test's failure on the default branch."
+const flakyRedMeaning = "A flake is a failure that passed on a retry, or a flaky test's failure on the default branch."
 
 func causeAnchor(id string) string { return "cause-" + id }
 
 func (l layout) causesSection() doc.Section {
 	columns := doc.Columns[*flakes.Cause]{
 		{
-			Heading:    "Cause",
+			Heading:    "Message",
 			Definition: "A failure's message without its numbers and ids, and under it the tests that give it most.",
-			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Name(c.Pattern).With(words.List(c.TopTests, 2)) },
+			Cell:       causeAndTests,
 		},
 		{
-			Heading:    "Share of flaky reds",
-			Definition: "This cause's part of all the flaky reds in the window.",
+			Heading:    "Share of flakes",
+			Definition: "This cause's part of all the flakes in the window.",
 			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Percent(c.Share) },
 		},
 		{
-			Heading:    "Flaky reds",
+			Heading:    "Flakes",
 			Definition: flakyRedMeaning,
 			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Int(c.FlakyReds) },
 		},
 		{
-			Heading:    "Misses",
+			Heading:    "Failed or retried",
 			Definition: missMeaning,
 			Cell:       func(c *flakes.Cause) doc.Cell { return doc.Int(c.Misses) },
 		},
@@ -184,10 +168,18 @@ func (l layout) causesSection() doc.Section {
 	}
 	return doc.Section{
 		ID:    "causes",
-		Title: "Causes",
-		Note:  "Misses grouped by their message, without numbers and ids. " + flakyRedMeaning,
+		Title: "Messages",
+		Note:  "The failures of tests, grouped by their message, without numbers and ids. " + flakyRedMeaning,
 		Table: columns.AnchoredTable(l.Flakes.Causes, func(c *flakes.Cause) string { return causeAnchor(c.ID) }),
 	}
+}
+
+func causeAndTests(c *flakes.Cause) doc.Cell {
+	tests := words.List(c.TopTests, 2)
+	if c.ForksOnly {
+		tests += "; " + onlyForksNote
+	}
+	return doc.Name(c.Pattern).With(tests)
 }
 
 func (l layout) flakyJobsSection() doc.Section {
@@ -223,7 +215,7 @@ func (l layout) flakyJobsSection() doc.Section {
 			Cell:       func(j *flakes.Job) doc.Cell { return doc.Runs(j.RunIDs...) },
 		},
 	}
-	anchor := func(j *flakes.Job) string { return "flaky-job-" + doc.Slug(j.Workflow, j.Job) }
+	anchor := func(j *flakes.Job) string { return rowAnchor("flaky-job", j.Workflow, j.Job) }
 	return doc.Section{
 		ID:    "flaky-jobs",
 		Title: "Flaky jobs",
@@ -250,13 +242,13 @@ func (l layout) massFailuresSection() doc.Section {
 			Cell:       func(m *flakes.MassFailure) doc.Cell { return runBranch(m.Branch, m.Fork) },
 		},
 		{
-			Heading:    "Misses",
+			Heading:    "Failed or retried",
 			Definition: missMeaning,
 			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Int(m.Misses) },
 		},
 		{
 			Heading:    "Recovered",
-			Definition: "The misses that passed on a retry or a re-run.",
+			Definition: "Those that passed on a retry or a re-run.",
 			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Int(m.Recovered) },
 		},
 		{
@@ -265,23 +257,25 @@ func (l layout) massFailuresSection() doc.Section {
 			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Int(m.Executions) },
 		},
 		{
-			Heading:    "Lanes",
-			Definition: "The legs of the matrix in which the tests missed together.",
-			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Text(words.List(m.Lanes, 3)) },
+			Heading:    "Matrix legs",
+			Definition: "The legs of the matrix in which the tests failed together.",
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return names(m.Lanes) },
 		},
 		{
 			Heading:    "Commonest message",
-			Definition: "The message that most of the misses gave, without its numbers and ids.",
-			Cell:       func(m *flakes.MassFailure) doc.Cell { return doc.Name(m.Pattern) },
+			Definition: "The message that most of the tests gave, without its numbers and ids.",
+			Cell:       func(m *flakes.MassFailure) doc.Cell { return message(m.Pattern, m.Fork) },
 		},
 	}
 	return doc.Section{
 		ID:    "mass-failures",
 		Title: "Mass failures",
 		Note:  massFailureMeaning,
-		Table: columns.Table(newestFirst(l.Flakes.MassFailures)),
+		Table: columns.AnchoredTable(newestFirst(l.Flakes.MassFailures), massFailureAnchor),
 	}
 }
+
+func massFailureAnchor(m *flakes.MassFailure) string { return fmt.Sprint("mass-failure-", m.RunID) }
 
 func (l layout) suiteProblemsSection() doc.Section {
 	columns := doc.Columns[*flakes.Problem]{
@@ -293,7 +287,7 @@ func (l layout) suiteProblemsSection() doc.Section {
 		{
 			Heading:    "Message",
 			Definition: "What the report says.",
-			Cell:       func(p *flakes.Problem) doc.Cell { return doc.Name(p.Message) },
+			Cell:       func(p *flakes.Problem) doc.Cell { return message(p.Message, p.ForksOnly) },
 		},
 		{
 			Heading:    "Times",
@@ -306,21 +300,26 @@ func (l layout) suiteProblemsSection() doc.Section {
 			Cell:       func(p *flakes.Problem) doc.Cell { return doc.Runs(p.RunIDs...) },
 		},
 	}
-	return doc.Section{ID: "problems", Title: "Failures outside any test", Table: columns.Table(l.Flakes.Problems)}
+	return doc.Section{
+		ID:    "problems",
+		Title: "Failures outside any test",
+		Note:  "A suite or a package failed, and its report blames no single test.",
+		Table: columns.Table(l.Flakes.Problems),
+	}
 }
 
 func (l layout) upperBoundsSection() doc.Section {
 	columns := doc.Columns[named[string]]{
-		nameColumn[string]("Lane", laneMeaning),
+		nameColumn[string]("Matrix leg", laneMeaning),
 		{
 			Heading:    "Why its rates are upper bounds",
 			Definition: upperBoundMeaning,
 			Cell:       func(reason named[string]) doc.Cell { return doc.Text(reason.value) },
 		},
 	}
-	note := "The tests of these lanes may have missed more often than their reports show."
+	note := "The tests of these matrix legs may have failed more often than their reports show."
 	if lost := l.Flakes.LanesWithoutFirstAttempt; lost > 0 {
-		note += " A lane had reports only from a re-run " + words.Count(lost, "time") + "."
+		note += " A leg had reports only from a re-run " + words.Count(lost, "time") + "."
 	}
 	return doc.Section{
 		ID:    "upper-bounds",

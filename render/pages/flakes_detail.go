@@ -1,14 +1,13 @@
 package pages
 
-// This file holds the page of a single test.
+// This file holds the page of a single test. Its figures are of the window, but for two sections that say otherwise.
 
 import (
-	"cmp"
+	"fmt"
 	"strings"
 
 	"almanac/analyze/flakes"
 	"almanac/analyze/stats"
-	"almanac/data"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 	"almanac/internal/words"
@@ -36,32 +35,53 @@ func (l layout) testPage(t *flakes.Test) doc.Page {
 		Path:  TestPath(t.ID),
 		Title: string(t.ID),
 		Topic: FlakesPath,
-		Lead:  capitalised(string(t.State)) + ". " + t.Explanation,
+		Lead:  describeTest(t),
 		Tone:  stateTones[t.State],
 		Tiles: l.testTiles(t),
 		Sections: []doc.Section{
 			testGridSection(t),
-			l.testMissRateSection(t),
 			testCausesSection(t),
-			l.testOnsetSection(t),
-			testLanesSection(t),
-			testCohortsSection(t),
 			l.testMissesSection(t),
+			l.testMissRateSection(t),
+			testCohortsSection(t),
+			l.testStandingSection(t),
+			l.testOnsetSection(t),
 			l.testRegressionsSection(t),
 		},
 		Notes: testNotes(t),
 	}
 }
 
+// describeTest gives the test's state, and its counts in the window.
+func describeTest(t *flakes.Test) string {
+	text := capitalised(string(t.State)) + ". "
+	if t.Flaky+t.Failed == 0 {
+		return text + "In this window it has neither failed nor needed a retry."
+	}
+	executions := words.Count(t.Executions, "execution")
+	if t.Source == flakes.FromLog {
+		executions = "about " + executions
+	}
+	return text + fmt.Sprintf("Of %s in this window, %s failed and %s passed only on a retry.",
+		executions, words.Int(t.Failed), words.Int(t.Flaky))
+}
+
 // testNotes says what to keep in mind when reading a test's figures.
 func testNotes(t *flakes.Test) []string {
 	var notes []string
+	if t.Source == flakes.FromLog {
+		notes = append(notes, fromLogMeaning)
+	}
 	if t.State.Mended() {
-		notes = append(notes, "Its misses are history: they stay in its figures, and raise no alert.")
+		notes = append(notes, "Its failures are history: they stay in its figures, and raise no alert.")
 	}
 	if t.InMass > 0 {
-		notes = append(notes, "Its rate includes the misses of mass failures, which its rolling sets leave out: "+
-			words.Int(t.InMass)+" in this window.")
+		notes = append(notes, "Its rate includes "+words.Count(t.InMass, "miss")+
+			" in mass failures, which the target leaves out.")
+	}
+	if t.Excused > 0 {
+		notes = append(notes, "Its rate includes "+words.Count(t.Excused, "miss")+
+			" that the infrastructure caused, which the target leaves out.")
 	}
 	if t.UpperBound != nil {
 		notes = append(notes, "The rate is an upper bound: "+*t.UpperBound+".")
@@ -73,85 +93,98 @@ func testNotes(t *flakes.Test) []string {
 func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 func (l layout) testTiles(t *flakes.Test) []doc.Tile {
-	tiles := []doc.Tile{
-		firstAttemptRate(t).Tile("Passed at first attempt"),
-		testTarget(t).Tile("Rolling target"),
-		{
-			Label:  "Passed on a retry",
-			Value:  words.Int(t.Flaky),
-			Detail: words.Int(t.Failed) + " failed",
-		},
-		{
-			Label:  "Re-run minutes",
-			Value:  minutes(t.Harm.RerunSeconds).Text,
-			Detail: words.Count(t.Harm.Pulls, "pull request") + " hit",
-		},
+	passed := firstAttemptRate(t)
+	if t.Source == flakes.FromLog {
+		passed = passed.With("an estimate: only logs name this test")
 	}
-	if t.Since != 0 {
-		tiles = append(tiles, doc.Date(t.Since).Tile("First miss"))
+	cost := minutes(t.Harm.RerunSeconds).With(words.Count(t.Harm.Pulls, "pull request") + " hit")
+	return filledTiles(
+		passed.Tile("Passed at first attempt").Meaning(firstAttemptMeaning),
+		doc.Int(t.Flaky).With("in this window").Tile("Passed on a retry").Meaning(retriedMeaning),
+		doc.Int(t.Failed).With("in this window").Tile("Failed").Meaning(testFailedMeaning),
+		cost.Tile("Re-run minutes").Meaning(harmMeaning),
+		allowlistStatus(t).Tile("Allowlist").Meaning(allowlistMeaning),
+		quarantineStatus(t).Tile("Quarantine").Meaning(quarantineMeaning),
+		testOwner(t).Tile("Owner").Meaning(ownerMeaning),
+		l.issue(orZero(t.Issue)).Tile("Issue").Meaning(testIssueMeaning),
+	)
+}
+
+var noOwnerReasons = map[flakes.NoOwner]string{
+	flakes.NoCodeowners: "no CODEOWNERS file was found in a checkout of this repository",
+	flakes.NoFile:       "no report names its file, and its name leads to no rule of CODEOWNERS",
+	flakes.NoRule:       "no rule of CODEOWNERS gives its file an owner",
+}
+
+func testOwner(t *flakes.Test) doc.Cell {
+	if t.Owner == nil {
+		return doc.Text("none").With(noOwnerReasons[t.NoOwner])
 	}
-	if allowlist := allowlistStatus(t).Tile("Allowlist"); !allowlist.Empty() {
-		tiles = append(tiles, allowlist)
-	}
-	if t.Owner != nil || t.Issue != nil {
-		issue := l.issue(orZero(t.Issue))
-		tiles = append(tiles, doc.MaybeName(t.Owner).With(issue.Text).To(issue.Link).Tile("Owner"))
-	}
-	return tiles
+	return doc.Name(*t.Owner)
 }
 
 func testGridSection(t *flakes.Test) doc.Section {
-	grid := &doc.Grid{RunIDs: t.Evidence.Runs}
+	grid := &doc.Grid{RunIDs: t.Evidence.Runs, Times: t.Evidence.RunTimes}
 	for _, row := range t.Evidence.Grid {
 		grid.Rows = append(grid.Rows, doc.GridRow{Lane: row.Lane, Outcomes: []doc.Outcome(row.Outcomes)})
 	}
 	return doc.Section{
 		ID:    "grid",
-		Title: "Newest runs by lane",
-		Note:  "Oldest first. · passed, ~ passed on a retry, × failed.",
+		Title: "Newest runs",
+		Note:  "Newest first, with a row for each matrix leg. · passed, ~ passed on a retry, × failed.",
 		Grid:  grid,
 	}
 }
 
-func (l layout) testMissRateSection(t *flakes.Test) doc.Section {
-	type day struct {
-		date   utc.Time
-		missed float64
-	}
-	days := make([]day, len(l.Flakes.Daily))
-	for i, d := range l.Flakes.Daily {
-		days[i] = day{date: d.Day, missed: share(t.Evidence.Misses[i], t.Evidence.Executions[i])}
-	}
-	bars := dailyBars[day]{
-		unit:   doc.UnitPercent,
-		date:   func(d day) utc.Time { return d.date },
-		layers: []layer[day]{{name: "missed", tone: doc.Warn, value: func(d day) float64 { return d.missed }}},
+func testCohortsSection(t *flakes.Test) doc.Section {
+	columns := doc.Columns[named[stats.Estimate]]{
+		nameColumn[stats.Estimate]("Kind of run", cohortMeaning),
+		{
+			Heading:    "Passed at first attempt",
+			Definition: firstAttemptMeaning,
+			Cell:       func(cohort named[stats.Estimate]) doc.Cell { return passRate(t, cohort.value) },
+		},
 	}
 	return doc.Section{
-		ID:    "rate",
-		Title: "Miss rate",
-		Note:  "As a share of each day's executions.",
+		ID:    "cohorts",
+		Title: "By kind of run",
+		Note:  "A test that fails mostly on pull requests is doing its work.",
 		Half:  true,
-		Chart: bars.chart(days),
+		Table: columns.Table(byName(t.ByCohort)),
 	}
 }
 
-func testCausesSection(t *flakes.Test) doc.Section {
-	columns := doc.Columns[flakes.TestCause]{
+// testStandingSection has what does not go by the window: why the test is in its state, and its rolling sets.
+func (l layout) testStandingSection(t *flakes.Test) doc.Section {
+	columns := doc.Columns[flakes.LaneRolling]{
 		{
-			Heading:    "Message",
-			Definition: "One of a group of messages that differ only in their numbers and ids.",
-			Cell:       func(c flakes.TestCause) doc.Cell { return doc.Name(cmp.Or(c.Example, c.Pattern)) },
-		},
-		{
-			Heading:    "Misses",
-			Definition: missMeaning,
-			Cell: func(c flakes.TestCause) doc.Cell {
-				return doc.Int(c.Misses).To(FlakesPath + "#" + causeAnchor(c.ID))
+			Heading:    "Matrix leg",
+			Definition: laneMeaning + " Only those in which the test failed or was retried are listed.",
+			Cell: func(lane flakes.LaneRolling) doc.Cell {
+				if lane.Lane == "" {
+					return doc.Text("all together")
+				}
+				return doc.Name(lane.Lane)
 			},
 		},
+		{
+			Heading:    "Target",
+			Definition: targetMeaning,
+			Cell:       func(lane flakes.LaneRolling) doc.Cell { return rollingStatus(t, lane.Rolling) },
+		},
 	}
-	return doc.Section{ID: "causes", Title: "Failure groups", Half: true, Table: columns.Table(t.Causes)}
+	note := t.Explanation
+	if t.Since != 0 {
+		note += " Its trouble began on " + t.Since.Date() + "."
+	}
+	note += fmt.Sprintf(" This goes by the last %s, whatever the window. %s",
+		words.Count(l.Constants.Flakes.RollingDays, "day"), l.describeTarget())
+	return doc.Section{
+		ID:    "lanes",
+		Title: "How it stands now, and why",
+		Note:  note,
+		Table: columns.Table(append([]flakes.LaneRolling{{Rolling: t.Rolling}}, t.Lanes...)),
+	}
 }
 
 // onsetEnd is one end of the range of runs in which a test's miss rate rose.
@@ -176,8 +209,8 @@ func onsetEnds(o *flakes.Onset) []onsetEnd {
 func (l layout) testOnsetSection(t *flakes.Test) doc.Section {
 	columns := doc.Columns[onsetEnd]{
 		{
-			Heading:    "",
-			Definition: "The two ends of the range of runs in which the miss rate rose.",
+			Heading:    "It began",
+			Definition: "The two ends of the range of runs in which the test began to fail more often.",
 			Cell:       func(e onsetEnd) doc.Cell { return doc.Text(e.label) },
 		},
 		runColumn(func(e onsetEnd) int64 { return e.runID }),
@@ -188,90 +221,25 @@ func (l layout) testOnsetSection(t *flakes.Test) doc.Section {
 			Cell:       func(e onsetEnd) doc.Cell { return l.commit(e.sha) },
 		},
 		{
-			Heading:    "Miss rate",
-			Definition: "The share of executions that missed before the rise, and after it." + intervalNote,
-			Cell:       func(e onsetEnd) doc.Cell { return rate(e.missRate) },
-		},
-	}
-	return doc.Section{ID: "onset", Title: "When its miss rate rose", Table: columns.Table(onsetEnds(t.Onset))}
-}
-
-func testLanesSection(t *flakes.Test) doc.Section {
-	columns := doc.Columns[flakes.LaneRolling]{
-		{
-			Heading:    "Lane",
-			Definition: laneMeaning,
-			Cell:       func(lane flakes.LaneRolling) doc.Cell { return doc.Name(lane.Lane) },
-		},
-		{
-			Heading:    "Target",
-			Definition: targetMeaning,
-			Cell:       func(lane flakes.LaneRolling) doc.Cell { return rollingStatus(t, lane.Rolling) },
+			Heading:    "Failed or retried",
+			Definition: "The share of its executions before the rise, and after it." + intervalNote,
+			Cell:       func(e onsetEnd) doc.Cell { return estimatedIfFromLog(t, rate(e.missRate)) },
 		},
 	}
 	return doc.Section{
-		ID:    "lanes",
-		Title: "Rolling set of each lane with a miss",
-		Half:  true,
-		Table: columns.Table(t.Lanes),
+		ID:    "onset",
+		Title: "When it began to fail more often",
+		Note:  "Over the last " + words.Count(l.Constants.Flakes.RollingDays, "day") + ", whatever the window.",
+		Table: columns.Table(onsetEnds(t.Onset)),
 	}
-}
-
-func testCohortsSection(t *flakes.Test) doc.Section {
-	columns := doc.Columns[named[stats.Estimate]]{
-		nameColumn[stats.Estimate]("Cohort", cohortMeaning),
-		{
-			Heading:    "First attempt",
-			Definition: firstAttemptMeaning,
-			Cell:       func(cohort named[stats.Estimate]) doc.Cell { return passRate(t, cohort.value) },
-		},
-	}
-	return doc.Section{ID: "cohorts", Title: "By cohort", Half: true, Table: columns.Table(byName(t.ByCohort))}
-}
-
-func (l layout) testMissesSection(t *flakes.Test) doc.Section {
-	columns := doc.Columns[flakes.Miss]{
-		runColumn(func(m flakes.Miss) int64 { return m.RunID }),
-		createdColumn(func(m flakes.Miss) utc.Time { return m.At }),
-		{
-			Heading:    "Outcome",
-			Definition: "Flaky if the test passed on a retry, and otherwise failed.",
-			Cell:       missOutcome,
-		},
-		{
-			Heading:    "Lane",
-			Definition: laneMeaning,
-			Cell:       func(m flakes.Miss) doc.Cell { return doc.Name(m.Lane) },
-		},
-		{
-			Heading:    "Branch",
-			Definition: runBranchMeaning,
-			Cell:       func(m flakes.Miss) doc.Cell { return runBranch(m.Branch, m.Fork) },
-		},
-		{
-			Heading:    "Commit",
-			Definition: "The commit that the run tested.",
-			Cell:       func(m flakes.Miss) doc.Cell { return l.commit(m.SHA) },
-		},
-	}
-	return doc.Section{ID: "misses", Title: "Newest misses", Table: columns.Table(t.Evidence.RecentMisses)}
-}
-
-func missOutcome(m flakes.Miss) doc.Cell {
-	if m.Mass {
-		return doc.Status(m.Outcome, doc.Muted).With("in a mass failure")
-	}
-	if m.Outcome == data.TestFlaky {
-		return doc.Status(m.Outcome, doc.Warn)
-	}
-	return doc.Status(m.Outcome, doc.Bad)
 }
 
 func (l layout) testRegressionsSection(t *flakes.Test) doc.Section {
 	columns := doc.Columns[int]{{Heading: "Pull request", Definition: regressionMeaning, Cell: l.issue}}
 	return doc.Section{
 		ID:    "regressions",
-		Title: "Merged while it was flaky, just before it failed on the default branch",
+		Title: "Regressions",
+		Note:  "Merged while the test was flaky in them, just before it failed on the default branch.",
 		Table: columns.Table(t.RegressionPulls),
 	}
 }

@@ -3,10 +3,13 @@ package pages
 // This file holds the table of tests, and the cells that it shares with each test's own page.
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"almanac/analyze/flakes"
 	"almanac/analyze/stats"
+	"almanac/internal/collect"
 	"almanac/internal/testid"
 	"almanac/internal/words"
 	"almanac/render/doc"
@@ -30,26 +33,42 @@ var rollingTones = map[flakes.SetStatus]doc.Tone{
 }
 
 const (
-	statesMeaning = "Broken: " + brokenMeaning + " Flaky: " + flakyMeaning +
+	flakyOrBrokenMeaning = "Broken: " + brokenMeaning + " Flaky: " + flakyMeaning
+	retriedMeaning       = "Its executions that passed only on a retry."
+	testFailedMeaning    = "Its executions that failed, and passed on no retry."
+	ownerMeaning         = "Who answers for the test, by the allowlist or by CODEOWNERS."
+	testIssueMeaning     = "The issue that the test's entry on the allowlist names, or else the one that notify opened."
+	allowlistMeaning     = "Whether the test may be retried, and the age of its entry. " +
+		"An entry blocks once it has expired or its test is in breach, unless it is excepted."
+	fromLogMeaning = "No test report has this test: only the logs of failed jobs name it. " +
+		"It is taken to have passed whenever its job did, so its rates are estimates, marked ≈."
+	statesMeaning = flakyOrBrokenMeaning +
 		" Failed: " + failedMeaning + " On-branch: " + onBranchMeaning +
 		" Fixed: " + fixedMeaning + " Removed: " + removedMeaning
 	firstAttemptMeaning = "The share of the test's executions that passed with no retry." + intervalNote
-	targetMeaning       = "Whether the test's last executions, its rolling set, meet the target. " +
+	targetMeaning       = "Whether the test's last executions meet the target. " +
 		"Breach: " + breachMeaning
 )
 
 // testAnchor is the anchor of a test's row.
 func testAnchor(id testid.ID) string { return "test-" + doc.Slug(string(id)) }
 
-func (l layout) testsSection() doc.Section {
+func (l layout) describeTarget() string {
 	c := &l.Constants.Flakes
-	target := fmt.Sprintf("%s of first attempts over the last %d executions", words.Percent(c.Target), c.Rolling)
+	return fmt.Sprintf("The target is that %s of its last %s pass at the first attempt, in all and in each matrix leg.",
+		words.Percent(c.Target), words.Count(c.Rolling, "execution"))
+}
+
+func (l layout) testsSection() doc.Section {
 	return doc.Section{
 		ID:    "tests",
 		Title: "Tests",
-		Note: "Every test with a miss or an alert, and every allowlisted one, worst first. " +
-			"The target is " + target + ", pooled and in each lane. ≤ marks an upper bound.",
-		Table: l.testColumns().AnchoredTable(l.Flakes.Tests, func(t *flakes.Test) string { return testAnchor(t.ID) }),
+		Note: "Each test that failed, was retried, has an alert or is on the allowlist, worst first. " +
+			l.describeTarget() + " ≤ marks an upper bound, and ≈ an estimate.",
+		IfEmpty:   "No test failed or needed a retry in this window.",
+		IfNoMatch: "No miss in this window: no test that matches has failed or needed a retry.",
+		Table: l.testColumns().
+			AnchoredTable(l.Flakes.Tests, func(t *flakes.Test) string { return testAnchor(t.ID) }),
 	}
 }
 
@@ -66,23 +85,23 @@ func (l layout) testColumns() doc.Columns[*flakes.Test] {
 			Cell:       testState,
 		},
 		{
-			Heading:    "First miss",
-			Definition: "The first miss of its present trouble, or of its last, in UTC.",
+			Heading:    "Since",
+			Definition: "The first failure of its present trouble, or of its last, in UTC.",
 			Cell:       func(t *flakes.Test) doc.Cell { return doc.Date(t.Since) },
 		},
 		{
-			Heading:    "First attempt",
+			Heading:    "Passed at first attempt",
 			Definition: firstAttemptMeaning,
 			Cell:       firstAttemptRate,
 		},
 		{
-			Heading:    "Yellow",
-			Definition: "Its executions that passed only on a retry.",
+			Heading:    "Retried",
+			Definition: retriedMeaning,
 			Cell:       func(t *flakes.Test) doc.Cell { return doc.Int(t.Flaky) },
 		},
 		{
 			Heading:    "Failed",
-			Definition: "Its executions that failed, and passed on no retry.",
+			Definition: testFailedMeaning,
 			Cell:       func(t *flakes.Test) doc.Cell { return doc.Int(t.Failed) },
 		},
 		{
@@ -92,19 +111,18 @@ func (l layout) testColumns() doc.Columns[*flakes.Test] {
 		},
 		{
 			Heading:    "Owner",
-			Definition: "Who answers for the test, by the allowlist or by CODEOWNERS.",
+			Definition: ownerMeaning,
 			Cell:       func(t *flakes.Test) doc.Cell { return doc.Name(orZero(t.Owner)) },
 		},
 		{
 			Heading:    "Issue",
-			Definition: "The issue that the test's entry on the allowlist names, or else the one that notify opened.",
+			Definition: testIssueMeaning,
 			Cell:       func(t *flakes.Test) doc.Cell { return l.issue(orZero(t.Issue)) },
 		},
 		{
-			Heading: "Allowlist",
-			Definition: "Whether the test may be retried, and the age of its entry. " +
-				"An entry blocks once it has expired or its test is in breach, unless it is excepted.",
-			Cell: allowlistStatus,
+			Heading:    "Allowlist",
+			Definition: allowlistMeaning,
+			Cell:       allowlistStatus,
 		},
 		{
 			Heading:    "Regressions",
@@ -119,6 +137,9 @@ func testName(t *flakes.Test) doc.Cell {
 	if hasPage(t) {
 		name = name.To(TestPath(t.ID))
 	}
+	if t.Source == flakes.FromLog {
+		name = name.With("only logs name it")
+	}
 	if t.FoldedUnder != "" {
 		name = name.With("only through its subtest " + t.FoldedUnder.Leaf())
 	}
@@ -131,24 +152,32 @@ func testState(t *flakes.Test) doc.Cell {
 	case t.State.Mended():
 		return state.With("history")
 	case t.InMass > 0:
-		return state.With(words.Int(t.InMass) + " in mass failures")
+		return state.With(words.Count(t.InMass, "time") + " in a mass failure")
 	}
 	return state
 }
 
 func firstAttemptRate(t *flakes.Test) doc.Cell { return passRate(t, t.Rate) }
 
-// passRate is one of a test's rates, marked if they are upper bounds.
+// passRate is one of a test's rates, marked if they are upper bounds or estimates.
 func passRate(t *flakes.Test, passed stats.Estimate) doc.Cell {
-	if t.UpperBound != nil {
+	if t.UpperBound != nil && t.Source != flakes.FromLog {
 		return rate(passed).AtMost()
 	}
-	return rate(passed)
+	return estimatedIfFromLog(t, rate(passed))
+}
+
+func estimatedIfFromLog(t *flakes.Test, figure doc.Cell) doc.Cell {
+	if t.Source == flakes.FromLog {
+		return figure.Roughly()
+	}
+	return figure
 }
 
 // rollingStatus shows one of a test's sets. Misses that are history, or one pull request's own, sound no alarm.
 func rollingStatus(t *flakes.Test, r flakes.Rolling) doc.Cell {
-	missed := fmt.Sprintf("%d of %d missed", r.Misses, r.Executions)
+	executions := estimatedIfFromLog(t, doc.Int(r.Executions)).Text
+	missed := fmt.Sprintf("%s of %s failed or retried", words.Int(r.Misses), executions)
 	status := doc.Status(r.Status, rollingTones[r.Status]).With(missed)
 	switch {
 	case t.State.Mended() && r.Status == flakes.Breach:
@@ -159,15 +188,22 @@ func rollingStatus(t *flakes.Test, r flakes.Rolling) doc.Cell {
 	return status
 }
 
-// testTarget shows the rolling set over all lanes. If only a single lane's set is in breach, it still says breach.
+// testTarget shows the rolling set over all lanes, unless only the sets of single lanes are in breach.
+// It then shows the worst of those.
 func testTarget(t *flakes.Test) doc.Cell {
-	pooled := t.Rolling
-	if !t.Breach || pooled.Status == flakes.Breach {
-		return rollingStatus(t, pooled)
+	breached := collect.Filter(
+		t.Lanes,
+		func(lane flakes.LaneRolling) bool { return lane.Rolling.Status == flakes.Breach },
+	)
+	if t.Rolling.Status == flakes.Breach || len(breached) == 0 {
+		return rollingStatus(t, t.Rolling)
 	}
-	pooled.Status = flakes.Breach
-	cell := rollingStatus(t, pooled)
-	return cell.With("in a lane; " + cell.Detail + " in all")
+	worst := slices.MaxFunc(
+		breached,
+		func(a, b flakes.LaneRolling) int { return cmp.Compare(a.Rolling.Misses, b.Rolling.Misses) },
+	)
+	cell := rollingStatus(t, worst.Rolling)
+	return cell.With(cell.Detail + " in " + worst.Lane)
 }
 
 // allowlistStatus is blank for a test that is not on the allowlist, and need not be.

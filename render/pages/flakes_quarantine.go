@@ -53,7 +53,11 @@ func (l layout) quarantineColumns() doc.Columns[*flakes.Test] {
 	}
 }
 
+// quarantineStatus is blank for a test that has no entry.
 func quarantineStatus(t *flakes.Test) doc.Cell {
+	if t.Quarantine == nil {
+		return doc.Blank()
+	}
 	switch t.Quarantine.Status {
 	case allowlist.Active:
 		return doc.Status("in force", doc.Warn).With(words.Count(t.Quarantine.DaysLeft, "more day"))

@@ -6,50 +6,64 @@ import (
 	"almanac/analyze/allowlist"
 	"almanac/analyze/flakes"
 	"almanac/analyze/stats"
+	"almanac/data"
 )
 
 func TestHowATestIsListed(t *testing.T) {
 	breached := flakes.Rolling{Executions: 200, Misses: 9, Status: flakes.Breach}
 	over := flakes.Rolling{Executions: 200, Misses: 3, Status: flakes.Over}
 	met := flakes.Rolling{Executions: 200, Misses: 2, Status: flakes.Met}
+	lanes := []flakes.LaneRolling{{Lane: "amd", Rolling: met}, {Lane: "arm", Rolling: breached}}
 	tests := map[string]struct {
 		test flakes.Test
 		want row
 	}{
 		"flaky": {
 			test: flakes.Test{State: flakes.Flaky, Since: today, Breach: true, Rolling: breached},
-			want: row{"State": "[warn] flaky", "First miss": "2026-09-04", "Target": "[bad] breach (9 of 200 missed)"},
+			want: row{
+				"State":  "[warn] flaky",
+				"Since":  "2026-09-04",
+				"Target": "[bad] breach (9 of 200 failed or retried)",
+			},
 		},
 		"in breach in one lane": {
-			test: flakes.Test{State: flakes.Flaky, Breach: true, Rolling: met},
-			want: row{"Target": "[bad] breach (in a lane; 2 of 200 missed in all)"},
+			test: flakes.Test{State: flakes.Flaky, Breach: true, Rolling: met, Lanes: lanes},
+			want: row{"Target": "[bad] breach (9 of 200 failed or retried in arm)"},
 		},
 		"fixed": {
 			test: flakes.Test{State: flakes.Fixed, Breach: true, Rolling: breached},
-			want: row{"State": "[good] fixed (history)", "Target": "[muted] past breach (9 of 200 missed)"},
+			want: row{"State": "[good] fixed (history)", "Target": "[muted] past breach (9 of 200 failed or retried)"},
 		},
 		"removed": {
-			test: flakes.Test{State: flakes.Removed, Breach: true, Rolling: met},
+			test: flakes.Test{State: flakes.Removed, Breach: true, Rolling: met, Lanes: lanes},
 			want: row{
 				"State":  "[muted] removed (history)",
-				"Target": "[muted] past breach (in a lane; 2 of 200 missed in all)",
+				"Target": "[muted] past breach (9 of 200 failed or retried in arm)",
 			},
 		},
 		"on a branch": {
 			test: flakes.Test{State: flakes.OnBranch, Rolling: over},
-			want: row{"State": "[info] on-branch", "Target": "[muted] over (3 of 200 missed)"},
+			want: row{"State": "[info] on-branch", "Target": "[muted] over (3 of 200 failed or retried)"},
 		},
 		"in mass failures": {
 			test: flakes.Test{State: flakes.Failed, InMass: 2},
-			want: row{"State": "[info] failed (2 in mass failures)"},
+			want: row{"State": "[info] failed (2 times in a mass failure)"},
 		},
 		"an upper bound": {
 			test: flakes.Test{Rate: stats.Rate(5, 10), UpperBound: new("its retries are hidden")},
-			want: row{"First attempt": "≤ 50.0% (23.7% to 76.3%, n=10)"},
+			want: row{"Passed at first attempt": "≤ 50.0% (23.7% to 76.3%, of 10)"},
+		},
+		"known only from logs": {
+			test: flakes.Test{ID: "a", Source: flakes.FromLog, Rate: stats.Rate(5, 10), Rolling: over},
+			want: row{
+				"Test":                    "a (only logs name it)",
+				"Passed at first attempt": "≈ 50.0% (23.7% to 76.3%, of 10)",
+				"Target":                  "[warn] over (3 of ≈ 200 failed or retried)",
+			},
 		},
 		"expired on the allowlist": {
 			test: flakes.Test{Allowlist: &allowlist.Listing{AgeDays: 20, Expired: true, Blocking: true}},
-			want: row{"Allowlist": "[bad] blocking (20 days, expired)", "First miss": "–"},
+			want: row{"Allowlist": "[bad] blocking (20 days, expired)", "Since": "–"},
 		},
 		"excepted on the allowlist": {
 			test: flakes.Test{Allowlist: &allowlist.Listing{AgeDays: 20, Expired: true, Excepted: true}},
@@ -65,16 +79,29 @@ func TestHowATestIsListed(t *testing.T) {
 	}
 }
 
-func TestTestsThatBrokeTogetherAreOneThingToFix(t *testing.T) {
-	record := quietRecord()
-	record.Flakes.Ranked = []flakes.Fix{
-		{Kind: flakes.FixTest, Name: "a::b", State: flakes.Broken, Others: 40},
-		{Kind: flakes.FixJob, Name: "ci.yml / test", State: flakes.Flaky},
+func TestATestsPageMarksWhatForksSay(t *testing.T) {
+	test := &flakes.Test{
+		Causes: []flakes.TestCause{{Example: "slow", Misses: 3, Recovered: 2}, {Example: "lie", ForksOnly: true}},
+		Evidence: &flakes.Evidence{RecentMisses: []flakes.Miss{
+			{Message: "lie", Fork: true, Pull: 7},
+			{Message: "slow", Outcome: data.TestFlaky},
+		}},
 	}
-	wantRows(t, newLayout(record).fixFirstExcerpt(),
-		row{"Test or job": "a::b (and 40 more that broke with it)", "State": "[bad] broken"},
-		row{"Test or job": "ci.yml / test", "State": "[warn] flaky"},
+	wantRows(t, testCausesSection(test),
+		row{"Message": "slow", "Passed on a retry": "[warn] 2 times"},
+		row{"Message": "lie (" + onlyForksNote + ")", "Passed on a retry": "[bad] never"},
 	)
+	wantRows(t, newLayout(quietRecord()).testMissesSection(test),
+		row{"Message": "lie (a fork's text)", "Pull request": "#7", "Outcome": "[bad] failed"},
+		row{"Message": "slow", "Pull request": "", "Outcome": "[warn] passed on a retry"},
+	)
+}
+
+func TestATestWithNoOwnerSaysWhy(t *testing.T) {
+	owner := testOwner(&flakes.Test{NoOwner: flakes.NoRule})
+	if got, want := shown(&owner), "none (no rule of CODEOWNERS gives its file an owner)"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestAnOnsetNamesNoCommitThatIsNotKnown(t *testing.T) {

@@ -130,7 +130,11 @@ func (s summary) tiles() []doc.Tile {
 func filledTiles(tiles ...doc.Tile) []doc.Tile { return slices.DeleteFunc(tiles, doc.Tile.Empty) }
 
 func (s summary) defaultBranchTile() doc.Tile {
-	tile := doc.Tile{Label: "Default branch", Link: VerdictsPath + "#default-branch"}
+	tile := doc.Tile{
+		Label:      "Default branch",
+		Link:       VerdictsPath + "#default-branch",
+		Definition: "It is red while one of its jobs is failing. " + failingMeaning,
+	}
 	if s.RedSeconds == nil {
 		return tile
 	}
@@ -156,13 +160,15 @@ func (s summary) defaultBranchTile() doc.Tile {
 	return tile
 }
 
+const pullRateMeaning = "The share of pull requests' commits that passed with no re-run and no retry."
+
 func (s summary) pullRateTile() doc.Tile {
-	tile := doc.Tile{Label: "PRs green at first attempt", Link: VerdictsPath + "#cohorts"}
+	tile := doc.Tile{Label: "PRs green at first attempt", Link: VerdictsPath + "#cohorts", Definition: pullRateMeaning}
 	if s.PullRate.N == 0 {
 		return tile
 	}
 	tile.Value = words.Percent(*s.PullRate.Value)
-	tile.Detail = fmt.Sprintf("of %s; target %s", words.Count(s.PullRate.N, "head"), words.Percent(s.PullTarget))
+	tile.Detail = fmt.Sprintf("of %s; target %s", words.Count(s.PullRate.N, "commit"), words.Percent(s.PullTarget))
 	switch {
 	case s.raises(alert.PullsNotGreenAtOnce):
 		tile.Tone = doc.Warn
@@ -173,7 +179,11 @@ func (s summary) pullRateTile() doc.Tile {
 }
 
 func (s summary) testRateTile() doc.Tile {
-	tile := doc.Tile{Label: "Tests passed at first attempt", Link: FlakesPath}
+	tile := doc.Tile{
+		Label:      "Tests passed at first attempt",
+		Link:       FlakesPath + "#tests",
+		Definition: "The share of all executions of tests that passed with no retry. ≤ marks an upper bound.",
+	}
 	if s.TestRate.N == 0 {
 		return tile
 	}
@@ -187,8 +197,8 @@ func (s summary) testRateTile() doc.Tile {
 }
 
 func (s summary) flakyTestsTile() doc.Tile {
-	tile := doc.Tile{Label: "Flaky tests", Link: FlakesPath + "#tests"}
-	if s.TestRate.N == 0 {
+	tile := doc.Tile{Label: "Flaky tests", Link: FlakesPath + "#tests", Definition: flakyOrBrokenMeaning}
+	if s.TestRate.N == 0 && s.FlakyTests+s.BrokenTests == 0 {
 		return tile
 	}
 	tile.Value = words.Int(s.FlakyTests)
@@ -205,7 +215,11 @@ func (s summary) flakyTestsTile() doc.Tile {
 }
 
 func (s summary) runnerMinutesTile() doc.Tile {
-	tile := doc.Tile{Label: "Runner minutes", Link: RuntimePath + "#waste"}
+	tile := doc.Tile{
+		Label:      "Runner minutes",
+		Link:       RuntimePath + "#runner-minutes",
+		Definition: "The time that jobs ran. Re-runs, timeouts, superseded runs and repeats of a green commit are waste.",
+	}
 	if s.JobSeconds == 0 {
 		return tile
 	}

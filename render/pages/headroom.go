@@ -16,7 +16,7 @@ import (
 // A chart shows this many of the newest job-runs.
 const (
 	chartedJobRuns           = 3000
-	chartedJobRunsOnOverview = 400
+	chartedJobRunsOnOverview = 100
 )
 
 func (l layout) headroomPage() doc.Page {
@@ -65,7 +65,11 @@ func (l layout) describeBands() string {
 }
 
 func (s summary) withinBandTile() doc.Tile {
-	tile := doc.Tile{Label: "Job-runs within band", Link: HeadroomPath}
+	tile := doc.Tile{
+		Label:      "Job-runs within band",
+		Link:       HeadroomPath + "#bands",
+		Definition: jobRunMeaning + " " + bandMeaning,
+	}
 	if s.Banded == 0 {
 		return tile
 	}
@@ -77,11 +81,13 @@ func (s summary) withinBandTile() doc.Tile {
 	return tile
 }
 
+const bandChartNote = "The p90 of committed vCPUs, as a share of the cluster's capacity. The band is shaded."
+
 func (l layout) bandsOverTimeSection() doc.Section {
 	return doc.Section{
 		ID:    "bands-over-time",
-		Title: "Cluster p90 for each job-run",
-		Note:  "Committed vCPUs as a share of the ledger. The band is shaded.",
+		Title: "How full each cluster was",
+		Note:  bandChartNote,
 		Half:  true,
 		Chart: l.bandChart(l.newestSummarised(chartedJobRuns)),
 	}
@@ -90,8 +96,9 @@ func (l layout) bandsOverTimeSection() doc.Section {
 func (l layout) bandsExcerpt() doc.Section {
 	return doc.Section{
 		ID:    "overview-bands",
-		Title: "Cluster p90 for each job-run, against the band",
-		More:  HeadroomPath,
+		Title: "How full each cluster was",
+		Note:  "The newest job-runs. " + bandChartNote,
+		More:  HeadroomPath + "#bands-over-time",
 		Half:  true,
 		Chart: l.bandChart(l.newestSummarised(chartedJobRunsOnOverview)),
 	}
@@ -111,6 +118,7 @@ func (l layout) refusalsExcerpt() doc.Section {
 	return doc.Section{
 		ID:    "overview-refusals",
 		Title: "Refusals for each job-run",
+		Note:  "How often the scheduler turned down a node or a placement, in the newest job-runs.",
 		More:  HeadroomPath + "#refusals",
 		Half:  true,
 		Chart: refusalChart(l.newestSummarised(chartedJobRunsOnOverview)),
@@ -137,7 +145,7 @@ func (l layout) bandChart(jobRuns []*headroom.JobRun) *doc.Chart {
 		}
 		series := collect.Entry(byJob, name)
 		series.Name = name
-		series.Add(float64(j.At), toDecimals(*p90, 3))
+		series.AddLinked(float64(j.At), toDecimals(*p90, 3), jobRunLink(j))
 	}
 	c := &l.Constants.Headroom
 	chart := &doc.Chart{Kind: doc.Points, Unit: doc.UnitLevel, Band: &doc.Band{Lower: c.BandLower, Upper: c.BandUpper}}
@@ -147,20 +155,29 @@ func (l layout) bandChart(jobRuns []*headroom.JobRun) *doc.Chart {
 	return chart
 }
 
-// refusalChart has no point for a count that is unknown.
+// refusalChart has no point for a count that is unknown. The counts from logs that were cut off are series of their own.
 func refusalChart(jobRuns []*headroom.JobRun) *doc.Chart {
-	drops := doc.Series{Name: "capacity-stage drops"}
-	denials := doc.Series{Name: "guard denials"}
-	for _, j := range jobRuns {
-		if count := j.Summary.Census.CapacityDrops; count != nil {
-			drops.Add(float64(j.At), float64(*count))
+	byKind := map[string]*doc.Series{}
+	add := func(j *headroom.JobRun, kind string, count doc.Cell) {
+		if !count.Numeric {
+			return
 		}
-		if count := j.Summary.Guard.Denials; count != nil {
-			denials.Add(float64(j.At), float64(*count))
+		if count.Bound == doc.AtLeast {
+			kind += " (≥: log cut off)"
 		}
+		series := collect.Entry(byKind, kind)
+		series.Name = kind
+		series.AddLinked(float64(j.At), count.Value, jobRunLink(j))
 	}
-	measured := collect.Filter([]doc.Series{drops, denials}, func(s doc.Series) bool { return len(s.X) > 0 })
-	return &doc.Chart{Kind: doc.Points, Unit: doc.UnitCount, Series: measured}
+	for _, j := range jobRuns {
+		add(j, "capacity-stage drops", capacityDrops(j))
+		add(j, "guard denials", guardDenials(j))
+	}
+	chart := &doc.Chart{Kind: doc.Points, Unit: doc.UnitCount}
+	for _, kind := range byName(byKind) {
+		chart.Series = append(chart.Series, *kind.value)
+	}
+	return chart
 }
 
 func (l layout) instrumentSection() doc.Section {
@@ -186,7 +203,25 @@ func (l layout) instrumentSection() doc.Section {
 			Cell:       func(c headroom.Check) doc.Cell { return doc.Runs(c.RunIDs...) },
 		},
 	}
-	return doc.Section{ID: "instrument", Title: "Health of the instrument", Table: columns.Table(l.Headroom.Health)}
+	return doc.Section{
+		ID:    "instrument",
+		Title: "Health of the probe",
+		Note:  "The probe takes the samples on which every figure of this page rests.",
+		Table: columns.AnchoredTable(
+			l.Headroom.Health,
+			func(c headroom.Check) string { return rowAnchor("check", c.Name) },
+		),
+	}
+}
+
+// failedCheckAnchor is the anchor of the first check that failed, or "".
+func (l layout) failedCheckAnchor() string {
+	for _, c := range l.Headroom.Health {
+		if !c.Passed && !c.Unknown {
+			return rowAnchor("check", c.Name)
+		}
+	}
+	return ""
 }
 
 func checkResult(c headroom.Check) doc.Cell {
@@ -204,7 +239,7 @@ func (l layout) skippedRunsSection() doc.Section {
 	return doc.Section{
 		ID:     "skipped-runs",
 		Title:  "Runs that skipped every instrumented job",
-		Note:   words.Count(len(skipped), "run") + ", which say nothing about size.",
+		Note:   "Nothing about size can be learnt from " + words.Count(len(skipped), "such run") + ".",
 		Length: doc.Folded,
 		Table:  runsTable(skipped),
 	}

@@ -24,7 +24,7 @@ func jobRunPath(j *headroom.JobRun) string {
 	return jobRunsFolder + strconv.FormatInt(j.ArtifactID, 10) + ".html"
 }
 
-// hasJobRunPage is true for the newest job-runs that have samples, whose timeline the record holds.
+// hasJobRunPage is true for the newest and the worst job-runs, whose timeline the record holds.
 func hasJobRunPage(j *headroom.JobRun) bool { return j.Timeline != nil }
 
 func (l layout) jobRunPages() []Detail {
@@ -64,34 +64,26 @@ func describeJobRun(j *headroom.JobRun) string {
 
 func (l layout) jobRunTiles(j *headroom.JobRun) []doc.Tile {
 	summary, verdict := j.Summary, &j.Summary.Verdict
+	cluster := clusterP90(j).Toned(band(verdict.Band).Tone).With("over " + words.Count(summary.Cluster.CPU.N, "sample"))
+	perNode := level(verdict.PerNodeP90).Toned(band(verdict.PerNodeBand).Tone).With(string(orZero(verdict.PerNodeBand)))
+	log := "scheduler's log: " + string(summary.Census.State)
+	if isCutOff(j) {
+		log = "the scheduler's log was cut off"
+	}
 	return []doc.Tile{
-		{
-			Label:  "Cluster-wide p90",
-			Value:  doc.Number(verdict.P90, formatLevel).Text,
-			Detail: "over " + words.Count(summary.Cluster.CPU.N, "sample"),
-			Tone:   band(verdict.Band).Tone,
-		},
-		{
-			Label:  "Per-node maximum p90",
-			Value:  doc.Number(verdict.PerNodeP90, formatLevel).Text,
-			Detail: string(orZero(verdict.PerNodeBand)),
-			Tone:   band(verdict.PerNodeBand).Tone,
-		},
-		{
-			Label:  "Capacity-stage drops",
-			Value:  doc.MaybeInt(summary.Census.CapacityDrops).Text,
-			Detail: "census " + string(summary.Census.State),
-		},
-		doc.MaybeInt(summary.Guard.Denials).Tile("Guard denials"),
-		l.gateTile(j),
-		structuralMinimum(j).Tile("Structural minimum"),
+		cluster.Tile("Cluster-wide p90").Meaning(clusterP90Meaning),
+		perNode.Tile("Per-node maximum p90").Meaning(perNodeP90Meaning),
+		capacityDrops(j).With(log).Tile("Capacity-stage drops").Meaning(dropsMeaning + cutOffNote),
+		guardDenials(j).Tile("Guard denials").Meaning(denialsMeaning + cutOffNote),
+		l.gateTile(j).Meaning(gateMeaning),
+		structuralMinimum(j).Tile("Structural minimum").Meaning(minimumMeaning),
 	}
 }
 
 // gateTile says why the gate was withheld or, if it was not, how the job itself ended.
 func (l layout) gateTile(j *headroom.JobRun) doc.Tile {
 	tile := gateVerdict(j).Tile("Gate")
-	tile.Link = l.github("/actions/runs/%d", j.RunID)
+	tile.Link = l.runLink(j.RunID)
 	if tile.Detail == "" {
 		tile.Detail = "job: " + doc.MaybeName(j.JobConclusion).Text
 	}
@@ -105,20 +97,22 @@ func elapsedMinutes(timeline *headroom.Timeline) []float64 {
 
 func clusterUseSection(j *headroom.JobRun) doc.Section {
 	elapsed := elapsedMinutes(j.Timeline)
+	capacity := doc.Series{Name: "capacity", Tone: doc.Muted, X: elapsed, Y: j.Timeline.Ledger}
+	verdict := &j.Summary.Verdict
 	chart := &doc.Chart{
 		Kind:    doc.Lines,
 		Unit:    doc.UnitCount,
 		Elapsed: true,
-		Series: []doc.Series{
-			{Name: "committed", Tone: doc.Info, X: elapsed, Y: j.Timeline.Total},
-			{Name: "ledger", Tone: doc.Muted, X: elapsed, Y: j.Timeline.Ledger},
-		},
+		Series:  []doc.Series{{Name: "committed", Tone: doc.Info, X: elapsed, Y: j.Timeline.Total}, capacity},
+		Band:    &doc.Band{Lower: verdict.BandLower, Upper: verdict.BandUpper, Of: &capacity},
 	}
-	if ledger := j.Summary.Cluster.CPU.LedgerMax; ledger != nil {
-		verdict := &j.Summary.Verdict
-		chart.Band = &doc.Band{Lower: verdict.BandLower * *ledger, Upper: verdict.BandUpper * *ledger}
+	return doc.Section{
+		ID:    "cluster",
+		Title: "vCPUs of the cluster",
+		Note:  "The band is shaded, as a share of the capacity at each moment.",
+		Half:  true,
+		Chart: chart,
 	}
-	return doc.Section{ID: "cluster", Title: "vCPUs of the cluster, against its ledger", Half: true, Chart: chart}
 }
 
 func nodeUseSection(j *headroom.JobRun) doc.Section {
@@ -130,13 +124,14 @@ func nodeUseSection(j *headroom.JobRun) doc.Section {
 		if committed == nil {
 			continue
 		}
-		ledger := doc.Number(node.value.CPU.LedgerMax, doc.SixDigits).Text
+		ledger := cpus(node.value.CPU.LedgerMax).Text
 		name := fmt.Sprintf("%s (of %s)", shortNodeName(node.name), ledger)
 		lines = append(lines, doc.Series{Name: name, X: elapsed, Y: committed})
 	}
 	return doc.Section{
 		ID:    "by-node",
 		Title: "vCPUs by node",
+		Note:  "What each had committed, with its capacity in brackets.",
 		Half:  true,
 		Chart: &doc.Chart{Kind: doc.Lines, Unit: doc.UnitCount, Elapsed: true, Series: collect.First(lines, mostNodes)},
 	}
@@ -157,29 +152,29 @@ func nodesSection(j *headroom.JobRun) doc.Section {
 	columns := doc.Columns[node]{
 		nameColumn[headroom.NodeBlocks]("Node", "A machine of the cluster."),
 		{
-			Heading:    "vCPU ledger",
+			Heading:    "Capacity",
 			Definition: "The most vCPUs that the node could commit.",
-			Cell:       func(n node) doc.Cell { return doc.Number(n.value.CPU.LedgerMax, doc.SixDigits) },
+			Cell:       func(n node) doc.Cell { return cpus(n.value.CPU.LedgerMax) },
 		},
 		{
 			Heading:    "p90",
 			Definition: "The p90 of its committed vCPUs: the greater of those running and those booked.",
-			Cell:       func(n node) doc.Cell { return doc.Number(n.value.CPU.P90, doc.SixDigits) },
+			Cell:       func(n node) doc.Cell { return cpus(n.value.CPU.P90) },
 		},
 		{
 			Heading:    "Peak",
 			Definition: "The most vCPUs that it had committed in one sample.",
-			Cell:       func(n node) doc.Cell { return doc.Number(n.value.CPU.Peak, doc.SixDigits) },
+			Cell:       func(n node) doc.Cell { return cpus(n.value.CPU.Peak) },
 		},
 		{
 			Heading:    "p90 share",
-			Definition: "The p90 of its committed vCPUs, as a share of its ledger.",
-			Cell:       func(n node) doc.Cell { return doc.Number(n.value.CPU.P90Fraction, formatLevel) },
+			Definition: "The p90 of its committed vCPUs, as a share of its capacity.",
+			Cell:       func(n node) doc.Cell { return level(n.value.CPU.P90Fraction) },
 		},
 		{
 			Heading:    "Memory p90 share",
 			Definition: "The p90 of its committed memory, as a share of what it could commit.",
-			Cell:       func(n node) doc.Cell { return doc.Number(n.value.Memory.P90Fraction, formatLevel) },
+			Cell:       func(n node) doc.Cell { return level(n.value.Memory.P90Fraction) },
 		},
 		{
 			Heading:    "Samples",
@@ -187,7 +182,12 @@ func nodesSection(j *headroom.JobRun) doc.Section {
 			Cell:       func(n node) doc.Cell { return doc.Int(n.value.CPU.N) },
 		},
 	}
-	return doc.Section{ID: "nodes", Title: "Nodes", Table: columns.Table(byName(j.Summary.PerNode))}
+	return doc.Section{
+		ID:    "nodes",
+		Title: "Nodes",
+		Note:  "How full each machine of the cluster was.",
+		Table: columns.Table(byName(j.Summary.PerNode)),
+	}
 }
 
 func stagesSection(j *headroom.JobRun) doc.Section {
@@ -197,17 +197,17 @@ func stagesSection(j *headroom.JobRun) doc.Section {
 		{
 			Heading:    "Events",
 			Definition: "How often the scheduler logged this stage.",
-			Cell:       func(s stage) doc.Cell { return doc.Int(s.value.Events) },
+			Cell:       func(s stage) doc.Cell { return counted(doc.Int(s.value.Events), isCutOff(j)) },
 		},
 		{
 			Heading:    "Aborts",
 			Definition: "How often the stage left no node at all.",
-			Cell:       func(s stage) doc.Cell { return doc.Int(s.value.Aborts) },
+			Cell:       func(s stage) doc.Cell { return counted(doc.Int(s.value.Aborts), isCutOff(j)) },
 		},
 		{
 			Heading:    "Nodes dropped",
 			Definition: "How often the stage dropped a node.",
-			Cell:       func(s stage) doc.Cell { return doc.Int(s.value.Dropped) },
+			Cell:       func(s stage) doc.Cell { return counted(doc.Int(s.value.Dropped), isCutOff(j)) },
 		},
 		{
 			Heading:    "Commonest reason",
@@ -216,7 +216,12 @@ func stagesSection(j *headroom.JobRun) doc.Section {
 		},
 	}
 	stages := byName(orZero(j.Summary.Census.Stages))
-	return doc.Section{ID: "stages", Title: "Scheduler stages", Table: columns.Table(stages)}
+	return doc.Section{
+		ID:    "stages",
+		Title: "Scheduler stages",
+		Note:  "From the scheduler's log." + cutOffNote,
+		Table: columns.Table(stages),
+	}
 }
 
 func waitsSection(j *headroom.JobRun) doc.Section {
@@ -242,7 +247,11 @@ func waitsSection(j *headroom.JobRun) doc.Section {
 			Cell:       func(w *headroom.Waits) doc.Cell { return doc.MaybeName(w.LongestTest) },
 		},
 	}
-	section := doc.Section{ID: "waits", Title: "Waits for capacity"}
+	section := doc.Section{
+		ID:    "waits",
+		Title: "Waits for capacity",
+		Note:  "When the cluster was full, tests waited for room.",
+	}
 	if j.Waits != nil && j.Waits.Available {
 		section.Table = columns.Table([]*headroom.Waits{j.Waits})
 	}

@@ -16,7 +16,7 @@ const (
 		"Both are a sign of estimator drift, not of a small cloud."
 	dropsMeaning   = "Nodes that the scheduler passed over for want of capacity."
 	denialsMeaning = "Placements that the capacity guard denied."
-	rangeNote      = " This is the least and the most in one job-run."
+	rangeNote      = " This is the most in one job-run, and under it the fewest." + cutOffNote
 )
 
 var clusterJobColumn = doc.Column[*headroom.Job]{
@@ -52,66 +52,68 @@ func toneUnlessRetired(j *headroom.Job, tone doc.Tone) doc.Tone {
 	return tone
 }
 
-var bandColumns = doc.Columns[*headroom.Job]{
-	clusterJobColumn,
-	topologyColumn,
-	{
-		Heading:    "Runs",
-		Definition: "Its job-runs that have a band.",
-		Cell:       bandedRuns,
-	},
-	{
-		Heading:    "Min p90",
-		Definition: clusterP90Meaning + " This is the lowest.",
-		Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.MinP90, formatLevel) },
-	},
-	{
-		Heading:    "Max p90",
-		Definition: clusterP90Meaning + " This is the highest.",
-		Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.MaxP90, formatLevel) },
-	},
-	{
-		Heading:    "Margin",
-		Definition: "The top of the band, less the highest p90. It is negative if a job-run was oversubscribed.",
-		Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.Margin, formatLevel) },
-	},
-	{
-		Heading:    "Within",
-		Definition: "Job-runs whose p90 is within the band.",
-		Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.Within) },
-	},
-	{
-		Heading:    "Oversized",
-		Definition: "Job-runs whose p90 is below the band: the cluster was larger than it had to be.",
-		Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.Oversized) },
-	},
-	{
-		Heading:    "Oversubscribed",
-		Definition: "Job-runs whose p90 is above the band: the cluster was too small.",
-		Cell: func(j *headroom.Job) doc.Cell {
-			return countOfProblems(j.Oversubscribed, toneUnlessRetired(j, doc.Bad))
+func (l layout) bandColumns() doc.Columns[*headroom.Job] {
+	return doc.Columns[*headroom.Job]{
+		clusterJobColumn,
+		topologyColumn,
+		{
+			Heading:    "Runs",
+			Definition: "Its job-runs that have a band.",
+			Cell:       bandedRuns,
 		},
-	},
-	{
-		Heading:    "Per-node above",
-		Definition: "Job-runs whose fullest node is above the limit for one node.",
-		Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.PerNodeAbove) },
-	},
-	{
-		Heading:    "Capacity drops",
-		Definition: dropsMeaning + rangeNote,
-		Cell:       func(j *headroom.Job) doc.Cell { return leastToMost(j.CapacityDrops) },
-	},
-	{
-		Heading:    "Guard denials",
-		Definition: denialsMeaning + rangeNote,
-		Cell:       func(j *headroom.Job) doc.Cell { return leastToMost(j.GuardDenials) },
-	},
+		{
+			Heading:    "Min p90",
+			Definition: clusterP90Meaning + " This is the lowest.",
+			Cell:       func(j *headroom.Job) doc.Cell { return l.extreme(j, level(j.MinP90), clusterP90) },
+		},
+		{
+			Heading:    "Max p90",
+			Definition: clusterP90Meaning + " This is the highest.",
+			Cell:       func(j *headroom.Job) doc.Cell { return l.extreme(j, level(j.MaxP90), clusterP90) },
+		},
+		{
+			Heading:    "Margin",
+			Definition: "The top of the band, less the highest p90. It is negative if a job-run was oversubscribed.",
+			Cell:       func(j *headroom.Job) doc.Cell { return level(j.Margin) },
+		},
+		{
+			Heading:    "Within",
+			Definition: "Job-runs whose p90 is within the band.",
+			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.Within) },
+		},
+		{
+			Heading:    "Oversized",
+			Definition: "Job-runs whose p90 is below the band: the cluster was larger than it had to be.",
+			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.Oversized) },
+		},
+		{
+			Heading:    "Oversubscribed",
+			Definition: "Job-runs whose p90 is above the band: the cluster was too small.",
+			Cell: func(j *headroom.Job) doc.Cell {
+				return countOfProblems(j.Oversubscribed, toneUnlessRetired(j, doc.Bad))
+			},
+		},
+		{
+			Heading:    "Per-node above",
+			Definition: "Job-runs whose fullest node is above the limit for one node.",
+			Cell:       func(j *headroom.Job) doc.Cell { return doc.Int(j.PerNodeAbove) },
+		},
+		{
+			Heading:    "Capacity drops",
+			Definition: dropsMeaning + rangeNote,
+			Cell:       func(j *headroom.Job) doc.Cell { return l.leastToMost(j, j.CapacityDrops, capacityDrops) },
+		},
+		{
+			Heading:    "Guard denials",
+			Definition: denialsMeaning + rangeNote,
+			Cell:       func(j *headroom.Job) doc.Cell { return l.leastToMost(j, j.GuardDenials, guardDenials) },
+		},
+	}
 }
 
 func (l layout) bandsByJobSection() doc.Section {
 	c := &l.Constants.Headroom
-	note := fmt.Sprintf("A job needs %d runs to be judged. ", c.MinRuns)
+	note := "A job needs " + words.Count(c.MinRuns, "run") + " to be judged. "
 	note += fmt.Sprintf("The margin is from its highest p90 to %g. ", c.BandUpper)
 	note += fmt.Sprintf("Per-node counts job-runs whose fullest node is above %g. ", c.PerNodeBandUpper)
 	anchor := func(j *headroom.Job) string { return "job-" + doc.Slug(j.Job, orZero(j.Topology)) }
@@ -119,7 +121,7 @@ func (l layout) bandsByJobSection() doc.Section {
 		ID:    "bands",
 		Title: "Bands by job",
 		Note:  note + refusalNote,
-		Table: bandColumns.AnchoredTable(l.Headroom.Jobs, anchor),
+		Table: l.bandColumns().AnchoredTable(l.Headroom.Jobs, anchor),
 	}
 }
 
@@ -133,13 +135,11 @@ func bandedRuns(j *headroom.Job) doc.Cell {
 	return doc.Int(j.Runs)
 }
 
-func leastToMost(r stats.Range) doc.Cell {
-	switch {
-	case r.Min == nil:
-		return doc.Text(doc.Unknown)
-	case *r.Min == *r.Max:
-		return doc.Text(doc.SixDigits(*r.Min))
-	default:
-		return doc.Text(doc.SixDigits(*r.Min) + " to " + doc.SixDigits(*r.Max))
+// leastToMost sorts by the most, and leads to the job-run that had it.
+func (l layout) leastToMost(j *headroom.Job, r stats.Range, count func(*headroom.JobRun) doc.Cell) doc.Cell {
+	most := counted(l.extreme(j, doc.Number(r.Max, formatWhole), count), j.CutOff)
+	if r.Min == nil || *r.Min == *r.Max {
+		return most
 	}
+	return most.With("fewest " + formatWhole(*r.Min))
 }

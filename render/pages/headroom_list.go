@@ -4,6 +4,7 @@ package pages
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,7 @@ var bandTones = map[headroom.Band]doc.Tone{
 var jobRunColumns = doc.Columns[*headroom.JobRun]{
 	{
 		Heading:    "Run",
-		Definition: "The workflow run, and under it when it was created, in UTC.",
+		Definition: runAndTimeMeaning,
 		Cell:       func(j *headroom.JobRun) doc.Cell { return doc.Runs(j.RunID).With(doc.When(j.At).Text) },
 	},
 	{
@@ -35,18 +36,18 @@ var jobRunColumns = doc.Columns[*headroom.JobRun]{
 	{
 		Heading:    "p90",
 		Definition: clusterP90Meaning,
-		Cell:       func(j *headroom.JobRun) doc.Cell { return doc.Number(summaryOf(j).Verdict.P90, formatLevel) },
+		Cell:       clusterP90,
 	},
 	{
 		Heading:    "Band",
-		Definition: "Oversized if the p90 is below the band, oversubscribed if it is above, and otherwise within.",
+		Definition: bandMeaning,
 		Cell:       func(j *headroom.JobRun) doc.Cell { return band(summaryOf(j).Verdict.Band) },
 	},
 	{
 		Heading:    "Per-node p90",
-		Definition: "The p90 of the share of its ledger that each sample's fullest node had committed.",
+		Definition: perNodeP90Meaning,
 		Cell: func(j *headroom.JobRun) doc.Cell {
-			return doc.Number(summaryOf(j).Verdict.PerNodeP90, formatLevel)
+			return level(summaryOf(j).Verdict.PerNodeP90)
 		},
 	},
 	{
@@ -76,21 +77,62 @@ var jobRunColumns = doc.Columns[*headroom.JobRun]{
 	},
 	{
 		Heading:    "Minimum",
-		Definition: "Whether the cluster was as large as headroom.minimum asks.",
+		Definition: minimumMeaning,
 		Cell:       structuralMinimum,
 	},
 }
 
-const cutOffNote = " ≥ marks a count from a log that was cut off."
+const (
+	cutOffNote        = " ≥ marks a count from a log that was cut off."
+	minimumMeaning    = "Whether the cluster was as large as headroom.minimum asks. It is a dash if that was not measured."
+	perNodeP90Meaning = "The p90 of the share of its capacity that each sample's fullest node had committed."
+)
 
 func (l layout) jobRunsSection() doc.Section {
-	anchor := func(j *headroom.JobRun) string { return "job-run-" + strconv.FormatInt(j.ArtifactID, 10) }
 	return doc.Section{
 		ID:    "job-runs",
 		Title: "Job-runs",
-		Table: jobRunColumns.AnchoredTable(newestFirst(l.Headroom.JobRuns), anchor),
+		Note:  jobRunMeaning + " Newest first.",
+		Table: jobRunColumns.AnchoredTable(newestFirst(l.Headroom.JobRuns), jobRunAnchor),
 	}
 }
+
+func jobRunAnchor(j *headroom.JobRun) string { return "job-run-" + strconv.FormatInt(j.ArtifactID, 10) }
+
+// jobRunLink is the address of a job-run's series or, if the record has none, of its row.
+func jobRunLink(j *headroom.JobRun) string {
+	if hasJobRunPage(j) {
+		return jobRunPath(j)
+	}
+	return HeadroomPath + "#" + jobRunAnchor(j)
+}
+
+// extreme makes a link of a job's highest or lowest figure, to the newest of its job-runs that has that figure.
+func (l layout) extreme(job *headroom.Job, cell doc.Cell, figure func(*headroom.JobRun) doc.Cell) doc.Cell {
+	for _, j := range slices.Backward(l.Headroom.JobRuns) {
+		if j.Job != job.Job || orZero(j.Topology) != orZero(job.Topology) {
+			continue
+		}
+		if own := figure(j); cell.Numeric && own.Numeric && own.Value == cell.Value {
+			return cell.To(jobRunLink(j))
+		}
+	}
+	return cell
+}
+
+func clusterP90(j *headroom.JobRun) doc.Cell { return level(summaryOf(j).Verdict.P90) }
+
+func demand(j *headroom.JobRun) doc.Cell { return cpus(summaryOf(j).Cluster.CPU.P90) }
+
+// counted is a count from the scheduler's log, which is only a lower bound if the log was cut off.
+func counted(count doc.Cell, cutOff bool) doc.Cell {
+	if cutOff {
+		return count.AtLeast()
+	}
+	return count
+}
+
+func isCutOff(j *headroom.JobRun) bool { return orZero(summaryOf(j).Census.Truncated) }
 
 // nothingMeasured stands for the summary of a job-run that has none. It is never written to.
 var nothingMeasured headroom.Summary
@@ -128,21 +170,11 @@ func band(name *headroom.Band) doc.Cell {
 }
 
 func capacityDrops(j *headroom.JobRun) doc.Cell {
-	census := &summaryOf(j).Census
-	drops := doc.MaybeInt(census.CapacityDrops)
-	if orZero(census.Truncated) {
-		return drops.AtLeast()
-	}
-	return drops
+	return counted(doc.MaybeInt(summaryOf(j).Census.CapacityDrops), isCutOff(j))
 }
 
 func guardDenials(j *headroom.JobRun) doc.Cell {
-	summary := summaryOf(j)
-	denials := doc.MaybeInt(summary.Guard.Denials)
-	if orZero(summary.Census.Truncated) {
-		return denials.AtLeast()
-	}
-	return denials
+	return counted(doc.MaybeInt(summaryOf(j).Guard.Denials), isCutOff(j))
 }
 
 func gateVerdict(j *headroom.JobRun) doc.Cell {

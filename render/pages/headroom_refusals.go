@@ -29,11 +29,17 @@ func (l layout) dropsSection() doc.Section {
 		refusedJobColumn,
 		{Heading: "Stage", Definition: stageMeaning, Cell: refusalStage},
 		{Heading: "Reason", Definition: "Why the scheduler dropped the node.", Cell: refusalCause},
-		{Heading: "Drops", Definition: dropsMeaning, Cell: refusalCount},
+		{Heading: "Drops", Definition: dropsMeaning + cutOffNote, Cell: refusalCount},
 		refusedJobRunsColumn,
 	}
 	drops := l.refusalRows(func(j *headroom.Job) []headroom.Refusals { return j.Drops })
-	return doc.Section{ID: "drops", Title: "Capacity-stage drops", Half: true, Table: columns.Table(drops)}
+	return doc.Section{
+		ID:    "drops",
+		Title: "Capacity-stage drops",
+		Note:  dropsMeaning,
+		Half:  true,
+		Table: columns.Table(drops),
+	}
 }
 
 func (l layout) denialsSection() doc.Section {
@@ -41,7 +47,7 @@ func (l layout) denialsSection() doc.Section {
 		refusedJobColumn,
 		{Heading: "Stage", Definition: "The guard's check that failed: node, cluster or claim.", Cell: refusalStage},
 		{Heading: "Dimension", Definition: "The resource whose limit was exceeded.", Cell: refusalCause},
-		{Heading: "Denials", Definition: denialsMeaning, Cell: refusalCount},
+		{Heading: "Denials", Definition: denialsMeaning + cutOffNote, Cell: refusalCount},
 		refusedJobRunsColumn,
 	}
 	denials := l.refusalRows(func(j *headroom.Job) []headroom.Refusals { return j.Denials })
@@ -63,11 +69,11 @@ var refusedJobColumn = doc.Column[jobRefusals]{
 var refusedJobRunsColumn = doc.Column[jobRefusals]{
 	Heading:    "Job-runs",
 	Definition: "In how many job-runs it happened.",
-	Cell:       func(r jobRefusals) doc.Cell { return doc.Int(r.Runs) },
+	Cell:       func(r jobRefusals) doc.Cell { return counted(doc.Int(r.Runs), r.job.CutOff) },
 }
 
 func refusalStage(r jobRefusals) doc.Cell { return doc.Name(r.Stage) }
 
 func refusalCause(r jobRefusals) doc.Cell { return doc.Text(r.Cause) }
 
-func refusalCount(r jobRefusals) doc.Cell { return doc.Int(r.Count) }
+func refusalCount(r jobRefusals) doc.Cell { return counted(doc.Int(r.Count), r.job.CutOff) }

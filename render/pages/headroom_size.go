@@ -82,25 +82,25 @@ func (l layout) sizeSection() doc.Section {
 			Cell:       func(j *headroom.Job) doc.Cell { return doc.Text(j.Size.Advice) },
 		},
 		{
-			Heading:    "Ledger now",
+			Heading:    "Capacity now",
 			Definition: "The vCPUs that the cluster of the newest job-run could commit.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.Size.Ledger, doc.SixDigits) },
+			Cell:       func(j *headroom.Job) doc.Cell { return cpus(j.Size.Ledger) },
 		},
 		{
 			Heading:    "Highest p90 demand",
 			Definition: "The highest p90 of committed vCPUs in any job-run.",
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.Number(j.Size.Demand, doc.SixDigits) },
+			Cell:       func(j *headroom.Job) doc.Cell { return l.extreme(j, cpus(j.Size.Demand), demand) },
 		},
 		{
-			Heading: "Smallest ledger",
+			Heading: "Smallest that fits",
 			Definition: "The fewest vCPUs that meet the structural minimum, and leave no job-run oversubscribed." +
 				noLedgerNote,
-			Cell: func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Size.Smallest) },
+			Cell: func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Size.Smallest).In(doc.InCPUs) },
 		},
 		{
-			Heading:    "Largest ledger",
+			Heading:    "Largest that fits",
 			Definition: "The most vCPUs with which no job-run would have been oversized." + noLedgerNote,
-			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Size.Largest) },
+			Cell:       func(j *headroom.Job) doc.Cell { return doc.MaybeInt(j.Size.Largest).In(doc.InCPUs) },
 		},
 		{
 			Heading:    "Below the minimum",
@@ -122,7 +122,10 @@ func (l layout) sizeSection() doc.Section {
 		ID:    "size",
 		Title: "What size would do",
 		Note:  "In vCPUs, for the same demand, from the job-runs that the gate could judge. " + retiredMeaning,
-		Table: columns.Table(l.jobsByUrgency()),
+		Table: columns.AnchoredTable(
+			l.jobsByUrgency(),
+			func(j *headroom.Job) string { return rowAnchor("size", j.Job) },
+		),
 	}
 }
 

@@ -33,7 +33,7 @@ func TestEachClusterGetsItsAnswer(t *testing.T) {
 	}
 	wantRows(t, l.sizeSection(),
 		row{"Job": "primary", "Size": "[bad] too small", "What would do": "24 would do."},
-		row{"Job": "new", "Size": "[muted] not known", "Smallest ledger": "–"},
+		row{"Job": "new", "Size": "[muted] not known", "Smallest that fits": "–"},
 		row{"Topology": "large", "Size": "[good] right"},
 		row{"Topology": "small (retired)", "Size": "[muted] too small (history)"},
 	)

@@ -1,27 +1,21 @@
 package pages
 
 import (
-	"cmp"
 	"slices"
 
 	"almanac/analyze"
-	"almanac/analyze/alert"
-	"almanac/analyze/flakes"
 	"almanac/internal/collect"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
-// The overview shows the first rows of other pages' tables.
-const (
-	overviewRows   = 5
-	overviewAlerts = 12
-)
+// overviewRows is how many rows the overview shows of another page's table.
+const overviewRows = 5
 
-// overviewPage takes the topics' pages, to say which of them have no data.
-func (l layout) overviewPage(topics []doc.Page) doc.Page {
+// overviewPage has only what the repository has: a topic with no data is not mentioned.
+func (l layout) overviewPage() doc.Page {
 	health := DescribeHealth(&l.Headline)
-	page := doc.Page{
+	return doc.Page{
 		Path:  OverviewPath,
 		Title: "Overview",
 		Lead:  health.Sentence,
@@ -30,22 +24,33 @@ func (l layout) overviewPage(topics []doc.Page) doc.Page {
 		Sections: []doc.Section{
 			l.trialExcerpt(),
 			l.unknownsExcerpt(),
-			l.alertsExcerpt(),
-			l.newsExcerpt(),
 			l.fixFirstExcerpt(),
+			l.newsExcerpt(),
 			l.changesExcerpt(),
-			l.runColoursExcerpt(),
-			l.missRateExcerpt(),
+			l.alertsExcerpt(),
+			excerptOf(l.runColoursSection(), "overview-runs", VerdictsPath),
+			excerptOf(l.failureKindsSection(), "overview-failures", FailuresPath),
+			excerptOf(l.missRateSection(), "overview-misses", FlakesPath),
 			l.bandsExcerpt(),
 			l.refusalsExcerpt(),
 		},
 	}
-	for _, topic := range topics {
-		if topic.IsOff() {
-			page.Notes = append(page.Notes, topic.Off)
-		}
+}
+
+// excerptOf repeats another page's chart, at half the width.
+func excerptOf(section doc.Section, id, path string) doc.Section {
+	section.More = path + "#" + section.ID
+	section.ID = id
+	section.Half = true
+	return section
+}
+
+// firstOf says that a table is only the start of a list, or is "" if it is all of it.
+func firstOf(shown, all int) string {
+	if shown >= all {
+		return ""
 	}
-	return page
+	return "The first " + words.Int(shown) + " of " + words.Int(all) + ". "
 }
 
 func (l layout) trialExcerpt() doc.Section {
@@ -59,47 +64,21 @@ func (l layout) trialExcerpt() doc.Section {
 }
 
 func (l layout) fixFirstExcerpt() doc.Section {
-	columns := doc.Columns[flakes.Fix]{
-		{Heading: "Test or job", Definition: "A test or a job that needs fixing.", Cell: l.fixAndOthers},
-		fixStateColumn,
-		fixRerunColumn("Re-run min"),
-		fixPullsColumn,
-	}
 	return doc.Section{
 		ID:    "fix-first",
 		Title: "What to fix first",
-		Note:  "What is broken now, then by the harm done.",
-		More:  FlakesPath + "#ranked",
-		Half:  true,
-		Table: columns.Table(collect.First(l.Flakes.Ranked, overviewRows)),
+		Note:  firstOf(overviewRows, len(l.FixFirst)) + fixOrderNote,
+		More:  FailuresPath + "#to-fix",
+		Table: l.briefFixColumns().Table(collect.First(l.FixFirst, overviewRows)),
 	}
 }
 
 func (l layout) changesExcerpt() doc.Section {
-	return doc.Section{
-		ID:    "changed",
-		Title: "What changed",
-		Note:  l.baselineNote(),
-		More:  AlertsPath + "#comparison",
-		Half:  true,
-		Table: clearChangesTable(l.Comparison.Rows),
-	}
-}
-
-// clearChangesTable lists the first few figures that clearly moved, or else says why there are none.
-func clearChangesTable(all []analyze.Change) *doc.Table {
-	if len(all) == 0 {
-		return noChangeTable("There are no earlier runs to compare with.")
-	}
-	changes := clearChanges(all)
-	if len(changes) == 0 {
-		return noChangeTable("No figure moved by more than its 95% interval.")
-	}
 	columns := doc.Columns[analyze.Change]{
 		{
 			Heading:    "Figure",
-			Definition: clearChangeMeaning,
-			Cell:       func(c analyze.Change) doc.Cell { return doc.Text(c.Figure + ", " + c.Cohort) },
+			Definition: "A figure whose 95% intervals in the two periods are apart, and what it is measured over.",
+			Cell:       func(c analyze.Change) doc.Cell { return doc.Text(c.Figure).With(c.Cohort) },
 		},
 		{
 			Heading:    "Before",
@@ -114,14 +93,19 @@ func clearChangesTable(all []analyze.Change) *doc.Table {
 			},
 		},
 	}
-	return columns.Table(collect.First(changes, overviewRows))
-}
-
-const clearChangeMeaning = "A figure whose 95% intervals in the two periods are apart, and what it is measured over."
-
-func noChangeTable(why string) *doc.Table {
-	columns := doc.Columns[string]{{Heading: "Figure", Definition: clearChangeMeaning, Cell: doc.Text}}
-	return columns.Table([]string{why})
+	changes := clearChanges(l.Comparison.Rows)
+	section := doc.Section{
+		ID:    "changed",
+		Title: "What changed since the period before",
+		Note:  firstOf(overviewRows, len(changes)) + l.baselineNote(),
+		More:  AlertsPath + "#comparison",
+		Half:  true,
+		Table: columns.Table(collect.First(changes, overviewRows)),
+	}
+	if len(l.Comparison.Rows) > 0 {
+		section.IfEmpty = "No figure moved by more than chance would. " + l.baselineNote()
+	}
+	return section
 }
 
 // clearChanges leaves out the unclear ones, and puts those for the worse first.
@@ -144,72 +128,62 @@ func (l layout) unknownsExcerpt() doc.Section {
 	return section
 }
 
+// alertsExcerpt has a line for each rule, so that many alerts of one kind cannot hide another kind.
 func (l layout) alertsExcerpt() doc.Section {
-	problems := foldAlerts(l.Alerts)
-	shown := variedProblems(problems, overviewAlerts)
-	note := l.describeNews()
-	if len(shown) < len(problems) {
-		note = words.Int(len(shown)) + " of " + words.Count(len(problems), "problem") + ". " + note
+	columns := doc.Columns[problem]{
+		{Heading: "Alert", Definition: kindOfAlertMeaning, Cell: problem.kind},
+		{Heading: "Severity", Definition: severityMeaning, Cell: problem.severity},
+		{Heading: "Where", Definition: firstSubjectMeaning, Cell: l.subjectAndOthers},
+		{
+			Heading:    "What is wrong",
+			Definition: "What the rule found. Of several alerts, this is the first.",
+			Cell:       func(p problem) doc.Cell { return doc.Text(brief(p.first().Message)) },
+		},
+		{Heading: "Since", Definition: sinceMeaning, Cell: problem.since},
 	}
 	return doc.Section{
-		ID:    "top-alerts",
-		Title: "Alerts",
-		Note:  note,
-		More:  AlertsPath,
-		Table: problemColumns(l.evidenceLink).Table(shown),
+		ID:     "top-alerts",
+		Title:  "Alerts",
+		Note:   "All that stand now, with one line for each kind.",
+		More:   AlertsPath,
+		Length: doc.Whole,
+		Table:  columns.Table(foldByRule(l.Alerts)),
 	}
 }
 
-// variedProblems picks some problems, and keeps their order. Each rule has a turn before any has another,
-// so that many tests in breach cannot hide a red branch. A turn takes one warning, or a few errors.
-func variedProblems(all []problem, most int) []problem {
-	const errorsInATurn = 4
-	turns := make([]int, len(all))
-	indexes := make([]int, len(all))
-	earlier := map[alert.Rule]int{}
-	for i, p := range all {
-		indexes[i] = i
-		turns[i] = earlier[p.first().Rule]
-		if p.first().Severity == alert.Error {
-			turns[i] /= errorsInATurn
-		}
-		earlier[p.first().Rule]++
+const firstSubjectMeaning = subjectMeaning + " Of several alerts, this is the first."
+
+func (l layout) subjectAndOthers(p problem) doc.Cell {
+	cell := doc.Name(brief(p.first().Subject)).To(l.evidenceLink(p.first()))
+	if others := len(p) - 1; others > 0 {
+		return cell.With("and " + words.Int(others) + " more")
 	}
-	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(turns[a], turns[b]) })
-	picked := collect.First(indexes, most)
-	slices.Sort(picked)
-	return collect.Map(picked, func(i int) problem { return all[i] })
+	return cell
 }
 
 func (l layout) newsExcerpt() doc.Section {
-	items := l.newsItems()
-	section := l.newsSection()
-	section.ID = "top-changed-alerts"
-	section.More = AlertsPath + "#changed-alerts"
-	section.Note = ""
-	if len(items) > overviewRows {
-		section.Note = "The first " + words.Int(overviewRows) + " of " + words.Int(len(items)) + "."
-		section.Table = l.newsColumns().Table(items[:overviewRows])
+	const mostLines = 2 * overviewRows
+	columns := doc.Columns[newsItem]{
+		{
+			Heading:    "Alert",
+			Definition: kindOfAlertMeaning,
+			Cell:       func(n newsItem) doc.Cell { return doc.Text(ruleTitle(n.first().Rule)) },
+		},
+		newsChangeColumn,
+		{
+			Heading:    "Where",
+			Definition: firstSubjectMeaning,
+			Cell:       func(n newsItem) doc.Cell { return l.subjectAndOthers(n.problem) },
+		},
 	}
-	return section
-}
-
-func (l layout) runColoursExcerpt() doc.Section {
+	items := l.newsItems(foldByRule)
 	return doc.Section{
-		ID:    "overview-runs",
-		Title: "Runs by colour",
-		More:  VerdictsPath,
-		Half:  true,
-		Chart: l.runColoursChart(),
-	}
-}
-
-func (l layout) missRateExcerpt() doc.Section {
-	return doc.Section{
-		ID:    "overview-misses",
-		Title: "Flake and failure rates",
-		More:  FlakesPath,
-		Half:  true,
-		Chart: l.missRateChart(),
+		ID:      "top-changed-alerts",
+		Title:   "Since yesterday",
+		Note:    firstOf(mostLines, len(items)) + l.describeNews(),
+		IfEmpty: l.describeNews(),
+		More:    AlertsPath + "#changed-alerts",
+		Half:    true,
+		Table:   columns.Table(collect.First(items, mostLines)),
 	}
 }

@@ -5,9 +5,11 @@
 package pages
 
 import (
+	"slices"
 	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/failures"
 	"almanac/analyze/flakes"
 	"almanac/internal/testid"
 	"almanac/render/doc"
@@ -17,6 +19,7 @@ import (
 const (
 	OverviewPath  = "index.html"
 	AlertsPath    = "alerts.html"
+	FailuresPath  = "failures.html"
 	FlakesPath    = "flakes.html"
 	HeadroomPath  = "headroom.html"
 	RuntimePath   = "runtime.html"
@@ -28,18 +31,30 @@ const (
 
 // The folders of the detail pages.
 const (
-	testsFolder   = "tests/"
-	jobRunsFolder = "job-runs/"
+	testsFolder    = "tests/"
+	failuresFolder = "failures/"
+	jobRunsFolder  = "job-runs/"
 )
 
 // layout is a record, with a method for each of its pages and sections.
 type layout struct {
 	*analyze.Record
-	tests map[testid.ID]*flakes.Test
+	tests  map[testid.ID]*flakes.Test
+	groups map[string]*failures.Group // by id
+	// shown has the addresses of the sections and rows that have been laid out, and show something.
+	shown map[string]bool
 }
 
 func newLayout(record *analyze.Record) layout {
-	l := layout{Record: record, tests: map[testid.ID]*flakes.Test{}}
+	l := layout{
+		Record: record,
+		tests:  map[testid.ID]*flakes.Test{},
+		groups: map[string]*failures.Group{},
+		shown:  map[string]bool{},
+	}
+	for _, g := range record.Failures.Groups {
+		l.groups[g.ID] = g
+	}
 	for _, t := range record.Flakes.Tests {
 		l.tests[t.ID] = t
 	}
@@ -50,10 +65,11 @@ func newLayout(record *analyze.Record) layout {
 func Main(record *analyze.Record) []doc.Page {
 	l := newLayout(record)
 	topics := []doc.Page{l.flakesPage(), l.headroomPage(), l.runtimePage(), l.verdictsPage()}
-
-	all := []doc.Page{l.overviewPage(topics), l.alertsPage()}
-	all = append(all, topics...)
-	return append(all, l.coveragePage(), l.constantsPage())
+	reference := []doc.Page{l.coveragePage(), l.constantsPage()}
+	l.noteShown(slices.Concat(topics, reference)...)
+	// These link to the rows of the others, and so are laid out after them.
+	summaries := []doc.Page{l.overviewPage(), l.alertsPage(), l.failuresPage()}
+	return slices.Concat(summaries, topics, reference)
 }
 
 // Detail is a page that is laid out only when it is needed, since there can be thousands.
@@ -62,13 +78,14 @@ type Detail struct {
 	Page func() doc.Page
 }
 
-// Details lists the pages of single tests and job-runs.
+// Details lists the pages of single tests, causes and job-runs.
 func Details(record *analyze.Record) []Detail {
 	l := newLayout(record)
-	return append(l.testPages(), l.jobRunPages()...)
+	return slices.Concat(l.testPages(), l.groupPages(), l.jobRunPages())
 }
 
 // IsDetailPath reports whether a path is in one of the folders that Details fills.
 func IsDetailPath(path string) bool {
-	return strings.HasPrefix(path, testsFolder) || strings.HasPrefix(path, jobRunsFolder)
+	folders := []string{testsFolder, failuresFolder, jobRunsFolder}
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"almanac/analyze"
 	"almanac/analyze/alert"
+	"almanac/analyze/headroom"
 	"almanac/internal/config"
 	"almanac/internal/utc"
 	"almanac/render/doc"
@@ -78,6 +79,21 @@ func allPages(record *analyze.Record) []doc.Page {
 	return all
 }
 
+func TestEveryTileAndSectionSaysWhatItShows(t *testing.T) {
+	for _, page := range allPages(filled.Record("x", true)) {
+		for _, tile := range page.Tiles {
+			if tile.Definition == "" {
+				t.Errorf("%s does not define the tile %q", page.Path, tile.Label)
+			}
+		}
+		for _, section := range page.Sections {
+			if section.Note == "" && !section.Empty() {
+				t.Errorf("%s#%s has no note", page.Path, section.ID)
+			}
+		}
+	}
+}
+
 func TestEveryColumnHasADefinition(t *testing.T) {
 	for _, flag := range []bool{false, true} {
 		for _, page := range allPages(filled.Record("x", flag)) {
@@ -96,6 +112,10 @@ func TestEveryColumnHasADefinition(t *testing.T) {
 func TestAddressesStay(t *testing.T) {
 	var addresses []string
 	for _, page := range allPages(filled.Record("x", true)) {
+		// The address of a night's constants is made from them, so it changes with every new key.
+		if strings.HasPrefix(page.Path, "archive/constants-") {
+			continue
+		}
 		for _, section := range page.Sections {
 			addresses = append(addresses, page.Path+"#"+section.ID+"\n")
 		}
@@ -116,54 +136,67 @@ func TestSectionsOfTheMainPagesDoNotShareAFile(t *testing.T) {
 	}
 }
 
-func TestEveryRuleLeadsToASection(t *testing.T) {
-	record := quietRecord()
-	sections := map[string]bool{}
-	for _, page := range Main(record) {
-		for _, section := range page.Sections {
-			sections[page.Path+"#"+section.ID] = true
-		}
+func TestEveryAlertLeadsToItsRow(t *testing.T) {
+	record := filled.Record("x", true)
+	record.Flakes.MassFailures[0].Lanes = []string{"x/junit"}
+	record.Runtime.Jobs[0].Step = ""
+	record.Headroom.Health[0] = headroom.Check{Name: "x"}
+	l := newLayout(record)
+	l.noteShown(Main(record)...)
+	tests := []struct {
+		rule   alert.Rule
+		detail string
+		want   string
+	}{
+		{rule: alert.DefaultBranchRed, want: "verdicts.html#failing-jobs"},
+		{rule: alert.ScheduledFailing, want: "verdicts.html#" + rowAnchor("runs-of", "x")},
+		{rule: alert.NightlyBackstop, want: "verdicts.html#" + rowAnchor("backstop", "x")},
+		{rule: alert.PullsNotGreenAtOnce, want: "verdicts.html#cohorts"},
+		{rule: alert.TestBreach, want: TestPath("x")},
+		{rule: alert.MassFailures, want: "flakes.html#mass-failure-1"},
+		{rule: alert.Budget, detail: "x of 1s in x", want: "runtime.html#" + rowAnchor("limit", "x", "x of 1s in x")},
+		{rule: alert.RuntimeShift, detail: "x", want: "runtime.html#" + rowAnchor("shift", "x", "x", "")},
+		{rule: alert.QueueWait, want: "runtime.html#" + rowAnchor("queue", "x")},
+		{rule: alert.QueueFailures, want: "runtime.html#queue-failures"},
+		{rule: alert.RunnerFailing, want: "runtime.html#" + rowAnchor("runner", "x")},
+		{rule: alert.PullCostRise, want: "runtime.html#pull-requests"},
+		{rule: alert.DuplicateTests, want: "runtime.html#duplicates"},
+		{rule: alert.HeadroomOversubscribed, want: "headroom.html#" + rowAnchor("size", "x")},
+		{rule: alert.HeadroomInstrument, want: "headroom.html#" + rowAnchor("check", "x")},
+		{rule: alert.ConfigUnmatched, detail: "budget.job", want: "constants.html#key-budget"},
 	}
-	wantLinks := map[alert.Rule]string{
-		alert.DefaultBranchRed:       "verdicts.html#failing-jobs",
-		alert.ScheduledFailing:       "verdicts.html#by-workflow",
-		alert.NightlyBackstop:        "verdicts.html#backstops",
-		alert.PullsNotGreenAtOnce:    "verdicts.html#cohorts",
-		alert.TestBreach:             "flakes.html#tests",
-		alert.MassFailures:           "flakes.html#mass-failures",
-		alert.Budget:                 "runtime.html#budgets",
-		alert.RuntimeShift:           "runtime.html#shifts",
-		alert.QueueWait:              "runtime.html#queue-time",
-		alert.QueueFailures:          "runtime.html#queue-failures",
-		alert.RunnerFailing:          "runtime.html#runners",
-		alert.PullCostRise:           "runtime.html#pull-requests",
-		alert.DuplicateTests:         "runtime.html#duplicates",
-		alert.HeadroomOversubscribed: "headroom.html#size",
-		alert.HeadroomInstrument:     "headroom.html#instrument",
-		alert.ConfigUnmatched:        "constants.html#constants",
-	}
-	for rule, want := range wantLinks {
-		got := newLayout(record).evidenceLink(alert.Alert{Rule: rule, Place: rule.Place()})
-		if got != want || !sections[got] {
-			t.Errorf("%s leads to %q, want the section %q", rule, got, want)
+	for _, test := range tests {
+		a := alert.Alert{Rule: test.rule, Place: test.rule.Place(), Subject: "x", Detail: test.detail}
+		if got := l.evidenceLink(a); got != test.want {
+			t.Errorf("%s leads to %q, want %q", test.rule, got, test.want)
 		}
 	}
 }
 
-func TestTopicsWithoutDataSayHowToGetSome(t *testing.T) {
+func TestAnAlertWithNoRowInTheWindowLeadsToItself(t *testing.T) {
+	record := quietRecord()
+	record.Alerts.Raise(alert.Alert{Rule: alert.QueueWait, Subject: "gpu"})
+	a := record.Alerts[0]
+	if got, want := newLayout(record).evidenceLink(a), "alerts.html#alert-"+a.ID; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheOverviewMentionsNoTopicWithoutData(t *testing.T) {
 	all := Main(quietRecord())
-	var off, advice []string
+	var off []string
 	for _, page := range all {
 		if page.IsOff() {
 			off = append(off, page.Path)
-			advice = append(advice, page.Off)
 		}
 	}
-	if diff := cmp.Diff([]string{FlakesPath, HeadroomPath, RuntimePath, VerdictsPath}, off); diff != "" {
-		t.Error(diff)
+	for _, path := range []string{FailuresPath, FlakesPath, HeadroomPath, RuntimePath, VerdictsPath} {
+		if !slices.Contains(off, path) {
+			t.Errorf("%s has no data, but is not off", path)
+		}
 	}
-	if diff := cmp.Diff(advice, all[0].Notes); diff != "" {
-		t.Errorf("the overview's notes:\n%s", diff)
+	if overview := all[0]; len(overview.Notes) > 0 || len(overview.Tiles) > 0 || overview.HasContent() {
+		t.Errorf("the overview has %+v", overview)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"almanac/analyze/timing"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
+	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
@@ -33,16 +34,9 @@ func (l layout) runtimePage() doc.Page {
 		l.shardsSection(),
 	}
 	page := doc.Page{
-		Path:  RuntimePath,
-		Title: "Runtime",
-		Lead: fmt.Sprintf(
-			"Jobs ran for %s runner minutes. %s of them were wasted, %s in re-runs.",
-			minutes(
-				runtime.JobSeconds,
-			).Text,
-			minutes(l.Headline.WastedSeconds).Text,
-			minutes(runtime.RerunJobSeconds).Text,
-		),
+		Path:     RuntimePath,
+		Title:    "Runtime",
+		Lead:     l.describeRunnerTime(),
 		Tiles:    pullTiles(&runtime.Pulls),
 		Sections: append(sections, l.budgetEvidenceSections()...),
 	}
@@ -52,23 +46,34 @@ func (l layout) runtimePage() doc.Page {
 	return page
 }
 
-// workflowTimeSection draws the slowest workflows, which the record has first.
+func (l layout) describeRunnerTime() string {
+	inWords := func(seconds float64) string { return words.Count(int(math.Round(seconds/60)), "minute") }
+	return fmt.Sprintf("Jobs ran for %s in all. Waste took %s of that, and re-runs alone %s.",
+		inWords(l.Runtime.JobSeconds), inWords(l.Headline.WastedSeconds), inWords(l.Runtime.RerunJobSeconds))
+}
+
+// workflowTimeSection draws the workflows that take most time in all.
 func (l layout) workflowTimeSection() doc.Section {
-	const tenthOfAMinute = 6 // seconds
 	chart := &doc.Chart{Kind: doc.Lines, Unit: doc.UnitMinutes}
-	for _, workflow := range collect.First(l.Runtime.Workflows, mostSeries) {
+	for _, workflow := range collect.First(costliestFirst(l.Runtime.Workflows), mostSeries) {
 		series := doc.Series{Name: workflow.Workflow}
+		row := RuntimePath + "#" + timedAnchor("workflow")(workflow)
 		for i, seconds := range workflow.Daily {
 			if seconds != nil {
-				tenths := math.Round(*seconds / tenthOfAMinute)
-				series.Add(float64(l.Runtime.Daily[i].Day), tenths/10)
+				series.AddLinked(float64(l.Runtime.Daily[i].Day), toDecimals(*seconds/60, 1), row)
 			}
 		}
 		if len(series.X) > 0 {
 			chart.Series = append(chart.Series, series)
 		}
 	}
-	return doc.Section{ID: "workflow-time", Title: "Median minutes of each workflow", Half: true, Chart: chart}
+	return doc.Section{
+		ID:    "workflow-time",
+		Title: "How long each workflow takes",
+		Note:  "The median of each day's successes.",
+		Half:  true,
+		Chart: chart,
+	}
 }
 
 func (l layout) runnerMinutesSection() doc.Section {
@@ -77,10 +82,17 @@ func (l layout) runnerMinutesSection() doc.Section {
 	bars := dailyBars[timing.Day]{
 		unit: doc.UnitMinutes,
 		date: func(d timing.Day) utc.Time { return d.Day },
+		link: func(d timing.Day) string { return l.runLink(d.CostliestRun) },
 		layers: []layer[timing.Day]{
 			{name: "first attempts", tone: doc.Info, value: firstAttempts},
 			{name: "re-runs", tone: doc.Warn, value: reruns},
 		},
 	}
-	return doc.Section{ID: "runner-minutes", Title: "Runner minutes", Half: true, Chart: bars.chart(l.Runtime.Daily)}
+	return doc.Section{
+		ID:    "runner-minutes",
+		Title: "Runner minutes",
+		Note:  "The time that each day's jobs ran. A bar leads to the day's costliest run.",
+		Half:  true,
+		Chart: bars.chart(l.Runtime.Daily),
+	}
 }

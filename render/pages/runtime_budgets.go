@@ -37,7 +37,7 @@ func (l layout) budgetsSection() doc.Section {
 		{
 			Heading:    "Limit",
 			Definition: "What the budget allows.",
-			Cell:       func(b *budget.Budget) doc.Cell { return doc.Number(&b.Limit, b.Format) },
+			Cell:       func(b *budget.Budget) doc.Cell { return budgetNumber(b, &b.Limit) },
 		},
 		{
 			Heading: "Status",
@@ -55,13 +55,19 @@ func (l layout) budgetsSection() doc.Section {
 		ID:    "budgets",
 		Title: "Budgets",
 		Note:  "Over the window's attempts in which every matching job ran and succeeded, whatever the filter.",
-		Table: columns.Table(l.Runtime.Budgets),
+		Table: columns.AnchoredTable(l.Runtime.Budgets, func(b *budget.Budget) string {
+			return rowAnchor("limit", b.Job, b.AlertDetail())
+		}),
 	}
+}
+
+func budgetNumber(b *budget.Budget, value *float64) doc.Cell {
+	return doc.Number(value, b.Format).In(doc.Measure(b.Unit))
 }
 
 // budgetValue has under it the value of the runs that pass the report's filter, if there is one.
 func budgetValue(b *budget.Budget) doc.Cell {
-	value := doc.Number(b.Value, b.Format)
+	value := budgetNumber(b, b.Value)
 	if b.Selected == nil {
 		return value
 	}
@@ -153,13 +159,14 @@ func budgetEvidenceSection(b *budget.Budget, anchor string) doc.Section {
 	return doc.Section{
 		ID:     anchor,
 		Title:  "Evidence for " + b.Job + " in " + b.Workflow,
+		Note:   "The attempts that its budget is judged by, newest first.",
 		Length: doc.Folded,
 		Table:  columns.Table(newestFirst(b.Evidence)),
 	}
 }
 
 func peakMemory(e *budget.Evidence) doc.Cell {
-	memory := doc.Number(e.PeakBytes, formatBytes)
+	memory := size(e.PeakBytes)
 	if e.Workers == nil {
 		return memory
 	}
@@ -179,6 +186,7 @@ func budgetLeftOutSection(b *budget.Budget, anchor string) doc.Section {
 	return doc.Section{
 		ID:     anchor + "-left-out",
 		Title:  "Attempts left out for " + b.Job + " in " + b.Workflow,
+		Note:   "In these a matching job did not run and succeed, so its budget does not count them.",
 		Length: doc.Folded,
 		Table:  columns.Table(newestFirst(b.LeftOut)),
 	}

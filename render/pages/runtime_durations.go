@@ -1,8 +1,10 @@
 package pages
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"almanac/analyze/stats"
 	"almanac/analyze/timing"
@@ -16,7 +18,7 @@ func (l layout) workflowsSection() doc.Section {
 		Title: "Workflows",
 		Note: "Successful attempts that ran every job, from start to last job, waits for a runner included. " +
 			"The trend sets the later half of them against the earlier.",
-		Table: columns.AnchoredTable(l.Runtime.Workflows, timedAnchor("workflow")),
+		Table: columns.AnchoredTable(costliestFirst(l.Runtime.Workflows), timedAnchor("workflow")),
 	}
 }
 
@@ -30,8 +32,8 @@ func (l layout) jobsSection() doc.Section {
 	return doc.Section{
 		ID:    "jobs",
 		Title: "Jobs",
-		Note:  "Successful jobs. The job that finishes last is the one that people wait for.",
-		Table: columns.AnchoredTable(l.Runtime.Jobs, timedAnchor("job")),
+		Note:  "Successful jobs, those that took most time in all first. The job that finishes last is the one that people wait for.",
+		Table: columns.AnchoredTable(costliestFirst(l.Runtime.Jobs), timedAnchor("job")),
 	}
 }
 
@@ -40,13 +42,21 @@ func (l layout) stepsSection() doc.Section {
 	return doc.Section{
 		ID:    "steps",
 		Title: "Slow steps",
-		Table: columns.AnchoredTable(l.Runtime.Steps, timedAnchor("step")),
+		Note:  "The slowest steps of successful jobs, those that took most time in all first.",
+		Table: columns.AnchoredTable(costliestFirst(l.Runtime.Steps), timedAnchor("step")),
 	}
 }
 
-// timedAnchor makes the anchors of one of the three tables.
+// costliestFirst sorts a copy, so that something slow but rare does not come before what takes the time.
+func costliestFirst(all []*timing.Timed) []*timing.Timed {
+	return slices.SortedStableFunc(slices.Values(all), func(a, b *timing.Timed) int {
+		return cmp.Compare(b.TotalSeconds, a.TotalSeconds)
+	})
+}
+
+// timedAnchor makes the anchors of one table of workflows, jobs or steps.
 func timedAnchor(prefix string) func(*timing.Timed) string {
-	return func(t *timing.Timed) string { return prefix + "-" + doc.Slug(t.Workflow, t.Job, t.Step) }
+	return func(t *timing.Timed) string { return rowAnchor(prefix, t.Workflow, t.Job, t.Step) }
 }
 
 // durationColumns are those that workflows, jobs and steps share. It takes the definition of their names.
@@ -55,7 +65,12 @@ func durationColumns(nameMeaning string) doc.Columns[*timing.Timed] {
 	return doc.Columns[*timing.Timed]{
 		{Heading: "Name", Definition: nameMeaning, Cell: timedName},
 		{
-			Heading:    "n",
+			Heading:    "Minutes in all",
+			Definition: "The time of all its successes together.",
+			Cell:       func(t *timing.Timed) doc.Cell { return minutes(t.TotalSeconds) },
+		},
+		{
+			Heading:    "Successes",
 			Definition: "How many successes were timed.",
 			Cell:       func(t *timing.Timed) doc.Cell { return doc.Int(t.N) },
 		},
@@ -64,10 +79,10 @@ func durationColumns(nameMeaning string) doc.Columns[*timing.Timed] {
 		{
 			Heading:    "Trend",
 			Definition: "By how much the median of the later half of them differs from that of the earlier half.",
-			Cell:       func(t *timing.Timed) doc.Cell { return doc.Number(t.Trend, formatTrend) },
+			Cell:       func(t *timing.Timed) doc.Cell { return doc.Number(t.Trend, formatTrend).In(doc.AsFraction) },
 		},
 		{
-			Heading:    "Change of level",
+			Heading:    "Lasting change",
 			Definition: "The median before and after each lasting change, and the days within which it came.",
 			Cell:       newestShifts,
 		},

@@ -15,19 +15,22 @@ func pullTiles(figures *pulls.Pulls) []doc.Tile {
 	}
 	return []doc.Tile{
 		{
-			Label:  "Time to first green, p50",
-			Value:  doc.Seconds(figures.FirstGreen.P50).Text,
-			Detail: "over " + words.Count(figures.FirstGreen.N, "pull request"),
+			Label:      "Time to first green",
+			Definition: "The median time from a pull request's first run until one of its commits was green.",
+			Value:      doc.Seconds(figures.FirstGreen.P50).Text,
+			Detail:     "median of " + words.Count(figures.FirstGreen.N, "pull request"),
 		},
 		{
-			Label:  "Runner time for each merged PR",
-			Value:  doc.Seconds(figures.MergedCost.Value).Text,
-			Detail: "mean of " + words.Int(figures.MergedCost.N),
+			Label:      "Runner time for each merged PR",
+			Definition: "The time of all the jobs of a merged pull request, those in the merge queue too.",
+			Value:      doc.Seconds(figures.MergedCost.Value).Text,
+			Detail:     "mean of " + words.Int(figures.MergedCost.N),
 		},
 		{
-			Label:  "Re-runs for each PR",
-			Value:  doc.Number(figures.Reruns.Value, formatMean).Text,
-			Detail: "mean of " + words.Int(figures.Reruns.N),
+			Label:      "Re-runs for each PR",
+			Definition: "How often one of a pull request's runs was run again.",
+			Value:      doc.Number(figures.Reruns.Value, formatMean).Text,
+			Detail:     "mean of " + words.Int(figures.Reruns.N),
 		},
 	}
 }
@@ -72,7 +75,12 @@ func (l layout) pullRequestsSection() doc.Section {
 			Cell:       func(p *pulls.Pull) doc.Cell { return doc.Runs(p.RunIDs...) },
 		},
 	}
-	return doc.Section{ID: "pull-requests", Title: "Pull requests", Table: columns.Table(l.Runtime.Pulls.List)}
+	return doc.Section{
+		ID:    "pull-requests",
+		Title: "Pull requests",
+		Note:  "What each has cost, and how long it took to pass.",
+		Table: columns.Table(l.Runtime.Pulls.List),
+	}
 }
 
 // queuePhase is the durations of one part of a stay in the merge queue.
@@ -110,6 +118,7 @@ func (l layout) mergeQueueSection() doc.Section {
 	return doc.Section{
 		ID:    "merge-queue",
 		Title: "Merge queue",
+		Note:  "Where an entry's time goes.",
 		Half:  true,
 		Table: columns.Table(queuePhases(l.Runtime.MergeQueue)),
 	}
@@ -139,7 +148,7 @@ func queueFailureRows(queue *pulls.MergeQueue) []queueFailures {
 func (l layout) queueFailuresSection() doc.Section {
 	columns := doc.Columns[queueFailures]{
 		{
-			Heading:    "Pull request's cohort",
+			Heading:    "Kind of pull request",
 			Definition: cohortMeaning,
 			Cell:       func(f queueFailures) doc.Cell { return f.cohort },
 		},
@@ -157,6 +166,7 @@ func (l layout) queueFailuresSection() doc.Section {
 	return doc.Section{
 		ID:    "queue-failures",
 		Title: "Passed on the pull request, then failed in the queue",
+		Note:  "What the checks of pull requests let through.",
 		Half:  true,
 		Table: columns.Table(queueFailureRows(l.Runtime.MergeQueue)),
 	}

@@ -40,15 +40,17 @@ func (l layout) queueTimeSection() doc.Section {
 		Title: "Waiting for a runner",
 		Note: "Worst first, over the whole window. An alert goes by the last 7 days alone. " +
 			"A job that never started waited for all its length.",
-		Half:  true,
-		Table: columns.Table(l.Runtime.Queues),
+		Half: true,
+		Table: columns.AnchoredTable(l.Runtime.Queues, func(q runners.Queue) string {
+			return rowAnchor("queue", cmp.Or(q.Labels, runners.NoLabels))
+		}),
 	}
 }
 
 func (l layout) queueLabels(q runners.Queue) doc.Cell {
 	cell := doc.Name(q.Labels)
 	if q.Labels == "" {
-		cell = doc.Text("no labels")
+		cell = doc.Text(runners.NoLabels)
 	}
 	for _, a := range l.Alerts {
 		if a.Place == alert.InQueues && a.Subject == cell.Text {
@@ -128,7 +130,11 @@ func (l layout) runnersSection() doc.Section {
 	}
 	return doc.Section{
 		ID:    "runners",
-		Title: "Runners on which a job fails far more often than on others",
-		Table: columns.Table(l.Runtime.Runners),
+		Title: "Bad runners",
+		Note:  "Those on which a job fails far more often than on others.",
+		Table: columns.AnchoredTable(
+			l.Runtime.Runners,
+			func(r runners.Runner) string { return rowAnchor("runner", r.Runner) },
+		),
 	}
 }

@@ -65,9 +65,9 @@ func (l layout) shiftsSection() doc.Section {
 	slices.SortStableFunc(rows, func(a, b shiftRow) int { return cmp.Compare(b.To, a.To) })
 	return doc.Section{
 		ID:    "shifts",
-		Title: "Changes of level",
+		Title: "Lasting changes in duration",
 		Note:  "Newest first, those before the window too. " + shiftMeaning,
-		Table: columns.Table(rows),
+		Table: columns.AnchoredTable(rows, func(s shiftRow) string { return timedAnchor("shift")(s.of) }),
 	}
 }
 

@@ -12,13 +12,13 @@ import (
 
 var overlapColumns = doc.Columns[*unique.Overlap]{
 	{
-		Heading:    "Lane",
+		Heading:    "Matrix leg",
 		Definition: laneMeaning,
 		Cell:       func(o *unique.Overlap) doc.Cell { return doc.Name(o.Jobs[1]) },
 	},
 	{
 		Heading:    "Also in",
-		Definition: "The first lane, by name, that ran the same tests.",
+		Definition: "The first leg, by name, that ran the same tests.",
 		Cell:       func(o *unique.Overlap) doc.Cell { return doc.Name(o.Jobs[0]) },
 	},
 	{
@@ -33,7 +33,7 @@ var overlapColumns = doc.Columns[*unique.Overlap]{
 	},
 	{
 		Heading:    "Cost",
-		Definition: "The time that the cheaper lane spends on those tests.",
+		Definition: "The time that the cheaper leg spends on those tests.",
 		Cell:       func(o *unique.Overlap) doc.Cell { return doc.Seconds(&o.Seconds) },
 	},
 	{

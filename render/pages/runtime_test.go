@@ -35,7 +35,7 @@ func TestShiftsAreRanges(t *testing.T) {
 		},
 	)
 	wantRows(t, l.jobsSection(), row{
-		"Change of level": "1m 00s to 5m 00s (2026-09-01 to 2026-09-02); [good] 5m 00s to 2m 00s (2026-09-04)",
+		"Lasting change": "1m 00s to 5m 00s (2026-09-01 to 2026-09-02); [good] 5m 00s to 2m 00s (2026-09-04)",
 	})
 }
 

@@ -60,7 +60,12 @@ func (l layout) wasteSection() doc.Section {
 			Cell:       func(k wasteKind) doc.Cell { return doc.Runs(k.RunIDs...) },
 		},
 	}
-	return doc.Section{ID: "waste", Title: "Wasted minutes", Table: columns.Table(l.wasteKinds())}
+	return doc.Section{
+		ID:    "waste",
+		Title: "Wasted minutes",
+		Note:  "Runner time that told nobody anything new.",
+		Table: columns.Table(l.wasteKinds()),
+	}
 }
 
 // wasteShare is one workflow's or one job's part of one kind of waste.
@@ -108,6 +113,7 @@ func (l layout) wasteByWorkflowSection() doc.Section {
 	return doc.Section{
 		ID:     "waste-by-workflow",
 		Title:  "Waste by workflow",
+		Note:   "The largest first.",
 		Half:   true,
 		Length: doc.Folded,
 		Table:  l.wasteSharesTable(workflow, func(k wasteKind) []timing.Share { return k.ByWorkflow }),
@@ -123,6 +129,7 @@ func (l layout) wasteByJobSection() doc.Section {
 	return doc.Section{
 		ID:     "waste-by-job",
 		Title:  "Waste by job",
+		Note:   "The largest first.",
 		Half:   true,
 		Length: doc.Folded,
 		Table:  l.wasteSharesTable(job, func(k wasteKind) []timing.Share { return k.ByJob }),

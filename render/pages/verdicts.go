@@ -1,7 +1,10 @@
 package pages
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"almanac/analyze/verdict"
 	"almanac/internal/utc"
@@ -13,7 +16,7 @@ func (l layout) verdictsPage() doc.Page {
 	page := doc.Page{
 		Path:  VerdictsPath,
 		Title: "Verdicts",
-		Lead:  describeRuns(&l.Runs) + " " + describeHeads(&l.Heads.Heads),
+		Lead:  strings.TrimSpace(describeRuns(&l.Runs) + " " + describeHeads(&l.Heads.Heads)),
 		Tiles: filledTiles(l.summary().defaultBranchTile(), l.summary().pullRateTile()),
 		Sections: []doc.Section{
 			l.failingJobsSection(),
@@ -36,16 +39,28 @@ func (l layout) verdictsPage() doc.Page {
 }
 
 func describeRuns(r *verdict.Runs) string {
-	return fmt.Sprintf("Of %s, %s were green, %s yellow, %s red, %s cancelled, %s running and %s other.",
-		words.Count(r.Total, "run"), words.Int(r.Green), words.Int(r.Yellow), words.Int(r.Red),
-		words.Int(r.Cancelled), words.Int(r.Running), words.Int(r.Other))
+	if r.Total == 0 {
+		return "No run counts in this window."
+	}
+	colours := inStates(
+		named[int]{name: "green", value: r.Green},
+		named[int]{name: "yellow", value: r.Yellow},
+		named[int]{name: "red", value: r.Red},
+		named[int]{name: "cancelled", value: r.Cancelled},
+		named[int]{name: "still running", value: r.Running},
+		named[int]{name: "skipped or undecided", value: r.Other},
+	)
+	return fmt.Sprintf("Of %s, %s.", words.Count(r.Total, "run"), colours)
 }
+
+// notGreenOn is the address of one day's commits that were not green.
+func notGreenOn(day utc.Time) string { return doc.SearchLink(VerdictsPath, "not-green", day.Date()) }
 
 func (l layout) runColoursSection() doc.Section {
 	return doc.Section{
 		ID:    "run-colours",
 		Title: "Runs by colour",
-		Note:  "A pass after any retry is yellow, never green.",
+		Note:  "A pass after any retry is yellow. A bar leads to the day's commits that were not green.",
 		Half:  true,
 		Chart: l.runColoursChart(),
 	}
@@ -57,6 +72,7 @@ func (l layout) runColoursChart() *doc.Chart {
 	bars := dailyBars[day]{
 		unit: doc.UnitCount,
 		date: func(d day) utc.Time { return d.Day },
+		link: func(d day) string { return notGreenOn(d.Day) },
 		layers: []layer[day]{
 			{name: "green", tone: doc.Good, value: func(d day) float64 { return float64(d.Green) }},
 			{name: "yellow", tone: doc.Warn, value: func(d day) float64 { return float64(d.Yellow) }},
@@ -71,9 +87,9 @@ func (l layout) runColoursChart() *doc.Chart {
 func (l layout) cohortsSection() doc.Section {
 	return doc.Section{
 		ID:    "cohorts",
-		Title: "Runs by cohort",
-		Note:  "Cohorts test different things, so compare each only with its own past.",
-		Table: l.runGroupColumns("Cohort", cohortMeaning).Table(byName(l.Runs.ByCohort)),
+		Title: "Runs by kind",
+		Note:  "Each kind of run tests different things, so compare each only with its own past.",
+		Table: l.runGroupsTable("Kind of run", cohortMeaning, "cohort", l.Runs.ByCohort),
 	}
 }
 
@@ -81,11 +97,21 @@ func (l layout) byWorkflowSection() doc.Section {
 	return doc.Section{
 		ID:    "by-workflow",
 		Title: "Runs by workflow",
-		Table: l.runGroupColumns("Workflow", workflowMeaning).Table(byName(l.Runs.ByWorkflow)),
+		Note:  "How each workflow's runs ended.",
+		Table: l.runGroupsTable("Workflow", workflowMeaning, "runs-of", l.Runs.ByWorkflow),
 	}
 }
 
 const workflowMeaning = "A workflow, by the name of its file."
+
+// runGroupsTable has the largest groups first. Its rows' anchors start with the word anchor.
+func (l layout) runGroupsTable(heading, definition, anchor string, groups map[string]*verdict.Group) *doc.Table {
+	type group = named[*verdict.Group]
+	rows := byName(groups)
+	slices.SortStableFunc(rows, func(a, b group) int { return cmp.Compare(b.value.Total, a.value.Total) })
+	columns := l.runGroupColumns(heading, definition)
+	return columns.AnchoredTable(rows, func(g group) string { return rowAnchor(anchor, g.name) })
+}
 
 // runGroupColumns takes the heading and the definition of what the runs are grouped by.
 func (l layout) runGroupColumns(heading, definition string) doc.Columns[named[*verdict.Group]] {

@@ -66,7 +66,9 @@ func (l layout) failingJobsSection() doc.Section {
 		ID:    "failing-jobs",
 		Title: "Jobs that are failing on " + l.defaultBranchName(),
 		Note:  failingMeaning,
-		Table: columns.Table(l.Heads.DefaultBranch.Failing),
+		Table: columns.AnchoredTable(l.Heads.DefaultBranch.Failing, func(j branch.FailingJob) string {
+			return rowAnchor("failing", j.Workflow, cmp.Or(j.Job, j.Workflow))
+		}),
 	}
 	if l.Heads.DefaultBranch.Latest == nil {
 		section.Title = "Jobs that were failing on " + l.defaultBranchName() + " when it was last seen"
@@ -126,7 +128,7 @@ func (l layout) redPeriodsSection() doc.Section {
 		},
 	}
 	figures := &l.Heads.DefaultBranch
-	return doc.Section{
+	section := doc.Section{
 		ID:    "default-branch",
 		Title: "When the default branch was red",
 		Note: fmt.Sprintf("%s in all, over %s. A re-run closes a period and never erases it. "+
@@ -134,6 +136,13 @@ func (l layout) redPeriodsSection() doc.Section {
 			doc.Seconds(figures.RedSeconds).Text, words.Count(figures.Pushes, "commit")),
 		Table: columns.Table(newestFirst(figures.RedPeriods)),
 	}
+	if figures.RedSeconds != nil {
+		section.IfEmpty = "It was not red in what is harvested of this window, which has " + words.Count(
+			figures.Pushes,
+			"commit",
+		) + "."
+	}
+	return section
 }
 
 func (l layout) redPeriodEnd(p branch.RedPeriod) doc.Cell {
@@ -203,7 +212,15 @@ func (l layout) backstopsSection() doc.Section {
 			Cell:       func(b verdict.Backstop) doc.Cell { return doc.Int(len(b.Gaps)) },
 		},
 	}
-	return doc.Section{ID: "backstops", Title: "Nightly backstops", Table: columns.Table(l.Heads.Backstops)}
+	return doc.Section{
+		ID:    "backstops",
+		Title: "Nightly backstops",
+		Note:  "Scheduled workflows that must pass every night.",
+		Table: columns.AnchoredTable(
+			l.Heads.Backstops,
+			func(b verdict.Backstop) string { return rowAnchor("backstop", b.Workflow) },
+		),
+	}
 }
 
 func countNights(b verdict.Backstop, status verdict.NightStatus) doc.Cell {
@@ -238,6 +255,7 @@ func (l layout) backstopNightsSection() doc.Section {
 	return doc.Section{
 		ID:     "backstop-nights",
 		Title:  "Nights that are not known to have passed",
+		Note:   "The backstops' runs that failed, or whose reports are missing.",
 		Length: doc.Folded,
 		Table:  columns.Table(nights),
 	}

@@ -1,11 +1,8 @@
 package pages
 
 import (
-	"fmt"
-
 	"almanac/analyze/verdict"
 	"almanac/internal/utc"
-	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
@@ -18,8 +15,17 @@ var verdictTones = map[verdict.Verdict]doc.Tone{
 }
 
 func describeHeads(h *verdict.Heads) string {
-	return fmt.Sprintf("Of the heads, %s were green, %s red, %s infra-error, %s superseded and %s running.",
-		words.Int(h.Green), words.Int(h.Red), words.Int(h.InfraError), words.Int(h.Superseded), words.Int(h.Running))
+	verdicts := inStates(
+		named[int]{name: "green", value: h.Green},
+		named[int]{name: "red", value: h.Red},
+		named[int]{name: "ended by an infra-error", value: h.InfraError},
+		named[int]{name: "superseded", value: h.Superseded},
+		named[int]{name: "still running", value: h.Running},
+	)
+	if verdicts == "" {
+		return ""
+	}
+	return "Of the commits that they tested, " + verdicts + "."
 }
 
 func (l layout) headVerdictsSection() doc.Section {
@@ -27,6 +33,7 @@ func (l layout) headVerdictsSection() doc.Section {
 	bars := dailyBars[day]{
 		unit: doc.UnitCount,
 		date: func(d day) utc.Time { return d.Day },
+		link: func(d day) string { return notGreenOn(d.Day) },
 		layers: []layer[day]{
 			{name: "green", tone: doc.Good, value: func(d day) float64 { return float64(d.Green) }},
 			{name: "infra-error", tone: doc.Warn, value: func(d day) float64 { return float64(d.InfraError) }},
@@ -37,8 +44,8 @@ func (l layout) headVerdictsSection() doc.Section {
 	}
 	return doc.Section{
 		ID:    "head-verdicts",
-		Title: "Heads by verdict",
-		Note:  "A head is one commit under one event.",
+		Title: "Commits by verdict",
+		Note:  "All of a commit's runs together. One that was tested under two events counts twice.",
 		Half:  true,
 		Chart: bars.chart(l.Heads.Daily),
 	}
@@ -49,7 +56,7 @@ func (l layout) notGreenSection() doc.Section {
 		createdColumn(func(h verdict.HeadRow) utc.Time { return h.At }),
 		{
 			Heading:    "Verdict",
-			Definition: "The verdict on a head. " + headMeaning,
+			Definition: headMeaning,
 			Cell:       func(h verdict.HeadRow) doc.Cell { return doc.Status(h.Verdict, verdictTones[h.Verdict]) },
 		},
 		{
@@ -62,11 +69,7 @@ func (l layout) notGreenSection() doc.Section {
 			Definition: "Its branch, and under it the event that started the runs.",
 			Cell:       func(h verdict.HeadRow) doc.Cell { return branchName(h.Branch).With(h.Event) },
 		},
-		{
-			Heading:    "Pull request",
-			Definition: "Its pull request, if one is known.",
-			Cell:       func(h verdict.HeadRow) doc.Cell { return l.issue(h.Pull) },
-		},
+		pullColumn(l, func(h verdict.HeadRow) int { return h.Pull }),
 		{
 			Heading:    "Why",
 			Definition: "What kept it from being green.",
@@ -78,5 +81,11 @@ func (l layout) notGreenSection() doc.Section {
 			Cell:       func(h verdict.HeadRow) doc.Cell { return doc.Runs(h.RunIDs...) },
 		},
 	}
-	return doc.Section{ID: "not-green", Title: "Heads that are not green", Table: columns.Table(l.Heads.NotGreen)}
+	return doc.Section{
+		ID:        "not-green",
+		Title:     "Commits that are not green",
+		Note:      "Newest first.",
+		IfNoMatch: "No commit that matches was other than green.",
+		Table:     columns.Table(l.Heads.NotGreen),
+	}
 }

@@ -121,8 +121,8 @@ func TestHowJobsEnded(t *testing.T) {
 	record.Runs.Timeouts = []verdict.Timeout{{RunID: 1}, {RunID: 2, Inferred: true}}
 	l := newLayout(record)
 	wantRows(t, l.jobFailuresSection(),
-		row{"Job": "test (ci.yml)", "Failed": "5", "Failure rate": "50.0% (23.7% to 76.3%, n=10)"},
-		row{"Job": "gpu (ci.yml)", "Failure rate": "– (n=0)"},
+		row{"Job": "test (ci.yml)", "Failed": "5", "Failure rate": "50.0% (23.7% to 76.3%, of 10)"},
+		row{"Job": "gpu (ci.yml)", "Failure rate": "– (of 0)"},
 		row{"Job": "all green (ci.yml, a summary job)"},
 	)
 	wantRows(t, l.neverStartedSection(),

@@ -7,6 +7,7 @@ import (
 
 	"almanac/analyze"
 	"almanac/analyze/alert"
+	"almanac/analyze/fixes"
 	"almanac/analyze/flakes"
 	"almanac/analyze/headroom"
 	"almanac/internal/utc"
@@ -28,6 +29,7 @@ func Record(text string, flag bool) *analyze.Record {
 	record.Flakes.Ranked[0].Kind = flakes.FixTest
 	record.Flakes.Tests[0].State = flakes.Flaky
 	record.Flakes.Tests[0].Evidence.Grid[0].Outcomes = "y"
+	record.FixFirst[0].Kind = fixes.Cause
 	return record
 }
 

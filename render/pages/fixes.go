@@ -1,0 +1,146 @@
+package pages
+
+// This file holds the list of what to fix first.
+
+import (
+	"cmp"
+
+	"almanac/analyze/fixes"
+	"almanac/analyze/harm"
+	"almanac/internal/testid"
+	"almanac/internal/words"
+	"almanac/render/doc"
+)
+
+const (
+	fixOrderNote = "What is broken now comes first, and then what has cost most in this window."
+	harmMeaning  = "The runner time of the re-runs that it caused, the pull requests that it hit, " +
+		"and how long it kept people waiting. The cost of a re-run is shared among all that caused it."
+)
+
+var fixKindNames = map[fixes.Kind]string{
+	fixes.Test:         "flaky test",
+	fixes.Job:          "flaky job",
+	fixes.Cause:        "recurring cause",
+	fixes.Runner:       "bad runner",
+	fixes.Queue:        "slow queue",
+	fixes.MassFailures: "mass failures",
+}
+
+// leadingFixColumns say what a fix is, and why it is needed.
+func (l layout) leadingFixColumns() doc.Columns[fixes.Fix] {
+	return doc.Columns[fixes.Fix]{
+		{
+			Heading:    "What",
+			Definition: "A test, a job, a cause of failures, a runner or a queue, and under it what it has done.",
+			Cell: func(f fixes.Fix) doc.Cell {
+				return doc.Name(brief(f.Name)).To(l.fixLink(f)).With(brief(f.Explanation))
+			},
+		},
+		{
+			Heading:    "Problem",
+			Definition: "What is broken fails every time on the default branch. What is flaky passes when run again.",
+			Cell:       fixProblem,
+		},
+		{
+			Heading:    "Cause",
+			Definition: "The line of a log or of a test report that says why, most times. It is never a fork's.",
+			Cell:       l.fixCause,
+		},
+	}
+}
+
+func (l layout) briefFixColumns() doc.Columns[fixes.Fix] {
+	cost := doc.Column[fixes.Fix]{Heading: "Cost", Definition: harmMeaning, Cell: fixCost}
+	return append(l.leadingFixColumns(), cost)
+}
+
+func (l layout) toFixSection() doc.Section {
+	columns := append(l.leadingFixColumns(), harmColumns(func(f fixes.Fix) harm.Harm { return f.Harm })...)
+	return doc.Section{
+		ID:     "to-fix",
+		Title:  "All there is to fix",
+		Note:   fixOrderNote + " What has been mended is left out.",
+		Length: doc.Folded,
+		Table:  columns.Table(l.FixFirst),
+	}
+}
+
+func harmColumns[T any](harmOf func(T) harm.Harm) doc.Columns[T] {
+	return doc.Columns[T]{
+		{
+			Heading:    "Re-run minutes",
+			Definition: "Its share of the runner minutes of the re-runs that it caused.",
+			Cell:       func(row T) doc.Cell { return minutes(harmOf(row).RerunSeconds) },
+		},
+		{
+			Heading:    "PRs hit",
+			Definition: "The pull requests in which it failed or needed a retry.",
+			Cell:       func(row T) doc.Cell { return doc.Int(harmOf(row).Pulls) },
+		},
+		{
+			Heading:    "Waiting",
+			Definition: "The time that it added to runs, as from the end of a red attempt to the end of the last one.",
+			Cell:       func(row T) doc.Cell { return doc.Seconds(new(harmOf(row).WaitSeconds)) },
+		},
+	}
+}
+
+func (l layout) fixLink(f fixes.Fix) string {
+	switch f.Kind {
+	case fixes.Test:
+		return l.testLink(testid.ID(f.Name))
+	case fixes.Job:
+		if f.Broken {
+			return l.firstShown(VerdictsPath, rowAnchor("failing", f.Workflow, f.Name), "failing-jobs")
+		}
+		return l.firstShown(FlakesPath, rowAnchor("flaky-job", f.Workflow, f.Name))
+	case fixes.Cause:
+		return l.groupLink(f.Group)
+	case fixes.Runner:
+		return l.firstShown(RuntimePath, rowAnchor("runner", f.Name))
+	case fixes.Queue:
+		return l.firstShown(RuntimePath, rowAnchor("queue", f.Name))
+	case fixes.MassFailures:
+		return l.massFailuresLink(f.Name)
+	}
+	return ""
+}
+
+func fixProblem(f fixes.Fix) doc.Cell {
+	if f.Broken {
+		return doc.Status("broken "+f.Kind, doc.Bad)
+	}
+	return doc.Status(cmp.Or(fixKindNames[f.Kind], string(f.Kind)), doc.Warn)
+}
+
+func (l layout) fixCause(f fixes.Fix) doc.Cell {
+	group := l.groups[f.Group]
+	switch {
+	case f.Cause != "":
+		return doc.Name(brief(f.Cause)).To(l.groupLink(f.Group))
+	case f.Kind == fixes.Cause && group != nil: // its name is already the line
+		return doc.Text(string(group.Kind)).With(kindMeanings[group.Kind])
+	case f.Kind == fixes.Queue:
+		return doc.Text("no runner is free in time")
+	}
+	return doc.Text("no log or report says")
+}
+
+// fixCost leaves out the kinds of cost that the fix has not had.
+func fixCost(f fixes.Fix) doc.Cell {
+	var lines []doc.Line
+	if f.Harm.RerunSeconds > 0 {
+		lines = append(lines, doc.Line{doc.Text(words.Duration(f.Harm.RerunSeconds) + " of re-runs")})
+	}
+	if f.Harm.Pulls > 0 {
+		lines = append(lines, doc.Line{doc.Text(words.Count(f.Harm.Pulls, "PR") + " hit")})
+	}
+	if f.Harm.WaitSeconds > 0 {
+		lines = append(lines, doc.Line{doc.Text(words.Duration(f.Harm.WaitSeconds) + " of waiting")})
+	}
+	if len(lines) == 0 {
+		return doc.Text("no re-run, no PR hit")
+	}
+	return doc.List(lines...)
+}
