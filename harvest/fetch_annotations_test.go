@@ -69,7 +69,9 @@ func TestWhichCancelledJobsCostARequest(t *testing.T) {
 		"cancelled at about a minute":  {conclusion: data.Cancelled, took: 58 * utc.Second, wantAsked: true},
 		"cancelled sooner":             {conclusion: data.Cancelled, took: 40 * utc.Second},
 		"cancelled in the queue":       {conclusion: data.Cancelled, took: 5 * utc.Minute, noRunner: true},
-		"taken by no runner":           {conclusion: data.Cancelled, took: 15 * utc.Minute, noRunner: true, wantAsked: true},
+		"taken by no runner": {
+			conclusion: data.Cancelled, took: 15 * utc.Minute, noRunner: true, wantAsked: true,
+		},
 		"on a runner without a name": {
 			conclusion: data.Cancelled, took: 30 * utc.Minute, noRunner: true, hasSteps: true, wantAsked: true,
 		},

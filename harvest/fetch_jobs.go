@@ -45,6 +45,9 @@ func (f *fetcher) fetchCauses(ctx context.Context, t *task, rows *data.Rows) boo
 		f.setbacks.doubt(causes)
 		return true
 	}
+	if err != nil && !endsHarvest(ctx, err) && f.setbacks.hasLasted(causes) {
+		r.stopAwaitingCauses(rows)
+	}
 	return f.settle(ctx, t, causes, err)
 }
 

@@ -22,7 +22,8 @@ const (
 	lastWords = "Cleaning up orphan processes"
 )
 
-// readLog adds the row of a job's log to rows. If the log leaves open why the job ended, its annotations become pending.
+// readLog adds the row of a job's log to rows. If the log leaves open why the job ended, its annotations become
+// pending.
 func (c *causeReader) readLog(ctx context.Context, job *troubledJob, rows *data.Rows) error {
 	goneForGood := data.Log{State: data.LogGone, Parser: joblog.Version}
 	if job.noRunner {

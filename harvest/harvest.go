@@ -246,7 +246,8 @@ func (h *harvester) summarize() {
 	}
 }
 
-// noteProgress records which creation times the next harvest need not look at, and whether this one was short of budget.
+// noteProgress records which creation times the next harvest need not look at, and whether this one was short of
+// budget.
 func (h *harvester) noteProgress(ctx context.Context, stopped error) {
 	openDays := map[utc.Time]bool{}
 	for _, r := range h.selected() {

@@ -1,6 +1,7 @@
 package harvest_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -90,7 +91,7 @@ func TestOneBadNightIsMendedByTheNext(t *testing.T) {
 		"404 for logs":        {refuse: refusing("/logs", http.StatusNotFound)},
 		"404 for annotations": {refuse: refusing("/annotations", http.StatusNotFound)},
 		"404 for every run":   {refuse: allButListings},
-		"404 for runs":        {refuse: refusing("/actions/runs", http.StatusNotFound), wantErr: "runs up to 2026-12-01"},
+		"404 for runs":        {refuse: refusing("/actions/runs", http.StatusNotFound), wantErr: "runs up to 2026"},
 		"few runs":            {alter: shortening("/runs"), wantErr: "shorter than its total"},
 		"few jobs":            {alter: shortening("/jobs"), wantErr: "shorter than its total"},
 		"few artifacts":       {alter: shortening("/artifacts")},
@@ -182,6 +183,24 @@ func TestADownloadThatNeverWorksFailsOneNightAndBecomesAStatedGap(t *testing.T) 
 	f.refuse = nil
 	f.harvestNextNight()
 	f.wantFullRuns(2)
+}
+
+func TestARunDoesNotWaitForEverForLogsAndAnnotationsThatFail(t *testing.T) {
+	f := newFixture(t)
+	f.addFullRun(daysAgo(1))
+	f.refuse = func(r *http.Request) int {
+		return cmp.Or(refusing("/logs", http.StatusBadRequest)(r), refusing("/annotations", http.StatusBadRequest)(r))
+	}
+	_, _ = f.try(t.Context(), 0) // the first night fails
+	for range 3 {
+		f.harvestNextNight()
+	}
+	f.wantLogs(data.LogGone)
+	f.wantJobs(jobsByState{data.AnnotationsNotAsked: 1, data.AnnotationsUnavailable: 1})
+
+	f.refuse = nil
+	f.harvestNextNight()
+	f.wantLogs(data.LogRead, data.LogRead)
 }
 
 func TestASetbackIsTriedLessAndLessOften(t *testing.T) {

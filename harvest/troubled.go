@@ -135,6 +135,19 @@ func (r *run) gaveWayWithAnother(job *troubledJob) bool {
 	})
 }
 
+// stopAwaitingCauses makes gaps of the annotations and logs that are pending, so that the run gets its verdict without
+// them. They are still asked for, after all else.
+func (r *run) stopAwaitingCauses(rows *data.Rows) {
+	for _, job := range r.troubled {
+		if job.Annotations == data.AnnotationsPending {
+			job.setAnnotations(data.AnnotationsUnavailable, rows)
+		}
+		if job.log.State == data.LogPending {
+			job.setLog(data.Log{State: data.LogGone}, rows)
+		}
+	}
+}
+
 // setAnnotations adds the job to rows if the state of its annotations is a new one.
 func (job *troubledJob) setAnnotations(state data.AnnotationState, rows *data.Rows) {
 	if state != job.Annotations {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"almanac/internal/gh"
 )
@@ -194,5 +195,23 @@ func TestTip(t *testing.T) {
 	client := clientOf(t, routes{repoPath + "/git/ref/heads/release/1": replyWith(`{"object": {"sha": "abc"}}`)})
 	if got, err := client.Tip(t.Context(), "release/1"); got != "abc" || err != nil {
 		t.Errorf("got %q and %v, want abc", got, err)
+	}
+}
+
+func TestWhatIsAffordableEndsAtTheReserve(t *testing.T) {
+	address := serve(t, routes{repoPath: func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-RateLimit-Limit", "1000")
+		w.Header().Set("X-RateLimit-Remaining", "700")
+		w.Header().Set("X-RateLimit-Reset", fmt.Sprint(time.Now().Add(time.Hour).Unix()))
+		_, _ = fmt.Fprint(w, "{}")
+	}})
+	for maxRequests, want := range map[int]int{0: 500, 100: 99} {
+		client, err := gh.New(address, "the-token", "acme/widgets", gh.Budget{MaxRequests: maxRequests, Reserve: 0.2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := client.Repository(t.Context()); err != nil || client.Affordable() != want {
+			t.Errorf("with at most %d requests, got %d and %v, want %d", maxRequests, client.Affordable(), err, want)
+		}
 	}
 }
