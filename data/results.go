@@ -37,6 +37,7 @@ type packedResult struct {
 type interner struct {
 	numbers map[string]int32
 	texts   []string // by number
+	bytes   int      // of the texts
 }
 
 func (in *interner) number(text string) int32 {
@@ -49,6 +50,7 @@ func (in *interner) number(text string) int32 {
 	number := int32(len(in.texts))
 	in.numbers[text] = number
 	in.texts = append(in.texts, text)
+	in.bytes += len(text)
 	return number
 }
 
@@ -109,6 +111,11 @@ func (s *ResultSet) reportFor(pending []Result) *report {
 // Len is the number of results.
 func (s *ResultSet) Len() int {
 	return s.count
+}
+
+// NameBytes is the size of the different names of tests and files.
+func (s *ResultSet) NameBytes() int {
+	return s.tests.bytes + s.words.bytes
 }
 
 // Names is the number of different tests. Each takes far more memory than a result.

@@ -110,7 +110,10 @@ func (b *batcher) takeDue(waited time.Duration) data.Batch {
 
 func (b *batcher) isWhole(day utc.Time) bool { return b.tasksLeft[day] == 0 }
 
-// countWide counts the rows that take several times the memory of a test result. A test's name counts as two.
+// countWide counts the rows that take several times the memory of a test result. A test's name counts as two,
+// and a long one as more.
 func countWide(rows *data.Rows) int {
-	return rows.Len() - rows.Results.Len() + 2*rows.Results.Names()
+	const bytesOfAWideRow = 50
+	names := max(2*rows.Results.Names(), rows.Results.NameBytes()/bytesOfAWideRow)
+	return rows.Len() - rows.Results.Len() + names
 }

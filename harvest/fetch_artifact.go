@@ -118,10 +118,14 @@ func (f *fetcher) send(t *task, r reading) {
 func (f *fetcher) read(t *task, content []byte, mismatch error) reading {
 	row := bareRow(t)
 	contents, err := artifact.Read(&row, content, Repeats(&f.Config.Harvest, row.Name))
-	if err == nil && t.run.Fork {
-		err = contents.CheckAsForks()
-	}
 	if err != nil {
+		return unreadable(t, err)
+	}
+	limit := artifact.OwnMisses
+	if t.run.Fork {
+		limit = artifact.ForkMisses
+	}
+	if err := limit.Check(contents); err != nil {
 		return unreadable(t, err)
 	}
 	isZip := bytes.HasPrefix(content, []byte("PK"))

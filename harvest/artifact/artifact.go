@@ -56,29 +56,34 @@ func (c *Contents) hasAnythingUsable() bool {
 	return c.Traces != nil || len(c.Measurements) > 0 || slices.ContainsFunc(c.Reports, isUsable)
 }
 
-// Limits on the misses in a fork's artifact. Every report reads all the misses of 90 days, and anyone can open a pull
-// request.
-const (
-	maxForkMisses    = 10_000
-	maxForkMissBytes = 2 << 20
+// MissLimit bounds the misses of one artifact, as every report reads all the misses of 90 days.
+type MissLimit struct {
+	tests     int
+	nameBytes int
+}
+
+// The limits on misses. A fork's is lower, as anyone can open a pull request.
+var (
+	OwnMisses  = MissLimit{tests: 250_000, nameBytes: 24 << 20}
+	ForkMisses = MissLimit{tests: 10_000, nameBytes: 2 << 20}
 )
 
-// CheckAsForks refuses contents that have more misses than a fork's artifact may.
-func (c *Contents) CheckAsForks() error {
+// Check refuses contents that have more misses.
+func (l MissLimit) Check(c *Contents) error {
 	var misses, size int
 	for _, f := range c.Reports {
 		for _, listed := range [][]testreport.Case{f.Cases, f.Problems} {
 			for i := range listed {
 				if listed[i].Missed() {
 					misses++
-					size += len(listed[i].ID) + len(listed[i].File)
+					size += len(listed[i].ID)
 				}
 			}
 		}
 	}
-	if misses > maxForkMisses || size > maxForkMissBytes {
-		return fmt.Errorf("%w: a fork's artifact may have %d failed tests, with %d MiB of names",
-			testreport.ErrLimit, maxForkMisses, maxForkMissBytes>>20)
+	if misses > l.tests || size > l.nameBytes {
+		return fmt.Errorf("%w: more than %d tests failed, or their names take more than %d MiB",
+			testreport.ErrLimit, l.tests, l.nameBytes>>20)
 	}
 	return nil
 }

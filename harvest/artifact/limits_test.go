@@ -97,7 +97,7 @@ func TestAForkMayFailOnlySoManyTests(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := contents.CheckAsForks(); errors.Is(err, testreport.ErrLimit) != refused {
+		if err := artifact.ForkMisses.Check(contents); errors.Is(err, testreport.ErrLimit) != refused {
 			t.Errorf("%d failures: got %v", times, err)
 		}
 	}

@@ -6,13 +6,13 @@ import (
 )
 
 // Limits on one report, and on all those of one artifact together. They are far above what real suites produce, and
-// low enough that reading an artifact takes well under 1 GiB.
+// low enough that reading an artifact and storing it take under 1 GiB.
 const (
 	MaxToken = 128 << 20 // bytes in one line, tag or text
 	MaxDepth = 256
-	MaxCases = 1_000_000
-	// MaxHeld is the bytes of names and messages that are kept in memory.
-	MaxHeld = 128 << 20
+	MaxCases = 750_000
+	// MaxHeld is the bytes of names and messages that are kept in memory. Storing them takes ten times as much.
+	MaxHeld = 64 << 20
 	// MaxValues is the values in one JSON text that is parsed whole. Each takes a hundred times its size in memory.
 	MaxValues = 1_000_000
 )
