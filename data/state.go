@@ -81,7 +81,38 @@ type State struct {
 	ForgottenRuns      []int64 `json:"forgotten_runs,omitempty"`
 	ForgottenArtifacts []int64 `json:"forgotten_artifacts,omitempty"`
 	// Issues holds the number of each test's flake issue.
-	Issues map[testid.ID]int `json:"issues,omitempty"`
+	Issues   map[testid.ID]int `json:"issues,omitempty"`
+	Notified Notified          `json:"notified,omitzero"`
+}
+
+// Notified is what notify must remember because it cannot read it back.
+type Notified struct {
+	// Author is the login under which it last opened an issue.
+	Author string `json:"author,omitzero"`
+	// Alerts is those that stood when Slack was last told of a change, at NewsAt.
+	Alerts []ToldAlert `json:"alerts,omitempty"`
+	NewsAt utc.Time    `json:"news_at,omitzero"`
+	// DigestAt is when Slack was last sent a digest.
+	DigestAt utc.Time `json:"digest_at,omitzero"`
+}
+
+// ToldAlert is enough of an alert to tell later that it has ended.
+type ToldAlert struct {
+	ID      string `json:"id"`
+	Rule    string `json:"rule"`
+	Subject string `json:"subject"`
+	Detail  string `json:"detail,omitzero"`
+}
+
+// with takes the newer part of each.
+func (n Notified) with(other Notified) Notified {
+	if other.NewsAt > n.NewsAt {
+		n.NewsAt = other.NewsAt
+		n.Alerts = other.Alerts
+	}
+	n.DigestAt = max(n.DigestAt, other.DigestAt)
+	n.Author = cmp.Or(n.Author, other.Author)
+	return n
 }
 
 // Forgot reports whether a run or an artifact was removed for good.
@@ -123,5 +154,6 @@ func united(ours, theirs State) State {
 	maps.Copy(issues, older.Issues)
 	maps.Copy(issues, state.Issues)
 	state.Issues = issues
+	state.Notified = state.Notified.with(older.Notified)
 	return state
 }

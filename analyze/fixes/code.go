@@ -134,7 +134,14 @@ func (r *ranker) causeFixes() []Fix {
 			words.Count(g.Jobs, "job"), g.FirstAt.Date(), g.LastAt.Date(), g.Recovered, g.Kind)
 		fixes = append(
 			fixes,
-			Fix{Kind: Cause, Name: g.Headline, Group: g.ID, Explanation: explanation, Harm: harmOf(own)},
+			Fix{
+				Kind:        Cause,
+				Name:        g.Headline,
+				Group:       g.ID,
+				Explanation: explanation,
+				Harm:        harmOf(own),
+				Recurrence:  recurrenceOf(own),
+			},
 		)
 	}
 	return fixes
@@ -152,7 +159,7 @@ func (r *ranker) flakyJobFixes() []Fix {
 		if !r.stillHappens(own) {
 			continue
 		}
-		fix := Fix{Kind: Job, Name: job.Job, Workflow: job.Workflow, Harm: harmOf(own)}
+		fix := Fix{Kind: Job, Name: job.Job, Workflow: job.Workflow, Harm: harmOf(own), Recurrence: recurrenceOf(own)}
 		fix.Explanation = fmt.Sprintf("It failed and then passed on a re-run %s, with no flaky test or recurring "+
 			"cause to explain it.", words.Count(len(own), "time"))
 		steps := map[string]int{}

@@ -13,6 +13,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/runners"
 	"almanac/internal/collect"
+	"almanac/internal/utc"
 )
 
 // Fix is one thing to fix.
@@ -29,6 +30,46 @@ type Fix struct {
 	// Broken is set for what fails every time, on the default branch.
 	Broken bool      `json:"broken"`
 	Harm   harm.Harm `json:"harm"`
+	// Recurrence is set for a flaky job or a cause that happened in a run that is no fork's.
+	Recurrence *Recurrence `json:"recurrence,omitzero"`
+}
+
+// Recurrence counts the runs that a thing made fail, and names the last. It leaves out forks, which can fake anything.
+type Recurrence struct {
+	Runs     int      `json:"runs"`
+	RunID    int64    `json:"last_run_id"`
+	Workflow string   `json:"last_workflow"`
+	LastAt   utc.Time `json:"last_at"`
+}
+
+// recurrenceOf takes failures in order of run. It is nil if all are of forks.
+func recurrenceOf(failures []history.Failure) *Recurrence {
+	var r Recurrence
+	for _, f := range failures {
+		if f.Run.Fork {
+			continue
+		}
+		if f.Run.ID != r.RunID {
+			r.Runs++
+		}
+		r.RunID = f.Run.ID
+		r.Workflow = f.Run.Workflow
+		r.LastAt = max(r.LastAt, f.Run.Created, f.Job.Completed)
+	}
+	if r.Runs == 0 {
+		return nil
+	}
+	return &r
+}
+
+// Recurs reports whether it is a flaky job or a cause that has made at least so many runs fail.
+func (f Fix) Recurs(runs int) bool {
+	return f.Recurrence != nil && f.Recurrence.Runs >= runs
+}
+
+// ForksOnly reports whether it is a flaky job or a cause whose name only forks have given.
+func (f Fix) ForksOnly() bool {
+	return (f.Kind == Cause || f.Kind == Job && !f.Broken) && f.Recurrence == nil
 }
 
 // Kind says what a Fix names.

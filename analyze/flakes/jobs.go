@@ -9,6 +9,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/internal/collect"
+	"almanac/internal/utc"
 )
 
 // Job is a job that failed, and then passed on a re-run of the same commit.
@@ -20,6 +21,7 @@ type Job struct {
 	Rate     stats.Estimate `json:"rate"`
 	Steps    map[string]int `json:"steps"` // those that failed
 	RunIDs   []int64        `json:"run_ids"`
+	LastAt   utc.Time       `json:"last_at"` // when it last failed that way
 	// Harm counts only the runs that no flaky test explains.
 	Harm harm.Harm `json:"harm"`
 
@@ -72,6 +74,7 @@ func (job *Job) addFlake(r *history.Run, first *history.Job, explainedByATest bo
 		job.unexplainedSteps = map[string]int{}
 	}
 	job.Flaky++
+	job.LastAt = max(job.LastAt, first.Completed)
 	job.RunIDs = append(job.RunIDs, r.ID)
 	if !explainedByATest {
 		job.Harm.Hit(r, true)

@@ -287,3 +287,8 @@ func (t *Test) EntryNamesIssue() bool {
 	_, issue := t.fromEntry()
 	return issue != 0
 }
+
+// IsFlaking reports whether the test is flaky, and has flaked in the window in a run that is no fork's.
+func (t *Test) IsFlaking() bool {
+	return t.State == Flaky && t.LastFlake != nil
+}

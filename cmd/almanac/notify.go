@@ -11,8 +11,9 @@ func notifyCommand(ws *workspace.Workspace) *cobra.Command {
 	var post, sweepOnly bool
 	c := &cobra.Command{
 		Use:   "notify",
-		Short: "Open flake issues, watch for stale heads, and escalate nightlies",
-		Long: `Plan flake issues, comments on heads stuck at running, and issues for nightlies that do not pass.
+		Short: "Keep flake issues, watch for stale heads, escalate nightlies, and tell Slack",
+		Long: `Plan issues for flaky tests, flaky jobs, recurring causes and nightlies that do not pass, and comments on
+heads stuck at running. With a webhook's address in ALMANAC_SLACK_WEBHOOK, also tell Slack what began and ended.
 It prints the plan, and writes only with --post. It never posts a verdict.`,
 		Example: `  almanac notify
   almanac notify --post`,

@@ -65,6 +65,7 @@ type Publish struct {
 type Notify struct {
 	Enabled      bool     `toml:"enabled"`
 	MaxNewIssues int      `toml:"max_new_issues"`
+	Recurrences  int      `toml:"recurrences" min:"1"`
 	Labels       []string `toml:"labels"`
 	SweepGrace   Duration `toml:"sweep_grace"`
 }
@@ -91,6 +92,7 @@ func Default() *Config {
 		Publish:  Publish{Branch: "gh-pages"},
 		Notify: Notify{
 			MaxNewIssues: 5,
+			Recurrences:  2,
 			Labels:       []string{"flaky-test"},
 			SweepGrace:   Duration{Duration: 15 * time.Minute},
 		},

@@ -26,6 +26,7 @@ type Flakes struct {
 	AllowlistDays    int           `toml:"allowlist_days" json:"allowlist_days" doc:"Days until an allowlist entry expires"`
 	ExceptionDays    int           `toml:"exception_days" json:"exception_days" doc:"How far ahead an exception or a quarantine may end"`
 	ReleaseAfter     int           `toml:"release_after" json:"release_after" min:"1" doc:"Passes in a row that release a quarantined test which is not flaky"`
+	QuietDays        int           `toml:"quiet_days" json:"quiet_days" min:"1" max:"30" doc:"Days without a flaky job or a recurring cause that close its issue"`
 	HistoryDays      int           `toml:"history_days" json:"history_days" min:"1" doc:"Age in days past which ci tests does not use a history"`
 	NextestConfig    string        `toml:"nextest_config" json:"nextest_config" doc:"The file whose retry overrides are part of the allowlist"`
 	PRGreenTarget    float64       `toml:"pr_green_target" json:"pr_green_target" max:"1" doc:"Share of pull request heads that must be green at the first attempt"`
@@ -72,6 +73,7 @@ func defaultFlakes() Flakes {
 		AllowlistDays:    14,
 		ExceptionDays:    30,
 		ReleaseAfter:     20,
+		QuietDays:        14,
 		HistoryDays:      7,
 		NextestConfig:    ".config/nextest.toml",
 		PRGreenTarget:    0.95,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/google/go-github/v93/github"
 
@@ -48,6 +49,11 @@ type Issue struct {
 	Open    bool
 	Created github.Timestamp
 	Closed  github.Timestamp
+	Author  string
+	// ByApp is set if its author is a bot, but not that of workflows. The token may be that app's, or another's.
+	ByApp bool
+	// Moved is set if it was fetched by a number that it had before a transfer. Its own is then of another repository.
+	Moved bool
 }
 
 // login is the token's user, or "" for an app or a workflow, which may not ask.
@@ -87,6 +93,8 @@ func (c *Client) toIssue(ctx context.Context, issue *github.Issue) (Issue, error
 		Open:    IssueState(issue.GetState()) == StateOpen,
 		Created: issue.GetCreatedAt(),
 		Closed:  issue.GetClosedAt(),
+		Author:  issue.User.GetLogin(),
+		ByApp:   issue.User.GetType() == "Bot" && issue.User.GetLogin() != actionsBot,
 	}, nil
 }
 
@@ -97,7 +105,25 @@ func (c *Client) Comments(ctx context.Context, number int) ([]Post, error) {
 	if err != nil {
 		return nil, err
 	}
-	posts := make([]Post, len(comments))
+	return c.toPosts(ctx, comments)
+}
+
+// NewestComments lists one page of the comments on all issues and pull requests, newest first.
+func (c *Client) NewestComments(ctx context.Context) ([]Post, error) {
+	const everyIssue = 0
+	comments, _, err := c.Issues.ListComments(ctx, c.Owner, c.Name, everyIssue, &github.IssueListCommentsOptions{
+		Sort:        new("created"),
+		Direction:   new("desc"),
+		ListOptions: github.ListOptions{PerPage: PageSize},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.toPosts(ctx, comments)
+}
+
+func (c *Client) toPosts(ctx context.Context, comments []*github.IssueComment) (posts []Post, err error) {
+	posts = make([]Post, len(comments))
 	for i, comment := range comments {
 		posts[i], err = c.toPost(ctx, comment.GetBody(), comment.User)
 		if err != nil {
@@ -107,13 +133,17 @@ func (c *Client) Comments(ctx context.Context, number int) ([]Post, error) {
 	return posts, nil
 }
 
-// Issue fetches one issue.
+// Issue fetches one issue, and follows it if it was transferred.
 func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
 	found, _, err := c.Issues.Get(ctx, c.Owner, c.Name, number)
 	if err != nil {
 		return Issue{}, err
 	}
-	return c.toIssue(ctx, found)
+	issue, err := c.toIssue(ctx, found)
+	home := strings.ToLower(found.GetRepositoryURL())
+	isElsewhere := home != "" && !strings.HasSuffix(home, "/"+strings.ToLower(c.Repo()))
+	issue.Moved = issue.Number != number || isElsewhere
+	return issue, err
 }
 
 // FindIssues lists the issues that match any of the filters, in order of number.
@@ -167,16 +197,36 @@ func (c *Client) Comment(ctx context.Context, number int, body string) error {
 
 // OpenIssue opens an issue, and returns its number. If it fails, the issue may still have been opened.
 func (c *Client) OpenIssue(ctx context.Context, title, body string, labels []string) (int, error) {
+	issue, err := c.OpenAssigned(ctx, NewIssue{Title: title, Body: body, Labels: labels})
+	return issue.Number, err
+}
+
+// NewIssue is an issue to open. Its assignees are logins.
+type NewIssue struct {
+	Title     string
+	Body      string
+	Labels    []string
+	Assignees []string
+}
+
+// OpenAssigned is OpenIssue with assignees, and gives the issue's number and author. GitHub refuses the whole issue if
+// it cannot assign one of them, and it is then opened without any.
+func (c *Client) OpenAssigned(ctx context.Context, wanted NewIssue) (Issue, error) {
 	request := github.CreateIssueRequest{
-		Title:  clean.Cut(title, maxIssueTitle),
-		Body:   new(clean.Cut(body, maxText)),
-		Labels: labels,
+		Title:     clean.Cut(wanted.Title, maxIssueTitle),
+		Body:      new(clean.Cut(wanted.Body, maxText)),
+		Labels:    wanted.Labels,
+		Assignees: wanted.Assignees,
 	}
 	issue, _, err := c.Issues.Create(ctx, c.Owner, c.Name, request)
-	if Status(err) == http.StatusGone {
-		return 0, errors.New("the repository has issues switched off")
+	if Status(err) == http.StatusUnprocessableEntity && len(wanted.Assignees) > 0 {
+		wanted.Assignees = nil
+		return c.OpenAssigned(ctx, wanted)
 	}
-	return issue.GetNumber(), err
+	if Status(err) == http.StatusGone {
+		return Issue{}, errors.New("the repository has issues switched off")
+	}
+	return Issue{Number: issue.GetNumber(), Author: issue.GetUser().GetLogin()}, err
 }
 
 // EditIssue replaces an issue's body, unless body is empty, and sets its state.

@@ -79,7 +79,13 @@ func TestIssue(t *testing.T) {
 	client := clientOf(t, routes{repoPath + "/issues/7": replyWith(reply)})
 
 	got, err := client.Issue(t.Context(), 7)
-	want := gh.Issue{Post: gh.Post{Body: "Text", Ours: true}, Number: 7, Title: "A flake", Open: true}
+	want := gh.Issue{
+		Post:   gh.Post{Body: "Text", Ours: true},
+		Number: 7,
+		Title:  "A flake",
+		Open:   true,
+		Author: "github-actions[bot]",
+	}
 	if got != want || err != nil {
 		t.Errorf("got %+v and %v, want %+v", got, err, want)
 	}

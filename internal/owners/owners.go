@@ -60,6 +60,11 @@ func (o *Owners) Of(test testid.ID, reported string) string {
 	if file == "" {
 		return ""
 	}
+	return o.OfFile(file)
+}
+
+// OfFile names the owners of a file, given by its path from the top of the checkout.
+func (o *Owners) OfFile(file string) string {
 	file = path.Clean(file)
 	for _, r := range slices.Backward(o.rules) { // the last that matches wins
 		if r.paths.MatchString(file) {

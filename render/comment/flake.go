@@ -32,7 +32,7 @@ const (
 // FlakeMarks is what a flake issue remembers: its cause, and when each of its tests last flaked.
 type FlakeMarks struct {
 	Cause string
-	Tests map[string]utc.Time // by TestKey
+	Tests map[string]utc.Time // by TestKey; an issue that is about no test has its cause as the one key
 }
 
 // TestKey stands for a test in a marker, where its own name could forge another.
@@ -82,8 +82,8 @@ func FlakeTitle(tests []*flakes.Test) string {
 	return title
 }
 
-const flakeFooter = "almanac rewrites this text when the flake returns, and reopens the issue if it was closed. " +
-	"Please write in comments.\n"
+const flakeFooter = "almanac rewrites this text when it happens again, closes the issue when it is over, " +
+	"and reopens it on a relapse. Please write in comments.\n"
 
 // FlakeIssue describes the tests of one cause, each of which must have a LastFlake.
 // It keeps the marks of tests that were in the issue before.
@@ -101,9 +101,23 @@ func FlakeIssue(tests []*flakes.Test, before FlakeMarks, links Links) string {
 	}
 	if more := len(tests) - mostDescribedTests; more > 0 {
 		fmt.Fprintf(&text, "The same message comes from %s.\n\n", words.Count(more, "more test"))
+		if owners := collect.Distinct(OwnersOf(tests[mostDescribedTests:])); len(owners) > 0 {
+			fmt.Fprintf(&text, "Their owners: %s\n\n", mentionOwners(strings.Join(owners, " ")))
+		}
 	}
 	text.WriteString(flakeFooter)
 	return text.String()
+}
+
+// OwnersOf lists the owners of each test that has any.
+func OwnersOf(tests []*flakes.Test) []string {
+	var owners []string
+	for _, test := range tests {
+		if test.Owner != nil {
+			owners = append(owners, *test.Owner)
+		}
+	}
+	return owners
 }
 
 func describeTest(test *flakes.Test, links Links) string {
@@ -113,7 +127,7 @@ func describeTest(test *flakes.Test, links Links) string {
 	fmt.Fprintf(&text, "### %s\n\n", md.Code(clean.Cut(string(test.ID), longestIDInBody)))
 	fmt.Fprintf(&text, "%s\n\n", md.Text(test.Explanation))
 	if test.Owner != nil {
-		item("Owner: %s", md.Code(*test.Owner))
+		item("Owner: %s", mentionOwners(*test.Owner))
 	}
 	rolling := test.Rolling
 	item("Rolling target: %d of the last %d missed (%s)", rolling.Misses, rolling.Executions, rolling.Status)

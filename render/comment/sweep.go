@@ -15,6 +15,9 @@ func SweepFingerprint(pull int, head string) string {
 	return fmt.Sprintf("<!-- ci-sweep-fingerprint: pr#%d@%s -->", pull, head)
 }
 
+// IsVerdict reports whether a comment gives a verdict, on any head.
+func IsVerdict(body string) bool { return verdictLine.MatchString(body) }
+
 // Watch is the sweep's comment on a head whose last verdict is "running", although all its runs have ended.
 // It takes how many runs those are, and the workflows among them that were cancelled.
 func Watch(pull int, head string, runs int, cancelled []string) string {

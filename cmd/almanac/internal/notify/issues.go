@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,35 +12,37 @@ import (
 	"almanac/internal/collect"
 	"almanac/internal/gh"
 	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/render/comment"
 )
 
-// foundIssues is the issues about flaky tests that GitHub has now.
+// foundIssues is the issues about flakes that GitHub has now.
 type foundIssues struct {
-	// ours are almanac's own, open or closed.
-	ours []*flakeIssue
-	// theirs has, for some tests, the number of an issue that a person opened. almanac never edits those.
+	// marked are those with almanac's marker, open or closed.
+	marked []*flakeIssue
+	// theirs has, for some tests, the number of an issue that a person opened, or moved to another repository.
+	// almanac never edits those.
 	theirs map[testid.ID]int
 }
 
-func (f *foundIssues) addOurs(issue gh.Issue) {
-	f.ours = append(f.ours, &flakeIssue{Issue: issue, marks: comment.FlakeMarksIn(issue.Body)})
+func (f *foundIssues) add(issue gh.Issue, foreign bool) {
+	f.marked = append(f.marked, &flakeIssue{Issue: issue, marks: comment.FlakeMarksIn(issue.Body), foreign: foreign})
 }
 
-func (f *foundIssues) isOurs(number int) bool {
-	return slices.ContainsFunc(f.ours, func(issue *flakeIssue) bool { return issue.Number == number })
+func (f *foundIssues) has(number int) bool {
+	return slices.ContainsFunc(f.marked, func(issue *flakeIssue) bool { return issue.Number == number })
 }
 
 // without returns the tests that none of the issues is about.
 func (f *foundIssues) without(tests []*flakes.Test) []*flakes.Test {
 	marked := map[string]bool{}
-	for _, issue := range f.ours {
+	for _, issue := range f.marked {
 		for key, lastFlake := range issue.marks.Tests {
 			marked[key] = lastFlake != 0
 		}
 	}
 	return collect.Filter(tests, func(test *flakes.Test) bool {
-		return f.theirs[test.ID] == 0 && !marked[comment.TestKey(test.ID)]
+		return !test.EntryNamesIssue() && f.theirs[test.ID] == 0 && !marked[comment.TestKey(test.ID)]
 	})
 }
 
@@ -54,8 +57,13 @@ func (p *planner) findIssues(
 		return nil, err
 	}
 	found := &foundIssues{theirs: map[testid.ID]int{}}
+	numbers := slices.Collect(maps.Values(remembered))
 	for _, issue := range collect.Filter(listed, hasFlakeMarker) {
-		found.addOurs(issue)
+		// An app's token cannot ask who it is, so only the store can tell its issues from another app's.
+		foreign := issue.ByApp && issue.Author != p.plan.notified.Author && !slices.Contains(numbers, issue.Number)
+		if !foreign || issue.Open {
+			found.add(issue, foreign)
+		}
 	}
 	for _, test := range tests {
 		if err := p.recall(ctx, found, test, remembered[test.ID]); err != nil {
@@ -69,9 +77,9 @@ func (p *planner) findIssues(
 }
 
 // recall fetches the issue that the store remembers for a test, unless the listing had it. number is 0 for none.
-// A person's issue no longer counts once the test has flaked after it was closed.
+// A person's issue, or one that was moved, no longer counts once the test has flaked after it was closed.
 func (p *planner) recall(ctx context.Context, found *foundIssues, test *flakes.Test, number int) error {
-	if number == 0 || found.isOurs(number) {
+	if number == 0 || found.has(number) {
 		return nil
 	}
 	issue, err := p.client.Issue(ctx, number)
@@ -81,9 +89,9 @@ func (p *planner) recall(ctx context.Context, found *foundIssues, test *flakes.T
 	if err != nil {
 		return err
 	}
-	if issue.Ours && hasFlakeMarker(issue) {
-		found.addOurs(issue)
-	} else if !flakedSinceClosed(test, issue) {
+	if issue.Ours && !issue.Moved && hasFlakeMarker(issue) {
+		found.add(issue, false)
+	} else if issue.Open || test.LastFlake.At <= utc.At(issue.Closed.Time) {
 		found.theirs[test.ID] = number
 	}
 	return nil

@@ -1,4 +1,4 @@
-// Package notify plans what to post about flakes, stale heads and nightlies, and then posts it.
+// Package notify plans what to post about flakes, stale heads and nightlies, and what to tell Slack. Then it does so.
 // A plan comes from what GitHub holds now, so a change that took effect is never planned again.
 package notify
 
@@ -12,7 +12,6 @@ import (
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
-	"almanac/internal/gh"
 	"almanac/internal/testid"
 	"almanac/internal/words"
 	"almanac/render/comment"
@@ -28,7 +27,7 @@ const (
 	Post
 )
 
-// Run judges the store, and notifies about what it shows.
+// Run judges the store, and notifies about the present, whatever the window.
 func Run(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
 	now, err := ws.Now()
 	if err != nil {
@@ -42,14 +41,18 @@ func Run(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
 		return err
 	}
 	defer store.Close()
-	record, err := report.Judge(ctx, ws, store.Store, report.Question{Now: now, Window: ws.Flags.Window})
+	if ws.Flags.Window.Given() {
+		ws.Logf("Note: notify is about the present, so it ignores --since and --until.")
+	}
+	record, err := report.Judge(ctx, ws, store.Store, report.Question{Now: now})
 	if err != nil {
 		return err
 	}
 	return About(ctx, ws, store, record, mode)
 }
 
-// About notifies about a record. With Post, the store then remembers the issue of each flaky test.
+// About notifies about a record of the present. With Post, the store then remembers what was opened and told.
+// What cannot be planned does not hold up the rest.
 func About(ctx context.Context, ws *workspace.Workspace, store *data.Writer, record *analyze.Record, mode Mode) error {
 	client, err := ws.ClientFor(ctx, record.Repo)
 	if err != nil {
@@ -58,22 +61,36 @@ func About(ctx context.Context, ws *workspace.Workspace, store *data.Writer, rec
 	repo := store.Repo(record.Repo)
 	p := newPlanner(ws, client, record.Generated)
 	p.links = comment.Links{Repo: repo.URL, Site: ws.SiteURL()}
-	if err := p.planFlakes(ctx, record.Flakes.Tests, repo.Issues); err != nil {
-		return err
-	}
-	if len(ws.Config.Verdicts.Required) > 0 { // with none, no verdicts are posted, so none can be stale
-		if err := p.planSweep(ctx, repo.DefaultBranch); err != nil {
-			return err
-		}
-	}
-	if mayEscalate(record, repo.DefaultBranch) {
+	p.owners = report.Owners(ctx, record.Repo)
+	p.isProposal = isProposal(repo.DefaultBranch)
+	p.plan.notified = repo.Notified
+
+	failures := []error{p.planFlakes(ctx, record, repo.Issues)}
+	// While the harvest is behind, a nightly that is not fetched yet looks like one that did not run.
+	if !p.isProposal && !record.Behind() {
 		p.planEscalations(ctx, record.Heads.Backstops)
 	}
-	err = carryOut(ctx, ws, client, p.plan, mode)
-	if mode == DryRun {
-		return err
+	if !p.isProposal {
+		failures = append(failures, p.planSlack(ctx, ws, store.Store, record))
 	}
-	return errors.Join(err, remember(store, repo.Name, p.plan.issueOf))
+	failures = append(failures, p.plan.carryOut(ctx, client, p.step, mode))
+	if mode == Post {
+		failures = append(failures, remember(store, repo, p.plan))
+	}
+
+	// The sweep takes a request for each open pull request, so it gets only what the rest has left.
+	sparing, err := ws.SparingClientFor(ctx, record.Repo)
+	if err != nil {
+		return errors.Join(append(failures, err)...)
+	}
+	sweeper := newPlanner(ws, sparing, record.Generated)
+	failures = append(failures, sweeper.planSweepIfOfUse(ctx, repo.DefaultBranch))
+	failures = append(failures, sweeper.plan.carryOut(ctx, client, p.step, mode))
+	err = errors.Join(failures...)
+	if err == nil {
+		conclude(ws, len(p.plan.changes)+len(sweeper.plan.changes), mode)
+	}
+	return err
 }
 
 // Sweep only looks for stale heads, which needs no store.
@@ -94,41 +111,35 @@ func Sweep(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
 	if err := p.planSweep(ctx, repo.DefaultBranch); err != nil {
 		return err
 	}
-	return carryOut(ctx, ws, client, p.plan, mode)
-}
-
-// mayEscalate is false in a workflow run on another branch than the default, whose configuration is only a proposal.
-// It is also false while the harvest is behind, as a nightly that is not fetched yet looks like one that did not run.
-func mayEscalate(record *analyze.Record, defaultBranch string) bool {
-	if ref := os.Getenv("GITHUB_REF"); ref != "" && ref != "refs/heads/"+defaultBranch {
-		return false
+	if err := p.plan.carryOut(ctx, client, p.step, mode); err != nil {
+		return err
 	}
-	return record.Coverage.RunsPending == 0 && record.Coverage.ArtifactsPending == 0
+	conclude(ws, len(p.plan.changes), mode)
+	return nil
 }
 
-func carryOut(ctx context.Context, ws *workspace.Workspace, client *gh.Client, planned *plan, mode Mode) error {
-	if len(planned.changes) == 0 {
+func isProposal(defaultBranch string) bool {
+	ref := os.Getenv("GITHUB_REF")
+	return ref != "" && ref != "refs/heads/"+defaultBranch
+}
+
+func conclude(ws *workspace.Workspace, changes int, mode Mode) {
+	if changes == 0 {
 		ws.Printf("There is nothing to post.")
-		return nil
+	} else if mode == DryRun {
+		ws.Printf("Nothing was written. Add --post to make %s.", words.Count(changes, "change"))
 	}
-	for _, c := range planned.changes {
-		ws.Printf("Plan: %s", c.summary)
-	}
-	if mode == DryRun {
-		ws.Printf("Nothing was written. Add --post to make %s.", words.Count(len(planned.changes), "change"))
-		return nil
-	}
-	return planned.apply(ctx, client, ws.Step())
 }
 
-func remember(store *data.Writer, repo string, issueOf map[testid.ID]int) error {
-	if len(issueOf) == 0 {
+func remember(store *data.Writer, repo *data.Repo, applied *plan) error {
+	if len(applied.issueOf) == 0 && len(applied.changes) == 0 {
 		return nil
 	}
-	return store.Commit(repo, nil, func(state *data.State) {
+	return store.Commit(repo.Name, nil, func(state *data.State) {
 		if state.Issues == nil {
 			state.Issues = map[testid.ID]int{}
 		}
-		maps.Copy(state.Issues, issueOf)
+		maps.Copy(state.Issues, applied.issueOf)
+		state.Notified = applied.notified
 	})
 }

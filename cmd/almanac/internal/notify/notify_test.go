@@ -27,7 +27,7 @@ func TestNotifyMakesNoStore(t *testing.T) {
 func TestAHealthyRepositoryHearsNothing(t *testing.T) {
 	hub := cmdtest.Serve(t, cmdtest.GreenPushes(2))
 	s := cmdtest.NewSandbox(t, hub)
-	s.Configure("[verdicts]\nrequired = ['ci.yml']")
+	s.Write(".github/workflows/verdict.yml", "run: almanac ci verdict --post")
 	harvest(t, s)
 	post(t, s)
 	cmdtest.Contains(t, s.Stdout(), "No head is newly stale.", "There is nothing to post.")

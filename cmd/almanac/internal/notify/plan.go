@@ -6,8 +6,11 @@ import (
 	"fmt"
 
 	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
 	"almanac/internal/config"
 	"almanac/internal/gh"
+	"almanac/internal/owners"
+	"almanac/internal/slack"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 	"almanac/render/actions"
@@ -16,7 +19,7 @@ import (
 
 const notifyTitle = "almanac notify"
 
-// action is a kind of write to GitHub.
+// action is a kind of write.
 type action int
 
 const (
@@ -25,6 +28,7 @@ const (
 	reopenIssue // and rewrite it
 	closeIssue
 	addComment
+	tellSlack
 )
 
 // change is one planned write.
@@ -35,10 +39,15 @@ type change struct {
 	// number is that of the issue or pull request. It is 0 for openIssue.
 	number int
 	body   string
-	// title, labels and tests are for openIssue. The tests are those whose flakes the new issue tracks.
-	title  string
-	labels []string
-	tests  []testid.ID
+	// title, labels, assignees and tests are for openIssue. The tests are those whose flakes the new issue tracks.
+	title     string
+	labels    []string
+	assignees []string
+	tests     []testid.ID
+	// comment is for closeIssue, and may be empty. The issue stays open unless it is posted.
+	comment string
+	// told is for tellSlack. It notes what the message has told.
+	told func(*data.Notified)
 	// optional is set if a failure is only worth a warning.
 	optional bool
 }
@@ -48,6 +57,9 @@ type plan struct {
 	changes []change
 	// issueOf has the issue of each flaky test that has one. Applying the plan adds those that it opens.
 	issueOf map[testid.ID]int
+	// notified starts as the store has it, and follows what is applied.
+	notified data.Notified
+	webhook  *slack.Webhook // set if a change needs it
 }
 
 func (p *plan) add(c change) { p.changes = append(p.changes, c) }
@@ -56,6 +68,17 @@ func (p *plan) link(tests []testid.ID, issue int) {
 	for _, id := range tests {
 		p.issueOf[id] = issue
 	}
+}
+
+// carryOut prints the plan, and with Post applies it.
+func (p *plan) carryOut(ctx context.Context, client *gh.Client, step actions.Step, mode Mode) error {
+	for _, c := range p.changes {
+		step.Printf("Plan: %s", c.summary)
+	}
+	if mode == DryRun {
+		return nil
+	}
+	return p.apply(ctx, client, step)
 }
 
 // apply makes the changes. One that fails does not hold up the others. Nor is it tried again, as it may have
@@ -79,18 +102,33 @@ func (p *plan) apply(ctx context.Context, client *gh.Client, step actions.Step) 
 func (p *plan) write(ctx context.Context, client *gh.Client, c change) error {
 	switch c.action {
 	case openIssue:
-		number, err := client.OpenIssue(ctx, c.title, c.body, c.labels)
+		issue, err := client.OpenAssigned(
+			ctx,
+			gh.NewIssue{Title: c.title, Body: c.body, Labels: c.labels, Assignees: c.assignees},
+		)
 		if err != nil {
 			return err
 		}
-		p.link(c.tests, number)
+		p.link(c.tests, issue.Number)
+		p.notified.Author = issue.Author
 		return nil
 	case rewriteIssue:
 		return client.EditIssue(ctx, c.number, c.body, gh.StateUnchanged)
 	case reopenIssue:
 		return client.EditIssue(ctx, c.number, c.body, gh.StateOpen)
 	case closeIssue:
-		return client.EditIssue(ctx, c.number, "", gh.StateClosed)
+		if c.comment != "" {
+			if err := client.Comment(ctx, c.number, c.comment); err != nil {
+				return err
+			}
+		}
+		return client.EditIssue(ctx, c.number, c.body, gh.StateClosed)
+	case tellSlack:
+		if err := p.webhook.Send(ctx, c.body); err != nil {
+			return err
+		}
+		c.told(&p.notified)
+		return nil
 	case addComment:
 		return client.Comment(ctx, c.number, c.body)
 	}
@@ -104,7 +142,10 @@ type planner struct {
 	step   actions.Step
 	now    utc.Time
 	links  comment.Links
-	plan   *plan
+	owners *owners.Owners // nil if there is no CODEOWNERS
+	// isProposal is set in a workflow run on another branch than the default, whose configuration is not yet agreed.
+	isProposal bool
+	plan       *plan
 }
 
 func newPlanner(ws *workspace.Workspace, client *gh.Client, now utc.Time) *planner {

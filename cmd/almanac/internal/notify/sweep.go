@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"almanac/analyze/verdict"
 	"almanac/cmd/almanac/internal/incidents"
+	"almanac/cmd/almanac/internal/workflows"
+	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/gh"
@@ -19,6 +22,36 @@ import (
 )
 
 const sweepTitle = "stale-running sweep"
+
+// planSweepIfOfUse sweeps only where verdicts are posted, as no head can be stale elsewhere.
+// A sweep that the rate limit cuts short is only worth a warning.
+func (p *planner) planSweepIfOfUse(ctx context.Context, defaultBranch string) error {
+	inUse, err := p.verdictsAreInUse(ctx)
+	if inUse {
+		err = p.planSweep(ctx, defaultBranch)
+	}
+	if errors.Is(err, gh.ErrBudget) {
+		p.step.Annotate(actions.Warning, sweepTitle, "It did not finish: %v", err)
+		return nil
+	}
+	return err
+}
+
+// verdictsAreInUse looks for the step in the checkout's workflows. It may be hidden in a script or an action, so if
+// workflows are required it also looks for a verdict among the newest comments, which takes one request.
+func (p *planner) verdictsAreInUse(ctx context.Context) (bool, error) {
+	if workflows.Mention(workspace.Checkout(), "ci verdict") {
+		return true, nil
+	}
+	if len(p.config.Verdicts.Required) == 0 {
+		return false, nil
+	}
+	newest, err := p.client.NewestComments(ctx)
+	return slices.ContainsFunc(
+		newest,
+		func(post gh.Post) bool { return post.Ours && comment.IsVerdict(post.Body) },
+	), err
+}
 
 // planSweep watches for heads that were left at running because the workflow that posts verdicts was cancelled.
 // It only ever adds a comment of its own: no verdict, no edit and no re-run.

@@ -57,9 +57,9 @@ func Prepare(
 	query.Version = ws.Version
 	if isCheckoutOf(ctx, repo.Name) {
 		query.Allowlist = retries.Read(ctx, ws)
-		if codeowners := owners.Load(ctx, workspace.Checkout()); codeowners != nil {
-			query.Owner = codeowners.Of
-		}
+	}
+	if codeowners := Owners(ctx, repo.Name); codeowners != nil {
+		query.Owner = codeowners.Of
 	}
 	return repo, query, err
 }
@@ -145,6 +145,15 @@ func (q Question) defaultWindow(repo *data.Repo) clock.Defaults {
 		window.Length = max(usualLength, window.Until-days[0]+utc.Second)
 	}
 	return window
+}
+
+// Owners reads the checkout's CODEOWNERS. It is nil if there is none for the repository.
+func Owners(ctx context.Context, repo string) *owners.Owners {
+	codeowners := owners.Load(ctx, workspace.Checkout())
+	if codeowners == nil || !isCheckoutOf(ctx, repo) {
+		return nil
+	}
+	return codeowners
 }
 
 // isCheckoutOf is false if the checkout is of another repository, whose owners and retries are not this one's.

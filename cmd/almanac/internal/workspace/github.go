@@ -62,6 +62,11 @@ func (ws *Workspace) ClientFor(ctx context.Context, repo string) (*gh.Client, er
 	return ws.connect(ctx, repo, gh.Budget{})
 }
 
+// SparingClientFor is ClientFor for work that can wait. It leaves harvest.rate_reserve of the rate limit to others.
+func (ws *Workspace) SparingClientFor(ctx context.Context, repo string) (*gh.Client, error) {
+	return ws.connect(ctx, repo, gh.Budget{Reserve: ws.Config.Harvest.RateReserve})
+}
+
 func (ws *Workspace) connect(ctx context.Context, repo string, budget gh.Budget) (*gh.Client, error) {
 	token, err := gh.Token(ctx, ws.apiURL())
 	if err != nil {

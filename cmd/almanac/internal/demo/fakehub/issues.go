@@ -92,12 +92,13 @@ func (s *Server) createIssue(req *http.Request) reply {
 		return status(http.StatusBadRequest)
 	}
 	i := &Issue{
-		Number:  firstNewIssue + len(s.Issues),
-		Title:   request.Title,
-		Body:    request.GetBody(),
-		Labels:  request.Labels,
-		User:    Bot,
-		Created: s.Now,
+		Number:    firstNewIssue + len(s.Issues),
+		Title:     request.Title,
+		Body:      request.GetBody(),
+		Labels:    request.Labels,
+		Assignees: request.Assignees,
+		User:      Bot,
+		Created:   s.Now,
 	}
 	s.Issues = append(s.Issues, i)
 	return ok(issue(i))
@@ -136,6 +137,16 @@ func (s *Server) listComments(req *http.Request) reply {
 		return notFound
 	}
 	return paged(req, i.Comments, func(page []Comment) any { return collect.Map(page, comment) })
+}
+
+// listAllComments gives each thread's newest comment first, as a comment has no time here.
+func (s *Server) listAllComments(req *http.Request) reply {
+	var all []Comment
+	for _, i := range s.Issues {
+		all = append(all, i.Comments...)
+	}
+	slices.Reverse(all)
+	return paged(req, all, func(page []Comment) any { return collect.Map(page, comment) })
 }
 
 func (s *Server) createComment(req *http.Request) reply {

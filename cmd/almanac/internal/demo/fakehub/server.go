@@ -137,6 +137,7 @@ func (s *Server) routes() *http.ServeMux {
 		"GET /pulls/{number}/files":                  s.listFiles,
 		"GET /issues":                                s.listIssues,
 		"POST /issues":                               s.createIssue,
+		"GET /issues/comments":                       s.listAllComments,
 		"GET /issues/{number}":                       s.getIssue,
 		"PATCH /issues/{number}":                     s.editIssue,
 		"GET /issues/{number}/comments":              s.listComments,

@@ -121,6 +121,7 @@ type Issue struct {
 	Number            int
 	Title, Body, User string
 	Labels            []string
+	Assignees         []string
 	Created, Closed   time.Time
 	Comments          []Comment
 }
