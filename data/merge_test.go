@@ -145,3 +145,16 @@ func TestWriteOnceFilesSurviveAConflict(t *testing.T) {
 		equal(t, "the files", c.want, got)
 	}
 }
+
+func TestOfWhatSlackWasToldTheNewerIsKept(t *testing.T) {
+	newerNews := Notified{Alerts: []ToldAlert{{ID: "new"}}, NewsAt: 2 * utc.Day, DigestAt: utc.Day}
+	newerDigest := Notified{
+		Author:   "app[bot]",
+		Alerts:   []ToldAlert{{ID: "old"}},
+		NewsAt:   utc.Day,
+		DigestAt: 3 * utc.Day,
+	}
+	want := Notified{Author: "app[bot]", Alerts: newerNews.Alerts, NewsAt: 2 * utc.Day, DigestAt: 3 * utc.Day}
+	equal(t, "one way", want, united(State{Notified: newerNews}, State{Notified: newerDigest}).Notified)
+	equal(t, "the other", want, united(State{Notified: newerDigest}, State{Notified: newerNews}).Notified)
+}

@@ -117,5 +117,11 @@ func sampleState() State {
 		ForgottenRuns:      []int64{8},
 		ForgottenArtifacts: []int64{9},
 		Issues:             map[testid.ID]int{"cart::total": 5},
+		Notified: Notified{
+			Author:   "github-actions[bot]",
+			Alerts:   []ToldAlert{{ID: "a1", Rule: "budget", Subject: "test", Detail: "p90"}},
+			NewsAt:   sampleDay,
+			DigestAt: sampleDay,
+		},
 	}
 }
