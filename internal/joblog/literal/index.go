@@ -17,7 +17,7 @@ const (
 	longWindow  = 8
 	longStride  = 4
 	longLength  = longWindow + longStride - 1
-	hashBits    = 17
+	hashBits    = 18
 	buckets     = 1 << 13
 )
 

@@ -56,6 +56,13 @@ func init() {
 				`^--- failure \w+: `,
 				`^cargo-machete found the following unused`,
 			),
+			cause(Network,
+				`failed to get (?:200|successful HTTP) response from .*got (?:50[0234]|429)`,
+				`^\s+\[\d+\] (?:Could not connect|Couldn.t resolve|SSL connect|Failure when receiving)`,
+			),
+			cause(Network,
+				`[Ee]rror in the HTTP2 framing layer`,
+			),
 		},
 		Commands: []Command{command(Lint, `clippy|rustfmt|cargo[ -](?:deny|machete|udeps|semver)`)},
 	})

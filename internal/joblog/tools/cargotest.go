@@ -9,11 +9,15 @@ import (
 var (
 	cargoFailed = pattern(`^test (\S.*?)(?: - should panic)? \.\.\. FAILED$|^(\S+) --- FAILED$`)
 	cargoOutput = pattern(`^---- (\S.*) stdout ----$`)
+	cargoList   = pattern(`^failures:$`)
 	cargoBinary = pattern(`^\s*Running (?:unittests )?(\S+) \(.*deps[/\\]([\w-]+)-[0-9a-f]+(?:\.exe)?\)$`)
 	cargoDocs   = pattern(`^\s*Doc-tests (\S+)$`)
 	rustPanic   = pattern(`^\s*thread '(.+?)'(?: \(\d+\))? panicked at `)
 	cargoEnd    = pattern(`^\s*(?:---- |failures:|test \S+ \.\.\. |test result: |thread '|─|Cancelling due to )`)
 )
+
+// cargoListed is how much of the closing list is read.
+const cargoListed = 100
 
 func init() {
 	register(Tool{
@@ -31,6 +35,7 @@ func init() {
 		Cues: []Cue{
 			{Pattern: cargoFailed},
 			{Pattern: cargoOutput, After: 6},
+			{Pattern: cargoList, After: cargoListed},
 			{Pattern: cargoBinary},
 			{Pattern: cargoDocs},
 			{Pattern: rustPanic, After: 4},
@@ -60,6 +65,15 @@ func readCargoTests(lines []Line, found *Findings) {
 		} else if match := cargoDocs.Find(line.Text); match != nil {
 			binary = match[1]
 			binaryLine = i
+		} else if cargoList.Match(line.Text) {
+			// With --nocapture, a test's output parts its name from its result, and only this list is left.
+			proof := []int{crateLine, binaryLine, i}
+			for at := i + 1; at <= i+cargoListed && adjacent(lines, at) && lines[at].indent() == len("    "); at++ {
+				if name := lines[at].Trimmed(); byName[name] == nil {
+					byName[name] = found.add(testid.New(binary, name), at, proof...)
+				}
+				proof = append(proof, at)
+			}
 		} else if name := cargoFailure(line.Text); name != "" && byName[name] == nil {
 			byName[name] = found.add(testid.New(binary, name), i, crateLine, binaryLine)
 		}

@@ -10,10 +10,6 @@ func init() {
 				`^Vulnerability #\d+: GO-`,
 				`^Your code is affected by \d+ vulnerabilit`,
 			),
-			summary(Lint,
-				`^issues found$`,
-				`^golangci-lint exit with code 1$`,
-			),
 			cause(Config,
 				`can't load config: `,
 				`you are using a configuration file for golangci-lint v`,
@@ -34,6 +30,10 @@ func init() {
 			),
 			cause(Build, `import cycle not allowed`),
 			cause(Config, `^go: (?:go\.mod file not found|cannot find main module)`),
+			noise(
+				`^issues found$`,
+				`^golangci-lint exit with code`,
+			),
 		},
 		Commands: []Command{command(Lint, `\bgo vet\b|staticcheck|\bgofmt\b|\bgofumpt\b|goimports|govulncheck`)},
 	})

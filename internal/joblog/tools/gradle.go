@@ -4,6 +4,8 @@ import "almanac/internal/testid"
 
 var (
 	gradleFailed = pattern(`^(?:Gradle (?:suite|[Tt]est).*? > )*([^\s>].*?) > (.+?) ?FAILED(?: \(.*\))?$`)
+	// Kotlin Multiplatform prints a test with its target.
+	kotlinFailed = pattern(`^([\w.]+)\.([^.]+\[[\w, ]+\]) FAILED$`)
 	// The plugin test-logger prints a class, and then its tests with a word or a sign.
 	testLoggerFailed = pattern(`^ +(?: Test (.+) FAILED| ✘ (\w+\(.*?\)))(?: \([\d.]+m?s\))?$`)
 	testLoggerClass  = pattern(`^(?:[a-z]\w*\.)+[A-Z][\w$]*$`)
@@ -79,7 +81,11 @@ func init() {
 				`^\s*> Could not resolve all (?:files|dependencies|artifacts|task dependencies) for `,
 			),
 		},
-		Cues:  []Cue{{Pattern: gradleFailed, After: 4}, {Pattern: testLoggerFailed, Before: 100, After: 4}},
+		Cues: []Cue{
+			{Pattern: gradleFailed, After: 4},
+			{Pattern: kotlinFailed, After: 4},
+			{Pattern: testLoggerFailed, Before: 100, After: 4},
+		},
 		Tests: readGradle,
 	})
 }
@@ -87,7 +93,8 @@ func init() {
 // readGradle names a test by the class that the log shows, which is mostly without its package. Gradle does not say
 // that a pass was a retry, and a build can run one test in several tasks, so none is taken for flaky.
 func readGradle(lines []Line, found *Findings) {
-	readGradleEvents(lines, found)
+	oneLineTests(gradleFailed, gradleEnd)(lines, found)
+	oneLineTests(kotlinFailed, gradleEnd)(lines, found)
 	if len(found.List) == 0 {
 		readTestLogger(lines, found)
 	}
@@ -103,15 +110,5 @@ func readTestLogger(lines []Line, found *Findings) {
 		} else if match := testLoggerFailed.Find(line.Text); match != nil {
 			found.add(testid.New(class, match[1]+match[2]), i, classLine).say(messageAfter(lines, i, testLoggerEnd))
 		}
-	}
-}
-
-func readGradleEvents(lines []Line, found *Findings) {
-	for i, line := range lines {
-		match := gradleFailed.Find(line.Text)
-		if match == nil {
-			continue
-		}
-		found.add(testid.New(match[1], match[2]), i).say(messageAfter(lines, i, gradleEnd))
 	}
 }

@@ -36,14 +36,14 @@ var wrapperPrefix = pattern(`^(?:` + strings.Join([]string{
 	`\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?`,   // a clock
 }, "|") + `)(?: |$)`)
 
-// mavenClock matches the milliseconds that Maven can put before a line's level.
-var mavenClock = pattern(`^(\d+ )\[(?:ERROR|INFO|WARN)`)
+// mavenPrefix matches the milliseconds, the thread or the module that Maven can put before a line's level.
+var mavenPrefix = pattern(`^(\d+ |\[[a-z][\w.-]*\] )\[(?:ERROR|INFO|WARN)`)
 
 // NewLine takes the marks and prefixes off a line.
 func NewLine(raw string, number int) Line {
 	text, marked := strings.CutPrefix(raw, ErrorMark)
 	if mayHavePrefix(text) {
-		if match := mavenClock.Find(text); match != nil {
+		if match := mavenPrefix.Find(text); match != nil {
 			text = text[len(match[1]):]
 		} else if match := wrapperPrefix.Find(text); match != nil {
 			text = text[len(match[0]):]

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"strings"
 
 	"almanac/internal/testid"
@@ -9,7 +10,9 @@ import (
 var (
 	phpunitList = pattern(`^There (?:was|were) \d+ (.+):$|^\d+ tests? triggered \d+ (.+):$`)
 	// A data set's values follow its name, and are not in a report.
-	phpunitFailed = pattern(`^\d+\) ([\w\\]+)::(\w+(?: with data set (?:#\d+|".*?"))?|\w+[#@].*?)(?: \(.*|$)`)
+	phpunitFailed = pattern(`^\d+\) ([\w\\]+)::(\w+(?: with data set (?:#\d+|".*?"))?)(?: \(.*|$)`)
+	// PHPUnit 12 spells a data set as its option --filter does.
+	phpunitFilter = pattern(`^\d+\) ([\w\\]+)::(\w+)(?:(#\d+)|@(.+?))(?: with data \(.*|$)`)
 	phpunitScript = pattern(`^\d+\) (\S+\.phpt)$`)
 	phpunitEnd    = pattern(`^\d+\) |^\S+\.php:\d+$|^FAILURES!|^ERRORS!|^--$|^Tests: \d`)
 	// Pest and Laravel print this.
@@ -48,6 +51,9 @@ func readPHPUnit(lines []Line, found *Findings) {
 			continue
 		} else if match := phpunitFailed.Find(line.Text); match != nil {
 			id = testid.New(strings.ReplaceAll(match[1], `\`, "."), match[2])
+		} else if match := phpunitFilter.Find(line.Text); match != nil {
+			set := cmp.Or(match[3], `"`+match[4]+`"`)
+			id = testid.New(strings.ReplaceAll(match[1], `\`, "."), match[2]+" with data set "+set)
 		} else if match := phpunitScript.Find(line.Text); match != nil {
 			id = testid.New(match[1])
 		}

@@ -55,9 +55,13 @@ func init() {
 	})
 }
 
+// pytestSections says in which section the traceback of each outcome is.
+var pytestSections = map[string]string{"FAILED": "FAILURES", "ERROR": "ERRORS"}
+
 // pytestBlock is the traceback of one test, under its heading.
 type pytestBlock struct {
-	name string
+	name        string
+	sectionName string
 	// collecting reports whether name is a file that could not be collected.
 	collecting                bool
 	section, heading, located int
@@ -67,18 +71,24 @@ type pytestBlock struct {
 
 func readPytest(lines []Line, found *Findings) {
 	names := map[string][]*Finding{} // by the name that a heading would give them
+	listed := map[string]bool{}      // the sections whose tests have lines of their own
 	for _, result := range pytestResults(lines) {
+		listed[pytestSections[result.outcome]] = true
 		id := testid.ID(strings.ReplaceAll(result.file, `\`, "/") + result.rest).InJUnit()
 		if found.byID[id] != nil {
 			continue
 		}
 		finding := found.add(id, result.line)
 		finding.Brief = result.brief
-		finding.Flaky = result.rerun
+		finding.Flaky = result.outcome == "RERUN"
 		names[result.headingName()] = append(names[result.headingName()], finding)
 	}
 	for _, block := range pytestBlocks(lines) {
-		finding := block.owner(names[block.name], found)
+		candidates := names[strings.TrimPrefix(block.name, "[doctest] ")]
+		if len(candidates) == 0 && listed[block.sectionName] { // a plugin's heading for a test that is known already
+			continue
+		}
+		finding := block.owner(candidates, found)
 		if len(finding.Message) == 0 && len(block.message) > 0 {
 			finding.prove(block.section, block.heading)
 			finding.say(block.message)
@@ -115,7 +125,7 @@ type pytestResult struct {
 	// file and rest make up the name. The rest is empty, or starts with "::".
 	file, rest string
 	brief      string
-	rerun      bool
+	outcome    string
 	line       int
 }
 
@@ -154,7 +164,7 @@ func pytestResults(lines []Line) []pytestResult {
 		if outcome == "RERUN" {
 			list = &rerun
 		}
-		result := pytestResult{file: file, rest: node[len(file):], brief: brief, rerun: outcome == "RERUN", line: i}
+		result := pytestResult{file: file, rest: node[len(file):], brief: brief, outcome: outcome, line: i}
 		*list = append(*list, result)
 	}
 	return append(append(summarised, failed...), rerun...)
@@ -164,12 +174,14 @@ func pytestBlocks(lines []Line) []*pytestBlock {
 	var blocks []*pytestBlock
 	var current *pytestBlock
 	section := nowhere
+	sectionName := ""
 	for i, line := range lines {
 		if match := pytestSection.Find(line.Text); match != nil {
 			current = nil
 			section = nowhere
 			if match[1] == "FAILURES" || match[1] == "ERRORS" {
 				section = i
+				sectionName = match[1]
 			}
 		}
 		if section == nowhere {
@@ -177,6 +189,7 @@ func pytestBlocks(lines []Line) []*pytestBlock {
 		}
 		if match := pytestHeading.Find(line.Text); match != nil && isPytestName(match[2]) {
 			current = &pytestBlock{name: match[2], collecting: match[1] == "collecting", section: section, heading: i}
+			current.sectionName = sectionName
 			blocks = append(blocks, current)
 		} else if current != nil {
 			current.take(lines, i)
