@@ -46,13 +46,16 @@ func pairUp(sections []*doc.Section) map[*doc.Section]bool {
 	paired := map[*doc.Section]bool{}
 	for i := 1; i < len(sections); i++ {
 		left, right := sections[i-1], sections[i]
-		if left.Half && right.Half && !paired[left] {
+		if mayShareRow(left) && mayShareRow(right) && !paired[left] {
 			paired[left] = true
 			paired[right] = true
 		}
 	}
 	return paired
 }
+
+// mayShareRow is false for a section that is only a sentence, which would be stretched to its neighbour's height.
+func mayShareRow(section *doc.Section) bool { return section.Half && !section.Empty() }
 
 func (p *htmlPage) writeContents(sections []*doc.Section) {
 	w := &p.body
@@ -141,7 +144,7 @@ func (p *htmlPage) writeChart(section *doc.Section) error {
 		return err
 	}
 	p.HasCharts = true
-	w.markup(`<div class="chart" role="img"`).attribute("aria-label", section.Title).markup(">")
+	w.markup(`<div class="chart" role="group"`).attribute("aria-label", section.Title).markup(">")
 	w.markup(`<script type="application/json">`).markup(string(spec)).markup("</script>")
 	w.markup("</div>")
 	if p.isMain() {

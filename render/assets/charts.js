@@ -3,14 +3,15 @@
 "use strict";
 
 /**
- * @typedef {{name: string, type: string, data: {value: any}[], markArea?: {data: {yAxis?: number}[][]}}} Series
+ * @typedef {{name: string, type: string, data: any[], markArea?: {data: {yAxis?: number}[][]}}} Series
  * @typedef {{type?: string, name?: string}} Axis
  * @typedef {{from: number, to: number, lower: number, upper: number}} BandStep
  * @typedef {object} Spec
  * @property {{series: Series[], xAxis: Axis[]}} option
  * @property {string} unit
  * @property {string[]} tones
- * @property {(string[] | null)[]} links
+ * @property {(number[] | null)[]} links
+ * @property {string[] | null} addresses
  * @property {number} [ceiling]
  * @property {BandStep[]} [band]
  * @typedef {{componentType: string, seriesIndex: number, dataIndex: number}} Click
@@ -21,7 +22,6 @@
  * @property {(action: object) => void} dispatchAction
  */
 
-const library = /** @type {{echarts: {init(box: Element): Chart}}} */ (/** @type {unknown} */ (window)).echarts;
 const PALETTE = ["#3b82d9", "#d9822b", "#2a9d8f", "#a367dc", "#d1578a", "#7f8c3a", "#55bfe0", "#9c6b4e", "#d4b72c", "#5c5fc4"];
 const SYMBOLS = ["circle", "rect", "triangle", "diamond"];
 const SYMBOL_SIGNS = ["●", "■", "▲", "◆"];
@@ -69,7 +69,7 @@ function shading({ option, band }, index) {
  */
 function cutBarLabels({ option, unit, ceiling }, index) {
   if (index > 0 || !ceiling) return undefined;
-  const heights = option.series[0].data.map((_, day) => option.series.reduce((sum, s) => sum + s.data[day].value, 0));
+  const heights = option.series[0].data.map((_, day) => option.series.reduce((sum, s) => sum + s.data[day], 0));
   const labels = heights.map((height, day) => ({ coord: [day, ceiling], value: `↑${FORMATS[unit](height)}`, height }));
   return {
     data: labels.filter(({ height }) => height > ceiling),
@@ -124,7 +124,7 @@ function themed(spec) {
     series: option.series.map((series, i) => ({
       ...series,
       barMaxWidth: 28,
-      cursor: spec.links[i] ? "pointer" : "default",
+      cursor: spec.links[i]?.length ? "pointer" : "default",
       symbol: SYMBOLS[i % SYMBOLS.length],
       symbolSize: series.type === "scatter" ? 7 : 6,
       showAllSymbol: true,
@@ -139,35 +139,41 @@ function themed(spec) {
 /**
  * The legend is the page's own, so that long names wrap, and the keyboard can hide a series.
  * @param {Spec} spec
- * @param {Chart} chart
+ * @param {(action: object) => void} dispatch
  */
-function legendOf({ option, tones }, chart) {
-  const legend = element("div", { className: "legend" });
-  option.series.forEach(({ name, type }, i) => {
+function legendEntries({ option, tones }, dispatch) {
+  return option.series.map(({ name, type }, i) => {
     const sign = element("i", { textContent: type === "bar" ? "■" : SYMBOL_SIGNS[i % SYMBOLS.length], ariaHidden: "true" });
     sign.style.color = tones[i] ? `var(--fill-${tones[i]})` : PALETTE[i % PALETTE.length];
     const button = element("button", { type: "button", ariaPressed: "true" });
     button.append(sign, name);
     button.addEventListener("click", () => {
       button.ariaPressed = String(button.ariaPressed !== "true");
-      chart.dispatchAction({ type: button.ariaPressed === "true" ? "legendSelect" : "legendUnSelect", name });
+      dispatch({ type: button.ariaPressed === "true" ? "legendSelect" : "legendUnSelect", name });
     });
-    legend.append(button);
+    return button;
   });
-  return legend;
 }
 
-for (const box of document.querySelectorAll(".chart")) {
+/** @param {Element} box */
+function drawChart(box) {
+  const library = /** @type {{echarts: {init(box: Element): Chart}}} */ (/** @type {unknown} */ (window)).echarts;
   /** @type {Spec} */
   const spec = JSON.parse(box.textContent ?? "");
-  const chart = library.init(box);
+  const canvas = element("div", { className: "plot", role: "img", ariaLabel: box.ariaLabel });
+  const legend = element("div", { className: "legend" });
+  box.replaceChildren(legend, canvas);
+  legend.append(...legendEntries(spec, (action) => chart.dispatchAction(action)));
+  const chart = library.init(canvas);
   const draw = () => chart.setOption(themed(spec), true);
   draw();
-  box.before(legendOf(spec, chart));
   chart.on("click", ({ componentType, seriesIndex, dataIndex }) => {
-    const link = componentType === "series" && spec.links[seriesIndex]?.[dataIndex];
-    if (link) location.assign(link);
+    const address = componentType === "series" && spec.addresses?.[spec.links[seriesIndex]?.[dataIndex] ?? -1];
+    if (address) location.assign(address);
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
   addEventListener("resize", () => chart.resize());
 }
+
+// The library is large, so the rest of the page does not wait for it.
+loadScript("assets/echarts/echarts.min.js").then(() => document.querySelectorAll(".chart").forEach(drawChart));

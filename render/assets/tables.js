@@ -235,13 +235,27 @@ class TableView {
     header.ariaSort = this.descending ? "descending" : "ascending";
   }
 
+  /**
+   * Gives a row what its card needs, and lets its long names break after their punctuation.
+   * @param {HTMLTableRowElement} row
+   */
+  prepare(row) {
+    if ("label" in row.cells[0].dataset) return;
+    row.classList.remove("later");
+    [...row.cells].forEach((cell, column) => {
+      cell.dataset.label = this.headings[column];
+      cell.classList.toggle("state", this.headers[column].classList.contains("state"));
+    });
+    for (const name of row.querySelectorAll(".long code")) {
+      const parts = (name.textContent ?? "").split(/(?<=[,/]|::)(?=\w)/);
+      if (parts.length > 1) name.replaceChildren(...parts.flatMap((part) => [part, element("wbr")]));
+    }
+  }
+
   /** Only the rows that show are in the page, which keeps a table of thousands quick. */
   draw() {
     const visible = this.matching.slice(0, this.shown).map((row) => row.element);
-    for (const row of visible) {
-      row.classList.remove("later");
-      [...row.cells].forEach((cell, column) => (cell.dataset.label = this.headings[column]));
-    }
+    for (const row of visible) this.prepare(row);
     this.table.tBodies[0].replaceChildren(...visible);
 
     const searched = this.words.length > 0;

@@ -7,6 +7,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"almanac/internal/collect"
 	"almanac/internal/utc"
 	"almanac/render/doc"
 )
@@ -16,8 +17,9 @@ type Spec struct {
 	Option Option     `json:"option"`
 	Unit   doc.Unit   `json:"unit"`
 	Tones  []doc.Tone `json:"tones"` // one for each series
-	// Links has, for each series, the address of each of its values. It is null for a series with none.
-	Links [][]string `json:"links"`
+	// Links has, for each value of each series, the index of its address. Many values share one.
+	Links     [][]int  `json:"links"`
+	Addresses []string `json:"addresses"`
 	// Ceiling is where the y axis ends, if some bars go beyond it.
 	Ceiling float64 `json:"ceiling,omitzero"`
 	// Band is the shaded range, if it moves.
@@ -36,8 +38,8 @@ func JSON(c *doc.Chart) ([]byte, error) {
 	}
 	for _, series := range c.Series {
 		spec.Tones = append(spec.Tones, series.Tone)
-		spec.Links = append(spec.Links, series.Links)
 	}
+	spec.addLinks(c.Series)
 	switch c.Kind {
 	case doc.Bars:
 		spec.Option = barsOption(c)
@@ -45,6 +47,20 @@ func JSON(c *doc.Chart) ([]byte, error) {
 		spec.Option = linesOption(c)
 	}
 	return json.Marshal(spec)
+}
+
+func (s *Spec) addLinks(all []doc.Series) {
+	indexes := map[string]int{}
+	indexOf := func(address string) int {
+		if _, found := indexes[address]; !found {
+			indexes[address] = len(s.Addresses)
+			s.Addresses = append(s.Addresses, address)
+		}
+		return indexes[address]
+	}
+	for _, series := range all {
+		s.Links = append(s.Links, collect.Map(series.Links, indexOf))
+	}
 }
 
 func barsOption(c *doc.Chart) Option {
@@ -55,11 +71,7 @@ func barsOption(c *doc.Chart) Option {
 	chart := charts.NewBar()
 	chart.SetXAxis(days)
 	for _, series := range c.Series {
-		values := make([]opts.BarData, len(series.Y))
-		for i, y := range series.Y {
-			values[i].Value = y
-		}
-		chart.AddSeries(series.Name, values, charts.WithBarChartOpts(opts.BarChart{Stack: "all"}))
+		chart.AddSeries(series.Name, nil, bareData(series.Y), charts.WithBarChartOpts(opts.BarChart{Stack: "all"}))
 	}
 	chart.Validate() // despite its name, this completes the option
 	return chart.JSON()
@@ -69,7 +81,7 @@ func linesOption(c *doc.Chart) Option {
 	chart := charts.NewLine()
 	chart.SetGlobalOptions(charts.WithXAxisOpts(timeAxis(c)))
 	for i := range c.Series {
-		chart.AddSeries(c.Series[i].Name, points(&c.Series[i]), seriesOptions(c, i)...)
+		chart.AddSeries(c.Series[i].Name, nil, append(seriesOptions(c, i), bareData(points(&c.Series[i])))...)
 	}
 	chart.Validate()
 	return chart.JSON()
@@ -82,10 +94,16 @@ func timeAxis(c *doc.Chart) opts.XAxis {
 	return opts.XAxis{Type: "time"}
 }
 
-func points(series *doc.Series) []opts.LineData {
-	all := make([]opts.LineData, len(series.Y))
+// bareData gives a series its values as they are. go-echarts would wrap each in an object, at several times the size.
+func bareData(values any) charts.SeriesOpts {
+	return func(s *charts.SingleSeries) { s.Data = values }
+}
+
+// points has the array [x, y] for each value, as ECharts takes them.
+func points(series *doc.Series) [][2]*float64 {
+	all := make([][2]*float64, len(series.Y))
 	for i, y := range series.Y {
-		all[i].Value = [2]*float64{&series.X[i], y} // ECharts takes a point as the array [x, y]
+		all[i] = [2]*float64{&series.X[i], y}
 	}
 	return all
 }

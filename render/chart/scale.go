@@ -91,10 +91,10 @@ func stackHeights(c *doc.Chart) []float64 {
 	return heights
 }
 
-// highestUsualBar leaves out the few stacks that dwarf all others, as an outage's do, and leaves room to label them.
+// highestUsualBar leaves out the few stacks that dwarf the usual ones, as an outage's do, and leaves room to label them.
 func highestUsualBar(c *doc.Chart) float64 {
 	const (
-		dwarfs       = 4 // times as high
+		dwarfs       = 6 // times the median
 		fewestOthers = 2
 		oneOutlierIn = 5
 		room         = 1.25
@@ -103,7 +103,7 @@ func highestUsualBar(c *doc.Chart) float64 {
 	slices.Sort(heights)
 	mostOutliers := max(len(heights)/oneOutlierIn, 1)
 	for i := max(len(heights)-mostOutliers, fewestOthers); i < len(heights); i++ {
-		if heights[i] > dwarfs*heights[i-1] {
+		if heights[i] > dwarfs*heights[(len(heights)-1)/2] {
 			return room * heights[i-1]
 		}
 	}

@@ -165,7 +165,7 @@ func (l layout) groupsSection() doc.Section {
 		{
 			Heading:    "Kind",
 			Definition: kindMeaning,
-			Cell:       func(g group) doc.Cell { return doc.Text(string(g.Kind)).With(g.Label) },
+			Cell:       func(g group) doc.Cell { return groupKind(g) },
 		},
 	}
 	trailing := doc.Columns[group]{
@@ -192,6 +192,14 @@ func (l layout) groupsSection() doc.Section {
 		Note:  "Failures whose logs give the same reason, whatever their job. Most jobs first.",
 		Table: columns.AnchoredTable(l.Failures.Groups, func(g group) string { return "group-" + doc.Hash(g.ID) }),
 	}
+}
+
+// groupKind has under it the tool or the rule that was recognised, where that says more.
+func groupKind(g *failures.Group) doc.Cell {
+	if g.Label == string(g.Kind) {
+		return doc.Text(g.Label)
+	}
+	return doc.Text(string(g.Kind)).With(g.Label)
 }
 
 // groupName is the line that says why or, if there is none, what is known instead.

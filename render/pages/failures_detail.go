@@ -60,12 +60,8 @@ func describeGroup(g *failures.Group) string {
 }
 
 func groupTiles(g *failures.Group) []doc.Tile {
-	kind := doc.Text(string(g.Kind)).With(kindMeanings[g.Kind])
-	if g.Label != "" {
-		kind = kind.With(g.Label + ": " + kind.Detail)
-	}
 	return []doc.Tile{
-		kind.Tile("Kind").Meaning(kindMeaning),
+		groupKind(g).Tile("Kind").Meaning(kindMeaning + " Here, " + kindMeanings[g.Kind] + "."),
 		outOf(g.Recovered, g.Jobs).Tile("Passed on a re-run").Meaning(recoveredJobsMeaning),
 		outOf(g.OnDefault, g.Jobs).Tile("On the default branch").Meaning(onDefaultJobsMeaning),
 		minutes(g.Seconds).Tile("Runner minutes").Meaning("The time that the failed jobs spent on runners."),

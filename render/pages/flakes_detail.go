@@ -148,7 +148,7 @@ func testCohortsSection(t *flakes.Test) doc.Section {
 	return doc.Section{
 		ID:    "cohorts",
 		Title: "By kind of run",
-		Note:  "A test that fails mostly on pull requests is doing its work.",
+		Note:  "Its rate under each event that runs it.",
 		Half:  true,
 		Table: columns.Table(byName(t.ByCohort)),
 	}

@@ -16,7 +16,7 @@ import (
 // A chart shows this many of the newest job-runs.
 const (
 	chartedJobRuns           = 3000
-	chartedJobRunsOnOverview = 100
+	chartedJobRunsOnOverview = 60
 )
 
 func (l layout) headroomPage() doc.Page {
