@@ -37,6 +37,8 @@ type Query struct {
 	Owner    flakes.Owners // may be nil
 	// Allowlist is the checkout's part of it.
 	Allowlist allowlist.Checkout
+	// WithoutLogText judges as if no text of a job's log or annotations were stored.
+	WithoutLogText bool
 }
 
 func (q Query) testOptions(earlier utc.Time) flakes.Options {
@@ -71,7 +73,8 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 	lookBack := max(history.LookBack, flakes.LookBack(&cfg.Flakes))
 	oldest := min(earlier-lookBack, periodBefore(window).Since-changesSpan-pullLife)
 	scope := history.Scope{Runs: utc.Span{Since: oldest, Until: window.Until}, Steps: window, Filter: q.Filter}
-	h, err := history.Load(source, state, cfg, scope)
+	guarded := &history.LogGuard{Source: source, Withhold: q.WithoutLogText}
+	h, err := history.Load(guarded, state, cfg, scope)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +94,7 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 	b.uniteAlerts()
 	b.record.FixFirst = b.fixFirst()
 	b.record.Headline = b.headline()
+	b.record.LogText = guarded.LogText()
 	return b.record, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"almanac/analyze/alert"
+	"almanac/analyze/history"
 	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/utc"
@@ -21,6 +22,10 @@ type Night struct {
 	Pages []string `json:"new_pages"`
 	// Constants are those that the night was judged with. The nights of older versions have none.
 	Constants []Constant `json:"constants"`
+	// QuotesLogs is set if its text may come from jobs' logs or annotations.
+	QuotesLogs bool `json:"quotes_logs,omitzero"`
+	// Forgettings has the ids of the removals from the store of which it is known to show nothing.
+	Forgettings []string `json:"forgettings,omitempty"`
 }
 
 // Constant is the value of one key of the configuration, in words.
@@ -52,14 +57,34 @@ const nightAlerts = 40
 func (r *Record) Night(earlier []Night) Night {
 	news := newsAfter(earlier)
 	return Night{
-		At:        r.Generated,
-		Window:    r.Window,
-		Headline:  r.Headline,
-		Alerts:    collect.First(r.Alerts, nightAlerts),
-		New:       collect.Filter(r.Alerts, news.isNew),
-		Keys:      collect.Distinct(collect.Map(r.Alerts, alert.Alert.Key)),
-		Constants: r.ListConstants(),
+		At:         r.Generated,
+		Window:     r.Window,
+		Headline:   r.Headline,
+		Alerts:     collect.First(r.Alerts, nightAlerts),
+		New:        collect.Filter(r.Alerts, news.isNew),
+		Keys:       collect.Distinct(collect.Map(r.Alerts, alert.Alert.Key)),
+		Constants:  r.ListConstants(),
+		QuotesLogs: r.LogText == history.LogTextQuoted,
 	}
+}
+
+// Without is the night less each alert, address and sentence that has unwanted text. Its figures stay.
+func (n Night) Without(unwanted func(text string) bool) Night {
+	wanted := func(text string) bool { return !unwanted(text) }
+	wantedAlert := func(a alert.Alert) bool {
+		return !slices.ContainsFunc([]string{a.Subject, a.Detail, a.Message, a.Group}, unwanted)
+	}
+	n.Alerts = collect.Filter(n.Alerts, wantedAlert)
+	n.New = collect.Filter(n.New, wantedAlert)
+	n.Pages = collect.Filter(n.Pages, wanted)
+	n.Headline.Unknowns = collect.Filter(n.Headline.Unknowns, wanted)
+	return n
+}
+
+// OnlyFigures is the night with no text from CI.
+func (n Night) OnlyFigures() Night {
+	n.QuotesLogs = false
+	return n.Without(func(string) bool { return true })
 }
 
 // news knows which problems earlier nights have announced.

@@ -40,6 +40,8 @@ type Record struct {
 	Present   utc.Time         `json:"present"`
 	Filter    history.Filter   `json:"filter"`
 	Constants config.Constants `json:"constants"`
+	// LogText says whether any part may have text from jobs' logs or annotations.
+	LogText history.LogText `json:"log_text"`
 
 	Headline Headline          `json:"headline"`
 	Coverage coverage.Coverage `json:"coverage"`

@@ -42,6 +42,13 @@ func (s *Site) notices() []notice {
 		) + " of this window."
 		all = append(all, notice{text: text, tone: doc.Info})
 	}
+	if record.LogText == history.LogTextWithheld {
+		all = append(all, notice{
+			text: "Judged without the jobs' logs, so causes and failed tests may be missing. To publish them, set",
+			code: "publish.make_private_logs_public = true",
+			tone: doc.Info,
+		})
+	}
 	if record.Trial != nil {
 		all = append(all, notice{
 			text: "Judged with constants that are not the configured ones:",

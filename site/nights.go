@@ -17,25 +17,37 @@ func nightsOf(repo string) string {
 	return strings.ToLower(repo) + "/nights/"
 }
 
+// Snapshot is one night, as it is stored.
+type Snapshot struct {
+	Name    string
+	Content []byte
+}
+
 // KeepNight stores a night's snapshot, unless there is one for that instant.
 func KeepNight(store *data.Writer, repo string, at utc.Time, snapshot []byte) error {
-	name := nightsOf(repo) + at.UTC().Format(nightLayout) + ".json"
-	err := store.PutOpaque(name, snapshot)
+	return putOnce(store, nightsOf(repo)+at.UTC().Format(nightLayout)+".json", snapshot)
+}
+
+// putOnce adds a write-once file, unless its name is taken.
+func putOnce(store *data.Writer, name string, content []byte) error {
+	err := store.PutOpaque(name, content)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return err
 }
 
-// Nights returns the snapshots, oldest first.
-func Nights(store *data.Store, repo string) ([][]byte, error) {
-	var snapshots [][]byte
+// Nights returns the snapshots, oldest first. Beside an error, it still returns those that can be read.
+func Nights(store *data.Store, repo string) ([]Snapshot, error) {
+	var snapshots []Snapshot
+	var failures []error
 	for _, name := range store.OpaqueNames(nightsOf(repo)) {
-		snapshot, err := store.Opaque(name)
+		content, err := store.Opaque(name)
 		if err != nil {
-			return nil, err
+			failures = append(failures, err)
+			continue
 		}
-		snapshots = append(snapshots, snapshot)
+		snapshots = append(snapshots, Snapshot{Name: name, Content: content})
 	}
-	return snapshots, nil
+	return snapshots, errors.Join(failures...)
 }

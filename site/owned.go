@@ -12,13 +12,6 @@ import (
 // line. Only those are ever replaced or removed.
 const ownedList = ".almanac-site"
 
-// mustLast reports whether a file stays even if the next site lacks it, so that links to it never break.
-// That is so for pinned reports and for the pages of past nights.
-func mustLast(name string) bool {
-	isPastNight := strings.HasPrefix(name, "archive/") && name != "archive/index.html"
-	return isPinned(name) || isPastNight
-}
-
 // parseOwned leaves out any name that would lead outside the site.
 func parseOwned(list []byte) map[string]bool {
 	owned := map[string]bool{}

@@ -2,10 +2,13 @@ package site
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zip"
@@ -38,9 +41,23 @@ func PinPath(name string) string {
 	return pinFolder + name + "/"
 }
 
-// isPinned reports whether a file of the site belongs to a pinned report.
-func isPinned(file string) bool {
-	return strings.HasPrefix(file, pinFolder)
+// pinOf names the pinned report that a file of the site belongs to, or is "".
+func pinOf(file string) string {
+	rest, isPinned := strings.CutPrefix(file, pinFolder)
+	if !isPinned {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest, "/")
+	return name
+}
+
+// withdrawalsOf is the folder that has a small file for each of a repository's withdrawn pins.
+func withdrawalsOf(repo string) string {
+	return strings.ToLower(repo) + "/withdrawn/"
+}
+
+func withdrawnPins(store *data.Store, repo string) []string {
+	return collect.Map(store.OpaqueNames(withdrawalsOf(repo)), path.Base)
 }
 
 // pinsOf is the folder of a repository's pins among the store's write-once files.
@@ -59,15 +76,24 @@ func PinNames(store *data.Store, repo string) []string {
 	return names
 }
 
-// Pin freezes a report in the store. A name can be used once.
-func Pin(store *data.Writer, repo, name string, files Files) error {
-	for _, taken := range PinNames(store.Store, repo) {
-		// Names that differ only in case are one folder on some systems.
-		if strings.EqualFold(name, taken) {
-			return fmt.Errorf("a report is already pinned as %s, and a pin never changes; choose another name", name)
-		}
+// CheckPinIsFree refuses a name that has been used. Names that differ only in case are one folder on some systems.
+func CheckPinIsFree(store *data.Store, repo, name string) error {
+	isSame := func(other string) bool { return strings.EqualFold(name, other) }
+	if slices.ContainsFunc(withdrawnPins(store, repo), isSame) {
+		return fmt.Errorf("the pin %s was withdrawn, and may still be cited; choose another name", name)
 	}
-	packed, err := pack(files)
+	if slices.ContainsFunc(PinNames(store, repo), isSame) {
+		return fmt.Errorf("a report is already pinned as %s, and a pin never changes; choose another name", name)
+	}
+	return nil
+}
+
+// Pin freezes a report in the store, under the label's repository. A name can be used once.
+func Pin(store *data.Writer, label Label, name string, files Files) error {
+	if err := CheckPinIsFree(store.Store, label.Repo, name); err != nil {
+		return err
+	}
+	packed, err := pack(labelled(files, label))
 	if err != nil {
 		return err
 	}
@@ -75,21 +101,54 @@ func Pin(store *data.Writer, repo, name string, files Files) error {
 		const remedy = "pin a shorter window, or filter it with --workflow"
 		return fmt.Errorf("the report is over %d MiB even compressed; %s", maxPinBytes>>20, remedy)
 	}
-	return store.PutOpaque(pinsOf(repo)+name+pinExtension, packed)
+	return store.PutOpaque(pinsOf(label.Repo)+name+pinExtension, packed)
 }
 
-// AddPins adds the files of every pinned report.
-func AddPins(store *data.Store, repo string, files Files) error {
-	for _, name := range PinNames(store, repo) {
-		packed, err := store.Opaque(pinsOf(repo) + name + pinExtension)
-		if err != nil {
-			return err
-		}
-		if err := unpack(packed, PinPath(name), files); err != nil {
-			return fmt.Errorf("pinned report %s: %w", name, err)
-		}
+// Withdraw removes a pin from the store for good. Every later site and publication then removes it too.
+func Withdraw(store *data.Writer, repo, name string) error {
+	if err := putOnce(store, withdrawalsOf(repo)+name, []byte("withdrawn\n")); err != nil {
+		return err
 	}
-	return nil
+	err := store.WithdrawOpaque(pinsOf(repo) + name + pinExtension)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// Pinned is a pinned report, read from the store.
+type Pinned struct {
+	Name string
+	// Label is zero for a pin of store format 1.
+	Label Label
+	// Files are named from the pin's own folder.
+	Files Files
+	// Packed is the pin as it is stored.
+	Packed []byte
+}
+
+// ReadPin reads a pinned report.
+func ReadPin(store *data.Store, repo, name string) (*Pinned, error) {
+	packed, err := store.Opaque(pinsOf(repo) + name + pinExtension)
+	if err != nil {
+		return nil, err
+	}
+	pin := &Pinned{Name: name, Files: Files{}, Packed: packed}
+	err = unpack(packed, pin.Files)
+	if text, found := pin.Files[labelFile]; found {
+		pin.Label, err = labelFrom(text, err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pinned report %s: %w", name, err)
+	}
+	return pin, nil
+}
+
+// AddTo adds the pin's files to those of a site.
+func (p *Pinned) AddTo(site Files) {
+	for name, content := range p.Files {
+		site[PinPath(p.Name)+name] = content
+	}
 }
 
 // pack zips files. The same files always give the same bytes.
@@ -111,8 +170,8 @@ func pack(files Files) ([]byte, error) {
 	return packed.Bytes(), nil
 }
 
-// unpack adds the files of a zip to into, under folder.
-func unpack(packed []byte, folder string, into Files) error {
+// unpack adds the files of a zip to into.
+func unpack(packed []byte, into Files) error {
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
 		return err
@@ -129,7 +188,7 @@ func unpack(packed []byte, folder string, into Files) error {
 		if err != nil {
 			return err
 		}
-		into[folder+file.Name] = content
+		into[file.Name] = content
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
 
@@ -39,13 +40,17 @@ func TestPinNamesMustSuitAFolder(t *testing.T) {
 
 func TestAPinComesBackAndNeverChanges(t *testing.T) {
 	store := newStore(t)
-	must(t, Pin(store, repo, "adr", filesOf(texts{"index.html": "first", "tables/a.csv": "1,2"})))
-	must(t, Pin(store, "acme/other", "theirs", filesOf(texts{"index.html": "other"})))
-	wantError(t, Pin(store, repo, "ADR", filesOf(texts{"index.html": "second"})), "already pinned as ADR")
+	must(t, Pin(store, plain, "adr", filesOf(texts{"index.html": "first", "tables/a.csv": "1,2"})))
+	must(t, Pin(store, Label{Repo: "acme/other"}, "theirs", filesOf(texts{"index.html": "other"})))
+	wantError(t, Pin(store, plain, "ADR", filesOf(texts{"index.html": "second"})), "already pinned as ADR")
 
 	equal(t, "the pins", []string{"adr"}, PinNames(store.Store, "acme/WIDGETS"))
 	site := filesOf(texts{"index.html": "today"})
-	must(t, AddPins(store.Store, repo, site))
+	pin, err := ReadPin(store.Store, repo, "adr")
+	must(t, err)
+	equal(t, "its label", plain, pin.Label)
+	pin.AddTo(site)
+	delete(site, "reports/adr/"+labelFile)
 	want := texts{"index.html": "today", "reports/adr/index.html": "first", "reports/adr/tables/a.csv": "1,2"}
 	equal(t, "the site", filesOf(want), site)
 }
@@ -63,7 +68,8 @@ func TestABadPinIsNamed(t *testing.T) {
 	for _, c := range cases {
 		store := newStore(t)
 		must(t, store.PutOpaque(pinsOf(repo)+"bad.zip", c.content))
-		wantError(t, AddPins(store.Store, repo, Files{}), c.want)
+		_, err := ReadPin(store.Store, repo, "bad")
+		wantError(t, err, c.want)
 	}
 }
 
@@ -75,5 +81,24 @@ func TestNightsComeOldestFirstAndOnceEach(t *testing.T) {
 	must(t, KeepNight(store, repo, night, []byte("first again")))
 	got, err := Nights(store.Store, repo)
 	must(t, err)
-	equal(t, "the nights", [][]byte{[]byte("first"), []byte("second")}, got)
+	equal(
+		t,
+		"the nights",
+		[]string{"first", "second"},
+		collect.Map(got, func(s Snapshot) string { return string(s.Content) }),
+	)
+}
+
+func TestAWithdrawnPinIsGoneAndItsNameIsNotFree(t *testing.T) {
+	store := newStore(t)
+	must(t, Pin(store, plain, "adr", filesOf(texts{"index.html": "first"})))
+	must(t, Withdraw(store, repo, "adr"))
+	must(t, Withdraw(store, repo, "adr"))
+	equal(t, "the pins", nil, PinNames(store.Store, repo))
+	wantError(t, Pin(store, plain, "ADR", nil), "was withdrawn")
+
+	must(t, KeepForgetting(store, repo, Forgetting{ID: "a"}))
+	label, err := NewLabel(store.Store, repo)
+	must(t, err)
+	equal(t, "the label", Label{Repo: repo, Forgettings: []string{"a"}, Withdrawn: []string{"adr"}}, label)
 }

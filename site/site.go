@@ -44,14 +44,49 @@ func Check(dir string) (owned map[string]bool, err error) {
 	return owned, err
 }
 
-// isHousekeeping reports whether a file is the list of owned files, its draft, or what macOS leaves in any folder.
+// Exists reports whether dir holds a site that almanac wrote.
+func Exists(dir string) bool {
+	list, err := fs.ReadFile(os.DirFS(dir), ownedList)
+	return err == nil && len(parseOwned(list)) > 0
+}
+
+// isHousekeeping reports whether a file is one of almanac's notes about the folder, or what macOS leaves in any folder.
 func isHousekeeping(name string) bool {
 	return strings.HasPrefix(name, ownedList) || path.Base(name) == ".DS_Store"
 }
 
-// Write makes dir hold the files. It replaces only almanac's own, and removes no pinned report or archived night.
-func Write(dir string, files Files) error {
-	before, err := Check(dir)
+// labelled returns the files, and the label as one more.
+func labelled(files Files, label Label) Files {
+	all := Files{labelFile: label.encode()}
+	maps.Copy(all, files)
+	return all
+}
+
+// Write makes dir hold the files, under a label. It replaces only almanac's own. Of the same repository's last site,
+// the pinned reports and archived nights stay, unless the label rules them out.
+func Write(dir string, label Label, files Files) error {
+	return inFolder(dir, func(root *os.Root, before map[string]bool) error {
+		earlier, _ := ReadLabel(dir) // a damaged label vouches for nothing, like none
+		leftovers := findLeftovers(root, before, earlier, label)
+		for name := range leftovers {
+			if _, replaced := files[name]; !replaced && earlier.QuotesLogs {
+				label.QuotesLogs = true
+			}
+		}
+		return replace(root, before, labelled(files, label), leftovers)
+	})
+}
+
+// Remove deletes the files of the site in dir.
+func Remove(dir string) error {
+	return inFolder(dir, func(root *os.Root, before map[string]bool) error {
+		return replace(root, before, Files{}, nil)
+	})
+}
+
+// inFolder lets change work in a site's folder, and tells it which files there are almanac's.
+func inFolder(dir string, change func(root *os.Root, owned map[string]bool) error) error {
+	owned, err := Check(dir)
 	if err != nil {
 		return err
 	}
@@ -63,14 +98,32 @@ func Write(dir string, files Files) error {
 		return fmt.Errorf("write the site: %w", err)
 	}
 	defer func() { _ = root.Close() }() // every write was checked
-	if err := replace(root, before, files); err != nil {
+	if err := change(root, owned); err != nil {
 		return fmt.Errorf("write the site in %s: %w", dir, err)
 	}
 	return nil
 }
 
-// replace changes a folder from holding the files named by before to holding files.
-func replace(root *os.Root, before map[string]bool, files Files) error {
+// findLeftovers returns the files of the earlier site that stay even if the next one lacks them. Nothing stays of
+// another repository's site, nor of one with no label, which may be anyone's. Their stores can make them again.
+func findLeftovers(root *os.Root, files map[string]bool, earlier, next Label) map[string]bool {
+	leftovers := map[string]bool{}
+	if !earlier.IsAbout(next.Repo, next.RepoID) {
+		return leftovers
+	}
+	for name := range files {
+		if !next.keeps(name, earlier) {
+			continue
+		}
+		if _, err := root.Stat(name); err == nil {
+			leftovers[name] = true
+		}
+	}
+	return leftovers
+}
+
+// replace changes a folder from holding the files named by before to holding files and leftovers.
+func replace(root *os.Root, before map[string]bool, files Files, leftovers map[string]bool) error {
 	owned := maps.Clone(before)
 	for name := range files {
 		owned[name] = true
@@ -79,31 +132,43 @@ func replace(root *os.Root, before map[string]bool, files Files) error {
 	if err := writeOwned(root, owned); err != nil {
 		return err
 	}
-	if err := writeFiles(root, before, files); err != nil {
+	// The label goes first and comes back last, so that a mixture of two sites is never published.
+	if err := removeFile(root, labelFile); err != nil {
+		return err
+	}
+	pages := maps.Clone(files)
+	delete(pages, labelFile)
+	if err := writeFiles(root, before, pages); err != nil {
 		return err
 	}
 	for name := range before {
-		if isStillWanted(root, name, files) {
+		if _, wanted := files[name]; wanted || leftovers[name] {
 			continue
 		}
-		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := removeFile(root, name); err != nil {
 			return err
 		}
 		delete(owned, name)
 	}
-	return writeOwned(root, owned)
+	if err := writeOwned(root, owned); err != nil {
+		return err
+	}
+	if label, found := files[labelFile]; found {
+		return root.WriteFile(labelFile, label, 0o644)
+	}
+	return nil
 }
 
-// isStillWanted reports whether a file of the last site is part of the next, or is there and must last.
-func isStillWanted(root *os.Root, name string, next Files) bool {
-	if _, found := next[name]; found {
-		return true
+// removeFile also removes the folders that this leaves empty, as their names can tell something too.
+func removeFile(root *os.Root, name string) error {
+	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	if !mustLast(name) {
-		return false
+	folder := path.Dir(name)
+	for folder != "." && root.Remove(folder) == nil {
+		folder = path.Dir(folder)
 	}
-	_, err := root.Stat(name)
-	return err == nil
+	return nil
 }
 
 // writeFiles writes those of the files that are new, or have changed.

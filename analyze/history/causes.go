@@ -99,7 +99,7 @@ func (j *Job) Explain(rules []joblog.Rule) *joblog.Explanation {
 	e.explain.Do(func() {
 		e.explanation = joblog.Explain(joblog.Job{
 			Excerpt:     e.log.Excerpt,
-			Annotations: j.Notes,
+			Annotations: collect.Filter(j.Notes, func(note string) bool { return note != "" }),
 			FailedStep:  e.failedStep,
 			FailedAt:    e.failedAt,
 			TimedOut:    j.TimedOut(),

@@ -21,6 +21,9 @@ const (
 
 // saysTimedOut matches GitHub's annotations for the limit of a job and of a step. Their wording has changed before.
 func saysTimedOut(note string) bool {
+	if note == withheldTimeout {
+		return true
+	}
 	if strings.HasPrefix(note, "The job ") {
 		return strings.Contains(note, "has exceeded the maximum execution time")
 	}
@@ -29,10 +32,11 @@ func saysTimedOut(note string) bool {
 
 // logSaysTimedOut reports whether the runner wrote that a step reached its limit. It writes nothing of a job's own.
 func (j *Job) logSaysTimedOut() bool {
-	if j.evidence == nil {
-		return false
-	}
-	for line := range strings.Lines(j.evidence.log.Excerpt) {
+	return j.evidence != nil && excerptSaysTimedOut(j.evidence.log.Excerpt)
+}
+
+func excerptSaysTimedOut(excerpt string) bool {
+	for line := range strings.Lines(excerpt) {
 		if _, note, found := strings.Cut(line, "##[error]"); found && saysTimedOut(note) {
 			return true
 		}
@@ -40,9 +44,11 @@ func (j *Job) logSaysTimedOut() bool {
 	return false
 }
 
-// saysSuperseded matches GitHub's annotation for a job that gave way to a newer run.
+// supersededNote starts GitHub's annotation for a job that gave way to a newer run.
+const supersededNote = "Canceling since a higher priority waiting request"
+
 func saysSuperseded(note string) bool {
-	return strings.HasPrefix(note, "Canceling since a higher priority waiting request")
+	return strings.HasPrefix(note, supersededNote)
 }
 
 // findTimeouts sets Timeout on every job. GitHub reports a job that ran out of time as cancelled, and only its

@@ -18,7 +18,8 @@ func publishCommand(ws *workspace.Workspace) *cobra.Command {
 		Use:   "publish",
 		Short: "Push the site to a Pages branch",
 		Long: `Push the site in --out to a Pages branch. Other people's files on that branch stay.
-A report is refused unless its repository is known to be public, or the configuration consents.`,
+A report is refused unless its repository is known to be public, or the configuration consents.
+So is one with a window, a filter or constants of its own: pin that instead.`,
 		Example: "  almanac publish --remote origin --dir ci",
 		Args:    noArguments,
 		RunE: configured(ws, func(c *cobra.Command, _ []string) error {

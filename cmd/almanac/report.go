@@ -48,7 +48,7 @@ The window is the 30 days up to now, unless --since or --until says otherwise.`,
 	f.StringVar(&flags.format, "format", formatSite, "write the `site` to --out, or print json or markdown")
 	f.BoolVar(&flags.check, "check", false, "exit 3 if an alert has the severity error")
 	q := &flags.question
-	f.StringVar(&q.Pin, "pin", "", "also freeze this report for ever, at reports/`NAME`/")
+	f.StringVar(&q.Pin, "pin", "", "freeze this report for ever at reports/`NAME`/, beside the usual one")
 	f.StringArrayVar(&q.Settings, "set", nil, "try a constant, as `KEY=VALUE`, and list the verdicts that it changes")
 	f.StringVar(&q.Baseline, "baseline", "", "compare with the window `SINCE..UNTIL`")
 	f.StringSliceVar(&q.Filter.Events, "event", nil, "only the runs of this `EVENT`")

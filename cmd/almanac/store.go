@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/almanac/internal/forget"
 	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
 )
@@ -37,20 +38,22 @@ func mergeCommand(ws *workspace.Workspace) *cobra.Command {
 }
 
 func forgetCommand(ws *workspace.Workspace) *cobra.Command {
-	var unwanted storage.Unwanted
+	var unwanted forget.Unwanted
 	c := &cobra.Command{
 		Use:   "forget",
-		Short: "Remove a run or an artifact for good",
-		Long: `Remove a run or an artifact for good: it is not harvested again, and no merge or pull brings it back.
-The next push also drops it from the history of the remote's ref. Pinned reports do not change.`,
+		Short: "Remove a run, an artifact or a pin for good",
+		Long: `Remove a run, an artifact or a pin for good: it is not harvested again, and no merge or pull brings it back.
+Its text also leaves the past nights and the site in --out, and a pin that quotes it is withdrawn.
+The next push and publication drop it from the remote's ref and the Pages branch, and from their history.`,
 		Example: "  almanac store forget --artifact 9966437168",
 		Args:    noArguments,
 		RunE: configured(ws, func(c *cobra.Command, _ []string) error {
-			return storage.Forget(c.Context(), ws, unwanted)
+			return forget.Run(c.Context(), ws, unwanted)
 		}),
 	}
 	c.Flags().Int64SliceVar(&unwanted.Runs, "run", nil, "the `ID` of a run")
 	c.Flags().Int64SliceVar(&unwanted.Artifacts, "artifact", nil, "the `ID` of an artifact")
+	c.Flags().StringSliceVar(&unwanted.Pins, "pin", nil, "the `NAME` of a pinned report, to withdraw it")
 	return c
 }
 

@@ -13,8 +13,11 @@ import "time"
 
 // Config is the whole configuration.
 type Config struct {
-	Repo     string  `toml:"repo"`
-	Remote   string  `toml:"remote"`
+	Repo   string `toml:"repo"`
+	Remote string `toml:"remote"`
+	// PrivateRemote vouches for a remote that GitHub cannot be asked about.
+	PrivateRemote bool `toml:"private_remote"`
+
 	StoreRef string  `toml:"store_ref"`
 	Timezone string  `toml:"timezone"`
 	Schedule string  `toml:"schedule"`
@@ -56,6 +59,7 @@ type Harvest struct {
 type Publish struct {
 	Enabled               bool   `toml:"enabled"`
 	MakePrivateDataPublic bool   `toml:"make_private_data_public"`
+	MakePrivateLogsPublic bool   `toml:"make_private_logs_public"`
 	Branch                string `toml:"branch"`
 	Dir                   string `toml:"dir"`
 	URL                   string `toml:"url"`

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -51,6 +53,11 @@ func (t *Tree) Close() {
 // Empty reports whether there are no files.
 func (t *Tree) Empty() bool {
 	return len(t.blobs) == 0
+}
+
+// Names lists the files, in order.
+func (t *Tree) Names() []string {
+	return slices.Sorted(maps.Keys(t.blobs))
 }
 
 // Has reports whether there is a file of that name.

@@ -95,7 +95,7 @@ func play(ctx context.Context, ws *workspace.Workspace, now utc.Time) error {
 	if err != nil {
 		return err
 	}
-	return report.WriteSite(ws, store.Store, tonight)
+	return report.WriteSite(ws, store.Store, report.Edition{Record: tonight})
 }
 
 // harvestSample marks the store as synthetic before anything is in it.

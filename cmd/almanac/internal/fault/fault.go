@@ -46,11 +46,33 @@ func Violationf(format string, args ...any) error {
 	return marked{cause: fmt.Errorf(format, args...), kind: ErrViolated}
 }
 
-// Describe words a failure for the user: with its likely fix, and with no secret in it.
-// Once ctx has ended, the interruption is the cause, whichever step noticed it. Only a gate's answer still stands.
-func Describe(ctx context.Context, err error) string {
-	if ctx.Err() != nil && !errors.Is(err, ErrViolated) {
-		return "interrupted; all that was committed is kept, and the same command goes on from there"
+// interruptedAfter is the failures of a command that an interruption did not cause.
+type interruptedAfter struct{ error }
+
+func (i interruptedAfter) Unwrap() error { return i.error }
+
+// Despite marks err as a failure that an interruption must not hide. It returns nil for nil.
+func Despite(err error) error {
+	if err == nil {
+		return nil
 	}
-	return clean.Secrets(gh.Explain(err).Error())
+	return interruptedAfter{error: err}
+}
+
+// StandsDespite reports whether err has a failure that an interruption must not hide.
+func StandsDespite(err error) bool {
+	_, found := errors.AsType[interruptedAfter](err)
+	return found
+}
+
+// Describe words a failure for the user: with its likely fix, and with no secret in it. Once ctx has ended, the
+// interruption is the cause, whichever step noticed it. Only a gate's answer and what Despite marks still stand.
+func Describe(ctx context.Context, err error) string {
+	if ctx.Err() == nil || errors.Is(err, ErrViolated) {
+		return clean.Secrets(gh.Explain(err).Error())
+	}
+	if standing, found := errors.AsType[interruptedAfter](err); found {
+		return "interrupted, and " + clean.Secrets(gh.Explain(standing).Error())
+	}
+	return "interrupted; all that was committed is kept, and the same command goes on from there"
 }

@@ -3,15 +3,15 @@
 package night
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
-	"almanac/analyze"
 	"almanac/cmd/almanac/internal/clock"
 	"almanac/cmd/almanac/internal/fault"
-	"almanac/cmd/almanac/internal/notify"
-	"almanac/cmd/almanac/internal/publish"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
@@ -37,6 +37,8 @@ type night struct {
 	question report.Question
 	remote   *storage.Remote // nil if the store stays on this machine
 	store    *data.Writer    // nil until the night begins
+	// failures has all that has gone wrong so far, except by an interruption.
+	failures []error
 }
 
 // Run does one night. It reads the configuration itself, so that each night of a schedule sees the latest.
@@ -60,6 +62,9 @@ func prepare(ctx context.Context, ws *workspace.Workspace, options Options) (*ni
 	}
 	question, err := ask(ws, options.Pin)
 	if err != nil {
+		return nil, err
+	}
+	if err := report.CheckPlaceFor(ws, question); err != nil {
 		return nil, err
 	}
 	n := &night{ws: ws, question: question}
@@ -93,22 +98,43 @@ func ask(ws *workspace.Workspace, pin string) (report.Question, error) {
 	return report.Question{Now: now, Window: ws.Flags.Window, Pin: pin}, nil
 }
 
-// run goes on after a harvest that stopped part-way, as what it fetched is still worth saving and showing.
+// run does all that it can, and then returns every failure. Only a failed pull ends it at once.
 func (n *night) run(ctx context.Context) error {
 	if err := n.pull(ctx); err != nil {
 		return err
 	}
-	harvestErr := n.fetch.Into(ctx, n.ws, n.store)
-	if !n.hasHistory() {
-		return harvestErr
+	var spentBudget error
+	if err := n.fetch.Into(ctx, n.ws, n.store); errors.Is(err, fault.ErrResumable) {
+		spentBudget = err
+	} else {
+		n.note(ctx, err)
 	}
-	err := n.saveAndPresent(ctx)
-	if err != nil && errors.Is(harvestErr, fault.ErrResumable) {
+	if n.hasHistory() {
+		saving, release := outlast(ctx, timeToSave)
+		defer release()
+		n.push(saving)
+		if ctx.Err() == nil {
+			n.present(ctx, saving)
+		}
+	}
+	if len(n.failures) == 0 {
+		return cmp.Or(ctx.Err(), spentBudget)
+	}
+	if spentBudget != nil {
 		// Workflows forgive the exit code of a spent budget, so a failure must not leave with that one.
-		n.ws.Logf("%v", harvestErr)
-		return err
+		n.ws.Logf("%v", spentBudget)
 	}
-	return errors.Join(harvestErr, err)
+	return fault.Despite(errors.Join(n.failures...))
+}
+
+// note keeps the failure of a step that ran under ctx, unless the end of ctx is its cause or it is known already.
+func (n *night) note(ctx context.Context, err error) {
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	if !slices.ContainsFunc(n.failures, func(known error) bool { return known.Error() == err.Error() }) {
+		n.failures = append(n.failures, err)
+	}
 }
 
 // hasHistory reports whether any harvest, tonight or before, has reached the repository.
@@ -120,27 +146,32 @@ func (n *night) pull(ctx context.Context) error {
 	if n.remote == nil {
 		return nil
 	}
-	return n.remote.Pull(ctx, n.store)
+	err := n.remote.Pull(ctx, n.store)
+	if isConflict(err) {
+		n.note(ctx, err)
+		return nil
+	}
+	return err
 }
 
-func (n *night) push(ctx context.Context) error {
+// isConflict reports whether a pull or a push did all its work, but met two pins of one name.
+func isConflict(err error) bool {
+	_, found := errors.AsType[*data.ConflictError](err)
+	return found
+}
+
+// push reports whether the store is safe. Its failure counts even if the time to save has run out.
+func (n *night) push(ctx context.Context) (saved bool) {
 	if n.remote == nil {
-		return nil
+		return true
 	}
-	return n.remote.Push(ctx, n.store)
-}
-
-// saveAndPresent pushes first, and does so even if the night has been told to stop.
-func (n *night) saveAndPresent(ctx context.Context) error {
-	saving, release := outlast(ctx, timeToSave)
-	defer release()
-	if err := n.push(saving); err != nil {
-		return err
+	err := n.remote.Push(ctx, n.store)
+	saved = err == nil || isConflict(err)
+	if !saved {
+		err = fmt.Errorf("the store was not pushed, so what this night added is only in %s: %w", n.ws.Flags.Store, err)
 	}
-	if ctx.Err() != nil {
-		return nil
-	}
-	return n.present(ctx)
+	n.note(context.WithoutCancel(ctx), err)
+	return saved
 }
 
 // outlast returns a context that ends a while after its parent does.
@@ -151,50 +182,4 @@ func outlast(parent context.Context, by time.Duration) (ctx context.Context, rel
 		stopWatching()
 		cancel()
 	}
-}
-
-// present reports, and does all that it can of pinning, notifying and publishing. It returns every failure.
-func (n *night) present(ctx context.Context) error {
-	var failures []error
-	shown := n.question
-	if n.question.Pin != "" {
-		_, err := report.Pin(ctx, n.ws, n.store, n.question)
-		failures = append(failures, err)
-		shown = report.Question{Now: n.question.Now}
-	}
-	record, err := report.Judge(ctx, n.ws, n.store.Store, shown)
-	if err != nil {
-		return err
-	}
-	if !shown.Window.Given() { // a window of the user's choosing says nothing about tonight
-		failures = append(failures, n.notify(ctx, record))
-		failures = append(failures, report.KeepNight(n.ws, n.store, record))
-	}
-	failures = append(failures, n.show(ctx, record))
-	return errors.Join(failures...)
-}
-
-// notify also links the record's tests to their issues, some of which it may just have opened.
-func (n *night) notify(ctx context.Context, record *analyze.Record) error {
-	if !n.ws.Config.Notify.Enabled {
-		return nil
-	}
-	err := notify.About(ctx, n.ws, n.store, record, notify.Post)
-	record.Flakes.LinkIssues(n.store.Repo(record.Repo).Issues)
-	return err
-}
-
-// show writes the site and publishes it. It pushes the store again first, so that no pin is public before it is safe.
-func (n *night) show(ctx context.Context, record *analyze.Record) error {
-	if err := n.push(ctx); err != nil {
-		return err
-	}
-	n.ws.Step().Summary(report.View(n.ws, record).Summary())
-	if err := report.WriteSite(n.ws, n.store.Store, record); err != nil {
-		return err
-	}
-	if !n.ws.Config.Publish.Enabled {
-		return nil
-	}
-	return publish.Site(ctx, n.ws)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // Schedule does a night at each time that the configuration gives, until ctx ends.
-// It fails only at its start: a night that fails is logged, and the next one is still done.
+// A night that fails is logged, and the next one is still done. Only the failure of the one that ctx ends is returned.
 func Schedule(ctx context.Context, ws *workspace.Workspace, limits Limits) error {
 	if ws.Flags.Now != "" {
 		return fault.Usagef("--now would make every night the same; leave it out")
@@ -30,8 +30,16 @@ func Schedule(ctx context.Context, ws *workspace.Workspace, limits Limits) error
 		return err
 	}
 	last := lastHarvest(ws, first.fetch.Client.Repo())
-	times.keep(ctx, ws.Console, last, func() error { return Run(ctx, ws, options) })
-	return nil
+	var lastFailure error
+	times.keep(ctx, ws.Console, last, func() error {
+		err := Run(ctx, ws, options)
+		if ctx.Err() != nil && fault.StandsDespite(err) {
+			lastFailure = err
+			return nil
+		}
+		return err
+	})
+	return lastFailure
 }
 
 // lastHarvest stands in for the time of the last night. With no store it is long ago, so that a night is due.

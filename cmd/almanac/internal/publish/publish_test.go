@@ -73,7 +73,7 @@ func TestThePrivacyGate(t *testing.T) {
 func TestTheGateAsksAboutTheSitesRepositoryAndNotTheFlags(t *testing.T) {
 	s := cmdtest.NewSandbox(t, cmdtest.Serve(t, cmdtest.NewWorld()))
 	s.WS.Flags.Repo = cmdtest.Repo
-	s.Write(s.WS.Flags.Out+"/report.json", `{"repo": "acme/secret"}`)
+	s.Write(s.WS.Flags.Out+"/.almanac-site.json", `{"repo": "acme/secret"}`)
 	cmdtest.FailsAs(t, publish.Check(t.Context(), s.WS), fault.ErrUsage, "acme/secret may be private")
 }
 
@@ -81,9 +81,9 @@ func TestConsentDoesNotMakeASite(t *testing.T) {
 	s := cmdtest.NewSandbox(t, nil)
 	s.Configure(consent)
 	cmdtest.Fails(t, publish.Check(t.Context(), s.WS), "there is no site")
-	for _, report := range []string{"{", "{}"} {
-		s.Write(s.WS.Flags.Out+"/report.json", report)
-		cmdtest.Fails(t, publish.Check(t.Context(), s.WS), "there is no site")
+	for _, label := range []string{"{", "{}"} {
+		s.Write(s.WS.Flags.Out+"/.almanac-site.json", label)
+		cmdtest.Fails(t, publish.Check(t.Context(), s.WS), "run `almanac report`")
 	}
 }
 

@@ -21,7 +21,7 @@ func Check(out console.Console, record *analyze.Record) error {
 		return fault.Violationf("%s broken", words.Count(len(errors), "limit"))
 	}
 	if !record.Coverage.Complete {
-		out.Logf("Note: no limit is broken in what is harvested, but %s.", gaps(record))
+		out.Logf("Note: no limit is broken in what is harvested, but %s.", listGaps(record.Coverage.Missing()))
 	}
 	return nil
 }

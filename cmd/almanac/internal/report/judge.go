@@ -4,6 +4,7 @@ package report
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"almanac/analyze"
@@ -32,6 +33,13 @@ type Question struct {
 	Settings []string
 	// Pin is the name under which the report is to be frozen, or "".
 	Pin string
+
+	withoutLogText bool
+}
+
+// IsAdHoc reports whether the answer would be anything but the usual report.
+func (q Question) IsAdHoc() bool {
+	return q.Window.Given() || q.Baseline != "" || q.Filter.Any() || len(q.Settings) > 0
 }
 
 // Read opens the store and answers a question. The store is free again when it returns,
@@ -51,6 +59,9 @@ func Prepare(
 ) (*data.Repo, analyze.Query, error) {
 	repo, err := ws.StoredRepo(ctx, store)
 	if err != nil {
+		return nil, analyze.Query{}, err
+	}
+	if err := checkRunsAreStored(repo, q.Filter.Runs); err != nil {
 		return nil, analyze.Query{}, err
 	}
 	query, err := q.query(repo)
@@ -81,6 +92,36 @@ func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Qu
 		ws.Logf("Note: no run in the window passes the filters. A workflow is named by its file, like ci.yml.")
 	}
 	return record, nil
+}
+
+// checkRunsAreStored refuses an id that the store does not have, as an empty report would pass every check.
+func checkRunsAreStored(repo *data.Repo, ids []int64) error {
+	unknown := slices.Clone(ids)
+	found := func(run int64) { unknown = slices.DeleteFunc(unknown, func(id int64) bool { return id == run }) }
+	for _, day := range slices.Backward(repo.Days(utc.Spans{utc.Always})) {
+		if len(unknown) == 0 {
+			break
+		}
+		rows, err := repo.Load(day, data.RunTable, data.ImportedTable)
+		if err != nil {
+			return err
+		}
+		for _, run := range rows.Runs {
+			found(run.ID)
+		}
+		for _, imported := range rows.Imported {
+			found(imported.RunID)
+		}
+		rows.Release()
+	}
+	if len(unknown) == 0 {
+		return nil
+	}
+	id := unknown[0]
+	if repo.Forgot(id, 0) {
+		return fault.Usagef("run %d of %s was removed with `almanac store forget`", id, repo.Name)
+	}
+	return fault.Usagef("the store has no run %d of %s; fetch it with `almanac harvest --run %d`", id, repo.Name, id)
 }
 
 // buildWithSettings judges by the configuration. With settings, it judges by those as well, and notes what they change.
@@ -120,7 +161,7 @@ func (q Question) query(repo *data.Repo) (analyze.Query, error) {
 	if err != nil {
 		return analyze.Query{}, err
 	}
-	query := analyze.Query{Window: window, Filter: q.Filter, Now: q.Now}
+	query := analyze.Query{Window: window, Filter: q.Filter, Now: q.Now, WithoutLogText: q.withoutLogText}
 	if q.Baseline != "" {
 		baseline, err := clock.Baseline(q.Baseline, q.Now)
 		if err != nil {
@@ -131,11 +172,11 @@ func (q Question) query(repo *data.Repo) (analyze.Query, error) {
 	return query, nil
 }
 
-// defaultWindow is the 30 days up to now, with two exceptions. A pin ends at the last harvest, as only a window
-// that is fully harvested can be pinned. And a question about particular runs reaches back to the first stored day.
+// defaultWindow is the 30 days up to now, with two exceptions. A pin ends at a harvest that is recent enough, as
+// only what is harvested can be pinned. And a question about particular runs reaches back to the first stored day.
 func (q Question) defaultWindow(repo *data.Repo) clock.Defaults {
 	window := clock.Defaults{Until: q.Now, Length: usualLength}
-	if q.Pin != "" && repo.Harvested != 0 {
+	if q.Pin != "" && repo.Harvested != 0 && q.Now-repo.Harvested <= q.pinsLag() {
 		window.Until = min(q.Now, repo.Harvested)
 	}
 	if len(q.Filter.Runs) == 0 {

@@ -2,8 +2,6 @@ package report
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -11,6 +9,7 @@ import (
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/privacy"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/internal/words"
@@ -19,7 +18,7 @@ import (
 	"almanac/site"
 )
 
-// writePinned is Write for a question with a pin. It needs the store's writer, as pins are kept in the store.
+// writePinned is Write for a question with a pin. The site that shows the pin has the usual report.
 func writePinned(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.Record, error) {
 	if err := ws.RequireStore(); err != nil {
 		return nil, err
@@ -36,16 +35,26 @@ func writePinned(ctx context.Context, ws *workspace.Workspace, q Question) (*ana
 	if err != nil {
 		return nil, err
 	}
-	return record, WriteSite(ws, store.Store, record)
+	_, err = Rewrite(ctx, ws, store.Store, q.Now)
+	return record, err
 }
 
 // Pin answers a question, freezes the answer in the store under q.Pin, and prints a link to cite it by.
 func Pin(ctx context.Context, ws *workspace.Workspace, store *data.Writer, q Question) (*analyze.Record, error) {
+	repo, err := ws.StoredRepo(ctx, store.Store)
+	if err != nil {
+		return nil, err
+	}
+	if err := site.CheckPinIsFree(store.Store, repo.Name, q.Pin); err != nil {
+		return nil, err
+	}
+	// A pin outlasts today's configuration, so it is made fit to publish even if nothing is published yet.
+	q.withoutLogText = !privacy.MayQuoteLogs(ws.Config, repo.State)
 	record, err := Judge(ctx, ws, store.Store, q)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPinnable(record); err != nil {
+	if err := checkPinnable(repo, record); err != nil {
 		return nil, err
 	}
 	frozen := &render.Site{Record: record, Pin: q.Pin, Command: commandFor(record)}
@@ -56,30 +65,22 @@ func Pin(ctx context.Context, ws *workspace.Workspace, store *data.Writer, q Que
 	if err != nil {
 		return nil, err
 	}
-	if err := site.Pin(store, record.Repo, q.Pin, files); err != nil {
+	label, err := labelOf(store.Store, record)
+	if err != nil {
 		return nil, err
+	}
+	if err := site.Pin(store, label, q.Pin, files); err != nil {
+		return nil, err
+	}
+	if q.Window.Until == "" && record.Window.Until < q.Now {
+		ws.Logf("The pin ends at the last harvest, %s.", record.Window.Until)
 	}
 	printLink(ws, frozen)
 	return record, nil
 }
 
-// checkPinnable refuses a record with gaps, because a pin can never be corrected.
-func checkPinnable(record *analyze.Record) error {
-	if !record.Coverage.Complete {
-		return fmt.Errorf(
-			"cannot pin a window that is not fully harvested: %s; run `almanac harvest`, or narrow --since and --until",
-			gaps(record))
-	}
-	if record.Comparison.Asked && !record.Comparison.Complete {
-		return errors.New(
-			"cannot pin a baseline that is not fully harvested; run `almanac harvest`, or narrow --baseline",
-		)
-	}
-	return nil
-}
-
-// gaps names the first few things that a record's window lacks.
-func gaps(record *analyze.Record) string { return words.List(record.Coverage.Missing(), 3) }
+// listGaps names the first few things that a window lacks.
+func listGaps(missing []string) string { return words.List(missing, 3) }
 
 func printLink(ws *workspace.Workspace, frozen *render.Site) {
 	const link = "Pinned: [CI report %s](%s)"

@@ -1,25 +1,38 @@
 package report
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"path/filepath"
 
-	"github.com/go-json-experiment/json"
-
 	"almanac/analyze"
+	"almanac/analyze/history"
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/privacy"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render"
 	"almanac/render/pages"
 	"almanac/site"
 )
 
-// Write opens the store, answers a question, pins the answer if that is asked, and writes it as the site.
+// AnswerDir takes the answer to an ad-hoc question while the default --out holds the site of a night.
+const AnswerDir = workspace.Home + "/answer"
+
+// Edition is what a site is to show.
+type Edition struct {
+	Record *analyze.Record
+	// AdHoc is set if the record is not the usual report. Such a site is never published.
+	AdHoc bool
+	// Unsaved names the pins to leave out, as no pin may be public before the remote has it.
+	Unsaved []string
+}
+
+// Write opens the store, answers a question, and writes the answer as a site or, if that is asked, as a pin.
 func Write(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.Record, error) {
-	if err := CheckOut(ws); err != nil {
+	if err := errors.Join(CheckOut(ws), CheckPlaceFor(ws, q)); err != nil {
 		return nil, err
 	}
 	if q.Pin != "" {
@@ -30,11 +43,32 @@ func Write(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.R
 		return nil, err
 	}
 	defer store.Close()
+	if !q.IsAdHoc() {
+		return Rewrite(ctx, ws, store, q.Now)
+	}
 	record, err := Judge(ctx, ws, store, q)
 	if err != nil {
 		return nil, err
 	}
-	return record, WriteSite(ws, store, record)
+	return record, WriteSite(ws, store, Edition{Record: record, AdHoc: true})
+}
+
+// Rewrite writes the usual report to --out.
+func Rewrite(ctx context.Context, ws *workspace.Workspace, store *data.Store, now utc.Time) (*analyze.Record, error) {
+	record, err := JudgeLive(ctx, ws, store, now)
+	if err != nil {
+		return nil, err
+	}
+	return record, WriteSite(ws, store, Edition{Record: record})
+}
+
+// JudgeLive makes the usual report, for a site that may be published.
+func JudgeLive(ctx context.Context, ws *workspace.Workspace, store *data.Store, now utc.Time) (*analyze.Record, error) {
+	repo, err := ws.StoredRepo(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	return Judge(ctx, ws, store, Question{Now: now, withoutLogText: privacy.SiteWithholdsLogs(ws.Config, repo.State)})
 }
 
 // CheckOut refuses an --out that holds someone else's files, so that no work is spent on a site that cannot be written.
@@ -43,69 +77,97 @@ func CheckOut(ws *workspace.Workspace) error {
 	return fault.AsUsage(err)
 }
 
-// WriteSite writes a record to --out, with the store's past nights and pinned reports.
-func WriteSite(ws *workspace.Workspace, store *data.Store, record *analyze.Record) error {
-	view, err := withArchive(ws, store, record)
+// CheckPlaceFor refuses a question whose answer would replace the site of a night.
+func CheckPlaceFor(ws *workspace.Workspace, q Question) error {
+	_, err := folderFor(ws, q.IsAdHoc() && q.Pin == "")
+	return err
+}
+
+// folderFor is where a site goes. That of a night may be served as it lies, so no ad-hoc answer replaces it.
+func folderFor(ws *workspace.Workspace, adHoc bool) (string, error) {
+	out := ws.Flags.Out
+	if !adHoc || !site.IsNightly(out) {
+		return out, nil
+	}
+	if filepath.Clean(out) == filepath.Clean(workspace.DefaultOut) {
+		return AnswerDir, nil
+	}
+	return "", fault.Usagef("%s holds the live site, which a window, a filter or a trial never replaces; "+
+		"give another --out, or add --pin NAME", out)
+}
+
+// incompleteError says what a site lacks that was written all the same.
+type incompleteError struct{ cause error }
+
+func (e incompleteError) Error() string {
+	return "the site lacks what could not be read: " + e.cause.Error()
+}
+
+func (e incompleteError) Unwrap() error { return e.cause }
+
+// IsWritten takes the result of WriteSite, and reports whether there is a new site.
+func IsWritten(err error) bool {
+	_, incomplete := errors.AsType[incompleteError](err)
+	return err == nil || incomplete
+}
+
+// WriteSite writes a site, with the store's past nights and pinned reports. One of those that cannot be read is left
+// out, and is then the error.
+func WriteSite(ws *workspace.Workspace, store *data.Store, edition Edition) error {
+	record := edition.Record
+	dir, err := folderFor(ws, edition.AdHoc)
 	if err != nil {
 		return err
 	}
-	files, err := view.Files()
+	label, err := labelOf(store, record)
 	if err != nil {
 		return err
 	}
-	if err := site.AddPins(store, record.Repo, files); err != nil {
+	label.AdHoc = edition.AdHoc
+	past := readArchive(store, record.Repo, edition.Unsaved)
+	if privacy.SiteWithholdsLogs(ws.Config, store.Repo(record.Repo).State) {
+		label.Withheld = past.withholdLogText()
+	}
+	label.QuotesLogs = label.QuotesLogs || past.quotesLogs()
+
+	files, err := past.around(View(ws, record)).Files()
+	if err != nil {
 		return err
 	}
-	if err := site.Write(ws.Flags.Out, files); err != nil {
+	for _, pin := range past.pins {
+		pin.AddTo(files)
+	}
+	if err := site.Write(dir, label, files); err != nil {
 		return err
 	}
-	health := pages.DescribeHealth(&record.Headline).Sentence
-	ws.Logf("%s", health)
-	if record.Trial != nil {
-		ws.Logf(
-			"--set changes %s, listed in %s.",
-			words.Count(len(record.Trial.Differences), "verdict"),
-			pages.AlertsPath,
-		)
+	describeSite(ws, record, label)
+	ws.Printf("The site is at %s", filepath.Join(dir, pages.OverviewPath))
+	if past.unread != nil {
+		return incompleteError{cause: past.unread}
 	}
-	ws.Printf("The site is at %s", filepath.Join(ws.Flags.Out, pages.OverviewPath))
 	return nil
 }
 
-// KeepNight saves a snapshot of a record in the store, from which later sites make their archive and their feed.
-func KeepNight(ws *workspace.Workspace, store *data.Writer, record *analyze.Record) error {
-	view, err := withArchive(ws, store.Store, record)
-	if err != nil {
-		return err
+func describeSite(ws *workspace.Workspace, record *analyze.Record, label site.Label) {
+	ws.Logf("%s", pages.DescribeHealth(&record.Headline).Sentence)
+	if record.Trial != nil {
+		changed := words.Count(len(record.Trial.Differences), "verdict")
+		ws.Logf("--set changes %s, listed in %s.", changed, pages.AlertsPath)
 	}
-	var snapshot bytes.Buffer
-	if err := analyze.WriteJSON(&snapshot, view.Tonight(), false); err != nil {
-		return err
+	if len(label.Withheld) > 0 {
+		ws.Logf("Note: these pins quote logs, and are left out until %s: %s.",
+			privacy.LogsConsent, words.List(label.Withheld, 5))
 	}
-	return site.KeepNight(store, record.Repo, record.Generated, snapshot.Bytes())
+}
+
+// labelOf is the label of a site or a pin that shows one record.
+func labelOf(store *data.Store, record *analyze.Record) (site.Label, error) {
+	label, err := site.NewLabel(store, record.Repo)
+	label.QuotesLogs = record.LogText == history.LogTextQuoted
+	return label, err
 }
 
 // View presents a record by itself, with no archive.
 func View(ws *workspace.Workspace, record *analyze.Record) *render.Site {
 	return &render.Site{Record: record, URL: ws.SiteURL()}
-}
-
-// withArchive presents a record with the store's past nights and pinned reports.
-func withArchive(ws *workspace.Workspace, store *data.Store, record *analyze.Record) (*render.Site, error) {
-	view := View(ws, record)
-	for _, name := range site.PinNames(store, record.Repo) {
-		view.Pins = append(view.Pins, pages.Pin{Name: name, Path: site.PinPath(name) + pages.OverviewPath})
-	}
-	snapshots, err := site.Nights(store, record.Repo)
-	if err != nil {
-		return nil, err
-	}
-	for _, snapshot := range snapshots {
-		var night analyze.Night
-		if err := json.Unmarshal(snapshot, &night); err != nil {
-			return nil, err
-		}
-		view.Nights = append(view.Nights, night)
-	}
-	return view, nil
 }

@@ -1,12 +1,14 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
 
+	"almanac/cmd/almanac/internal/forget"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/data/remote"
@@ -15,9 +17,6 @@ import (
 
 // Remote is where the store is kept between nights.
 type Remote struct {
-	// MayHold chooses the repositories that Push sends. Nil chooses all. Of any other, the remote keeps what it has.
-	MayHold func(data.State) bool
-
 	ws  *workspace.Workspace
 	git git.Remote
 }
@@ -35,6 +34,9 @@ func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
 func (r *Remote) Pull(ctx context.Context, store *data.Writer) error {
 	ref := r.ws.Config.StoreRef
 	found, err := remote.Pull(ctx, store, r.git, ref)
+	if _, err := forget.Settle(r.ws, store); err != nil {
+		return err
+	}
 	if err := pinConflicts(err); err != nil {
 		return err
 	}
@@ -52,8 +54,12 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 		return fmt.Errorf("the store in %s is empty, so there is nothing to push; run `almanac harvest` first",
 			r.ws.Flags.Store)
 	}
-	sent, err := remote.Push(ctx, store, r.git, r.ws.Config.StoreRef, r.MayHold)
-	if err := pinConflicts(err); err != nil {
+	allowed := allowanceFor(ctx, r.ws, store.Store, r.git.PushURL)
+	if allowed.refusal != nil {
+		return allowed.refusal
+	}
+	sent, err := r.pushSettled(ctx, store, allowed.mayHold())
+	if err != nil {
 		return err
 	}
 	if sent {
@@ -62,6 +68,17 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 		r.ws.Logf("%s has the whole store already.", r.git)
 	}
 	return nil
+}
+
+// pushSettled pushes a second time if the first push, which also pulls, met pins or nights that must not stay.
+func (r *Remote) pushSettled(ctx context.Context, store *data.Writer, mayHold func(data.State) bool) (bool, error) {
+	sent, err := remote.Push(ctx, store, r.git, r.ws.Config.StoreRef, mayHold)
+	firstErr := pinConflicts(err)
+	changed, err := forget.Settle(r.ws, store)
+	if err == nil && changed {
+		sent, err = remote.Push(ctx, store, r.git, r.ws.Config.StoreRef, mayHold)
+	}
+	return sent, cmp.Or(pinConflicts(err), firstErr)
 }
 
 // pinConflicts narrows a *data.ConflictError to pinned reports, as no link names any other file. It returns nil if that

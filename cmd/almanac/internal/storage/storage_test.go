@@ -7,6 +7,7 @@ import (
 	"almanac/cmd/almanac/internal/clock"
 	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/forget"
 	"almanac/cmd/almanac/internal/night"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/storage"
@@ -102,20 +103,20 @@ func TestWhatIsForgottenIsNotHarvestedAgain(t *testing.T) {
 	const firstArtifact = firstRun * 1000 // as the hub numbers them
 	for _, c := range []struct {
 		name     string
-		unwanted storage.Unwanted
+		unwanted forget.Unwanted
 		left     holdings
 	}{
-		{name: "a run", unwanted: storage.Unwanted{Runs: []int64{firstRun}}, left: holdings{Runs: 1, Executions: 1}},
+		{name: "a run", unwanted: forget.Unwanted{Runs: []int64{firstRun}}, left: holdings{Runs: 1, Executions: 1}},
 		{
 			name:     "an artifact",
-			unwanted: storage.Unwanted{Artifacts: []int64{firstArtifact}},
+			unwanted: forget.Unwanted{Artifacts: []int64{firstArtifact}},
 			left:     holdings{Runs: 2, Executions: 1},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := twoRuns(t)
 			harvest(t, s, "store", everyRun)
-			cmdtest.Must(t, storage.Forget(t.Context(), s.WS, c.unwanted))
+			cmdtest.Must(t, forget.Run(t.Context(), s.WS, c.unwanted))
 			cmdtest.Contains(t, s.Stdout(), "will not harvest them again")
 			harvest(t, s, "store", everyRun)
 			cmdtest.Equal(t, "the store", held(t, s), c.left)
@@ -125,9 +126,9 @@ func TestWhatIsForgottenIsNotHarvestedAgain(t *testing.T) {
 
 func TestForgetNeedsAnID(t *testing.T) {
 	s := cmdtest.NewSandbox(t, nil)
-	cmdtest.FailsAs(t, storage.Forget(t.Context(), s.WS, storage.Unwanted{}), fault.ErrUsage, "say what to forget")
-	zero := storage.Unwanted{Runs: []int64{firstRun}, Artifacts: []int64{0}}
-	cmdtest.FailsAs(t, storage.Forget(t.Context(), s.WS, zero), fault.ErrUsage, "0 is not the id")
+	cmdtest.FailsAs(t, forget.Run(t.Context(), s.WS, forget.Unwanted{}), fault.ErrUsage, "say what to forget")
+	zero := forget.Unwanted{Runs: []int64{firstRun}, Artifacts: []int64{0}}
+	cmdtest.FailsAs(t, forget.Run(t.Context(), s.WS, zero), fault.ErrUsage, "0 is not the id")
 }
 
 func TestTwoPinsOfOneNameAreReportedOnce(t *testing.T) {

@@ -43,6 +43,9 @@ func (ws *Workspace) apiURL() string {
 	return cmp.Or(ws.Flags.APIURL, os.Getenv("GITHUB_API_URL"), gh.DefaultURL)
 }
 
+// WebHost is the host of the pages and the git repositories of the GitHub that almanac talks to.
+func (ws *Workspace) WebHost() string { return gh.WebHost(ws.apiURL()) }
+
 // Client talks to GitHub about Repo, with no limit on what it may spend.
 func (ws *Workspace) Client(ctx context.Context) (*gh.Client, error) {
 	return ws.ClientWithin(ctx, gh.Budget{})
@@ -76,10 +79,11 @@ func (ws *Workspace) connect(ctx context.Context, repo string, budget gh.Budget)
 	return client, fault.AsUsage(err)
 }
 
-func (ws *Workspace) remoteName() string { return cmp.Or(ws.Flags.Remote, ws.Config.Remote) }
+// RemoteName is the remote as it was given, or "".
+func (ws *Workspace) RemoteName() string { return cmp.Or(ws.Flags.Remote, ws.Config.Remote) }
 
 // HasRemote reports whether a git remote is given.
-func (ws *Workspace) HasRemote() bool { return ws.remoteName() != "" }
+func (ws *Workspace) HasRemote() bool { return ws.RemoteName() != "" }
 
 // Remote is the git remote for the store and for Pages.
 func (ws *Workspace) Remote(ctx context.Context) (git.Remote, error) {
@@ -87,12 +91,12 @@ func (ws *Workspace) Remote(ctx context.Context) (git.Remote, error) {
 		return git.Remote{}, fault.Usagef("no git remote is given; add --remote origin, or set remote in %s",
 			config.FileName)
 	}
-	remote, err := git.FindRemote(ctx, ws.remoteName())
+	remote, err := git.FindRemote(ctx, ws.RemoteName())
 	if err != nil {
 		return git.Remote{}, fault.AsUsage(err)
 	}
 	// A workflow's token stands in for the credentials that a runner lacks. Elsewhere git has the user's own.
 	remote.Token = cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"))
-	remote.TokenHost = gh.WebHost(ws.apiURL())
+	remote.TokenHost = ws.WebHost()
 	return remote, nil
 }

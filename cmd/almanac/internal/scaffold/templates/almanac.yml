@@ -30,9 +30,14 @@ jobs:
 <<- if eq .Publishing.Pages "branch" >>
       pages: write # to ask for a build
 <<- end >>
+<<- if eq .Publishing.Pages "deploy" >>
+    outputs:
+      uploaded: ${{ steps.upload.outcome }}
+<<- end >>
     steps:
 <<- template "setup" . >>
       - name: Harvest and report
+        id: night
         env:
           GH_TOKEN: ${{ github.token }}
           SINCE: ${{ inputs.since }}
@@ -41,16 +46,22 @@ jobs:
         # Exit code 4 means that the harvest goes on << if .Hourly >>in the next hour<< else >>tomorrow<< end >>.
         run: almanac run --remote origin --max-time << if .Hourly >>45m<< else >>2h<< end >> --since="$SINCE" --until="$UNTIL" --pin="$PIN" || test $? -eq 4
 <<- if eq .Publishing.Pages "deploy" >>
+      # A night that failed in part still has a site to show. An ad-hoc window has none.
       - name: Check that the report may be public
+        id: check
+        if: ${{ !cancelled() && steps.night.outputs.site == 'live' }}
         env:
           GH_TOKEN: ${{ github.token }}
         run: almanac publish --check
       - uses: actions/upload-pages-artifact@v5
+        id: upload
+        if: ${{ !cancelled() && steps.check.outcome == 'success' }}
         with:
           path: .almanac/site
 
   deploy:
     needs: report
+    if: ${{ !cancelled() && needs.report.outputs.uploaded == 'success' }}
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
@@ -64,11 +75,13 @@ jobs:
         uses: actions/deploy-pages@v5
 <<- else if eq .Publishing.Pages "branch" >>
       - name: Build the Pages site, which a push with this token does not do
+        if: ${{ !cancelled() && steps.night.outputs.site == 'live' }}
         env:
           GH_TOKEN: ${{ github.token }}
         run: gh api --method POST "repos/$GITHUB_REPOSITORY/pages/builds"
 <<- else >>
       - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() && steps.night.outputs.site != '' }}
         with:
           name: almanac-site
           path: .almanac/site

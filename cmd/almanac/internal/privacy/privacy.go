@@ -1,0 +1,95 @@
+// Package privacy decides, for one repository at a time, what of it may leave this machine, and where to.
+// A repository that is not known to be public counts as private, and a place that is not known to be private as public.
+package privacy
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
+	"almanac/internal/config"
+	"almanac/internal/gh"
+)
+
+// The two consents, as a user writes them.
+const (
+	DataConsent = "publish.make_private_data_public = true"
+	LogsConsent = "publish.make_private_logs_public = true"
+)
+
+// MayQuoteLogs reports whether text from a repository's logs and annotations may be made public.
+func MayQuoteLogs(cfg *config.Config, repo data.State) bool {
+	return repo.Visibility == data.VisibilityPublic || cfg.Publish.MakePrivateLogsPublic
+}
+
+// SiteWithholdsLogs reports whether a repository's live site must be judged without that text.
+// With no consent at all, the site cannot be published, and so it shows everything.
+func SiteWithholdsLogs(cfg *config.Config, repo data.State) bool {
+	return cfg.Publish.MakePrivateDataPublic && !MayQuoteLogs(cfg, repo)
+}
+
+// consents reports whether the configuration lets a private repository's report be public.
+func consents(cfg *config.Config, quotesLogs bool) bool {
+	return cfg.Publish.MakePrivateDataPublic && (!quotesLogs || cfg.Publish.MakePrivateLogsPublic)
+}
+
+// CheckSite lets a repository's pages be public if the configuration consents, or if GitHub says that the repository
+// is public. GitHub is asked now, because that can have changed since the harvest.
+func CheckSite(ctx context.Context, ws *workspace.Workspace, repo string, quotesLogs bool) error {
+	if consents(ws.Config, quotesLogs) {
+		return nil
+	}
+	visibility, err := ask(ctx, ws, repo)
+	if visibility == data.VisibilityPublic {
+		return nil
+	}
+	finding := repo + " is private"
+	if err != nil {
+		finding = repo + " may be private (" + gh.Explain(err).Error() + ")"
+	}
+	if !ws.Config.Publish.MakePrivateDataPublic {
+		return fault.Usagef("%s, and a Pages site is usually public; "+
+			"to publish its test names and failure messages all the same, set %s", finding, DataConsent)
+	}
+	return fault.Usagef("%s, and its site quotes jobs' logs; "+
+		"run `almanac harvest` and `almanac report` for one that does not, or set %s", finding, LogsConsent)
+}
+
+// MayShowInWorkflow reports whether a repository's report may go on the page of the workflow that is running, if any.
+func MayShowInWorkflow(
+	ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string, quotesLogs bool,
+) bool {
+	host := os.Getenv("GITHUB_REPOSITORY")
+	if host == "" || strings.EqualFold(host, repo) || consents(ws.Config, quotesLogs) {
+		return true
+	}
+	return visibilityOf(ctx, ws, store, repo) == data.VisibilityPublic ||
+		visibilityOf(ctx, ws, store, host) == data.VisibilityPrivate
+}
+
+// visibilityOf is what the last harvest saw, or else what GitHub says now.
+func visibilityOf(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) data.Visibility {
+	if stored := store.Repo(repo).Visibility; stored != data.VisibilityUnknown {
+		return stored
+	}
+	visibility, _ := ask(ctx, ws, repo) // with no answer, it stays unknown
+	return visibility
+}
+
+func ask(ctx context.Context, ws *workspace.Workspace, repo string) (data.Visibility, error) {
+	client, err := ws.ClientFor(ctx, repo)
+	if err != nil {
+		return data.VisibilityUnknown, err
+	}
+	repository, err := client.Repository(ctx)
+	if err != nil {
+		return data.VisibilityUnknown, err
+	}
+	if repository.Public() {
+		return data.VisibilityPublic, nil
+	}
+	return data.VisibilityPrivate, nil
+}

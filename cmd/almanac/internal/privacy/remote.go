@@ -1,0 +1,151 @@
+package privacy
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
+	"almanac/internal/config"
+	"almanac/internal/git"
+)
+
+// Barred lists the repositories of a store whose rows must not be pushed to the workspace's remote, at this address.
+func Barred(ctx context.Context, ws *workspace.Workspace, store *data.Store, address string) []string {
+	if ws.Config.Publish.MakePrivateDataPublic {
+		return nil
+	}
+	to := findDestination(ctx, ws, store, address)
+	var barred []string
+	for _, repo := range store.Repos() {
+		if !to.isHomeOf(repo) && visibilityOf(ctx, ws, store, repo) != data.VisibilityPublic {
+			barred = append(barred, repo)
+		}
+	}
+	if len(barred) == 0 || to.isPrivate(ctx, ws, store) {
+		return nil
+	}
+	return barred
+}
+
+// place is a kind of remote.
+type place int
+
+const (
+	// onGitHub is a repository on the GitHub that almanac talks to.
+	onGitHub place = iota
+	// onAnotherHost is a repository that there is no asking about.
+	onAnotherHost
+	// onDisk is a folder, which is taken for a mirror of some repository.
+	onDisk
+	// inBucket is object storage, which is private unless someone has opened it.
+	inBucket
+)
+
+// destination is where a push goes.
+type destination struct {
+	place place
+	// repo is the repository that the remote is, or mirrors. It is "" if that is not known.
+	repo string
+}
+
+func findDestination(ctx context.Context, ws *workspace.Workspace, store *data.Store, address string) destination {
+	if strings.HasPrefix(address, "s3://") {
+		return destination{place: inBucket}
+	}
+	// git can rewrite an address, and then the one in its configuration may say more.
+	written := writtenAddress(ctx, ws.RemoteName())
+	addresses := []string{address, written}
+	for _, a := range addresses {
+		if host, repo := splitAddress(a); host != "" && isSameHost(host, ws.WebHost()) {
+			return destination{place: onGitHub, repo: repo}
+		}
+	}
+	for _, a := range addresses {
+		if host, repo := splitAddress(a); host != "" {
+			return destination{place: onAnotherHost, repo: repo}
+		}
+	}
+	isStanding := written != "" || ws.RemoteName() == ws.Config.Remote
+	return destination{place: onDisk, repo: mirrored(ctx, ws, store, isStanding)}
+}
+
+// writtenAddress is where the checkout's configuration says that a remote is pushed to, or "" for no such remote.
+func writtenAddress(ctx context.Context, name string) string {
+	for _, key := range []string{"pushurl", "url"} {
+		if address, err := git.Here(ctx, "config", "--get", "remote."+name+"."+key); err == nil {
+			return address
+		}
+	}
+	return ""
+}
+
+// shortSSH is "USER@HOST:PATH". A host of one letter would be a drive on Windows.
+var shortSSH = regexp.MustCompile(`^(?:[^@/:]+@)?([^@/:]{2,}):(.*)$`)
+
+// splitAddress gives no host for a folder, and no repository for a path that is not OWNER/NAME.
+func splitAddress(address string) (host, repo string) {
+	var path string
+	if strings.Contains(address, "://") {
+		parsed, err := url.Parse(address)
+		if err != nil {
+			return address, ""
+		}
+		host, path = parsed.Hostname(), parsed.Path
+	} else if match := shortSSH.FindStringSubmatch(address); match != nil {
+		host, path = match[1], match[2]
+	}
+	repo, _ = config.RepoName(strings.Trim(path, "/"))
+	return host, repo
+}
+
+// isSameHost ignores ports, and the names under which GitHub also takes git.
+func isSameHost(host, webHost string) bool {
+	host = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(host), "ssh."), "www.")
+	return strings.EqualFold(host, (&url.URL{Host: webHost}).Hostname())
+}
+
+// mirrored is the repository that a folder is taken to mirror, or "". A standing remote, which is the checkout's or
+// the configuration's, belongs to their repository, whatever --repo says.
+func mirrored(ctx context.Context, ws *workspace.Workspace, store *data.Store, isStanding bool) string {
+	if home := cmp.Or(ws.Config.Repo, os.Getenv("GITHUB_REPOSITORY")); isStanding && home != "" {
+		return home
+	}
+	repo, err := ws.StoredRepo(ctx, store)
+	if err != nil {
+		return ""
+	}
+	return repo.Name
+}
+
+func (d destination) isHomeOf(repo string) bool { return strings.EqualFold(d.repo, repo) }
+
+func (d destination) isPrivate(ctx context.Context, ws *workspace.Workspace, store *data.Store) bool {
+	switch d.place {
+	case inBucket:
+		return true
+	case onGitHub:
+		visibility, err := ask(ctx, ws, d.repo)
+		if err == nil {
+			return visibility == data.VisibilityPrivate
+		}
+	case onDisk:
+		return ws.Config.PrivateRemote || d.mirrorsAPrivateOne(ctx, ws, store)
+	case onAnotherHost:
+	}
+	return ws.Config.PrivateRemote
+}
+
+// mirrorsAPrivateOne takes a folder that nothing names for private, unless it is to hold a public repository too.
+func (d destination) mirrorsAPrivateOne(ctx context.Context, ws *workspace.Workspace, store *data.Store) bool {
+	if d.repo != "" {
+		return visibilityOf(ctx, ws, store, d.repo) == data.VisibilityPrivate
+	}
+	isPublic := func(repo string) bool { return visibilityOf(ctx, ws, store, repo) == data.VisibilityPublic }
+	return !slices.ContainsFunc(store.Repos(), isPublic)
+}

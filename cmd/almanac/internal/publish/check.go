@@ -1,0 +1,54 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/privacy"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
+	"almanac/site"
+)
+
+// Check is the gate before a branch or a deployment. It goes by the label of the site in --out, whose repository need
+// not be the one that the flags name.
+func Check(ctx context.Context, ws *workspace.Workspace) error {
+	label, err := site.ReadLabel(ws.Flags.Out)
+	if err != nil {
+		return fmt.Errorf("%w; run `almanac report` again", err)
+	}
+	if label.Repo == "" {
+		return fmt.Errorf("there is no site in %s that is ready to publish; run `almanac report` first", ws.Flags.Out)
+	}
+	if label.AdHoc {
+		return fault.Usagef("%s holds a report with its own window, filter or constants, which never replaces "+
+			"the live site; run `almanac report` without them, or freeze it with --pin NAME", ws.Flags.Out)
+	}
+	if err := checkIsUpToDate(ws, label); err != nil {
+		return err
+	}
+	return privacy.CheckSite(ctx, ws, label.Repo, label.QuotesLogs)
+}
+
+// checkIsUpToDate refuses a site that is older than a removal from the store. A site can be published with no store.
+func checkIsUpToDate(ws *workspace.Workspace, label site.Label) error {
+	store, err := ws.OpenStore()
+	if errors.Is(err, data.ErrNoStore) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	present, err := site.NewLabel(store, label.Repo)
+	if err != nil {
+		return err
+	}
+	if present.HasRemovedMore(label) {
+		return fmt.Errorf("the site in %s may show what has since been forgotten or withdrawn; "+
+			"run `almanac report` again", ws.Flags.Out)
+	}
+	return nil
+}

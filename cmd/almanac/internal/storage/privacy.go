@@ -1,0 +1,54 @@
+package storage
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/privacy"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
+	"almanac/internal/collect"
+)
+
+// allowance is what of a store may go to one remote.
+type allowance struct {
+	// barred has the repositories that may not.
+	barred []data.State
+	// refusal is set if the command's own repository is among them, or all are.
+	refusal error
+}
+
+// allowanceFor also says which repositories it leaves out.
+func allowanceFor(ctx context.Context, ws *workspace.Workspace, store *data.Store, address string) allowance {
+	names := privacy.Barred(ctx, ws, store, address)
+	if len(names) == 0 {
+		return allowance{}
+	}
+	a := allowance{barred: collect.Map(names, func(name string) data.State { return store.Repo(name).State })}
+	const why = "the remote may be public, so it gets no rows of %s, which may be private; " +
+		"use another --remote or --store, or set private_remote = true or " + privacy.DataConsent
+	own, _ := ws.Repo(ctx) // with none named, the command is about them all
+	if a.bars(store.Repo(own).State) || len(names) == len(store.Repos()) {
+		a.refusal = fault.Usagef(why, strings.Join(names, ", "))
+	} else {
+		ws.Logf("Note: "+why+".", strings.Join(names, ", "))
+	}
+	return a
+}
+
+// bars also goes by the id, as a push can learn of a new name.
+func (a allowance) bars(repo data.State) bool {
+	return slices.ContainsFunc(a.barred, func(barred data.State) bool {
+		return strings.EqualFold(barred.Name, repo.Name) || barred.ID != 0 && barred.ID == repo.ID
+	})
+}
+
+// mayHold chooses the repositories to push. It is nil if that is all of them.
+func (a allowance) mayHold() func(data.State) bool {
+	if len(a.barred) == 0 {
+		return nil
+	}
+	return func(repo data.State) bool { return !a.bars(repo) }
+}
