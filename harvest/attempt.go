@@ -2,17 +2,22 @@ package harvest
 
 import (
 	"context"
-	"slices"
 
 	"almanac/data"
 	"almanac/internal/gh"
+	"almanac/internal/joblog"
 )
 
 // AttemptOption adds to what LatestAttempt and WholeRun fetch.
-type AttemptOption int
+type AttemptOption func(*causeReader)
 
-// WithLogs fetches the logs of the jobs that failed or timed out.
-const WithLogs AttemptOption = iota + 1
+// WithLogs fetches the logs of the jobs that failed or timed out. Their excerpts keep the lines that rules match.
+func WithLogs(rules []joblog.Rule) AttemptOption {
+	return func(c *causeReader) {
+		c.readsLogs = true
+		c.rules = rules
+	}
+}
 
 // LatestAttempt fetches the rows of a listed run's latest attempt, as a harvest would store them: the run, the attempt,
 // and its jobs, steps and annotations. It stores nothing.
@@ -36,7 +41,7 @@ func LatestAttempt(
 
 // addCauses adds the annotations, and if asked the logs, that explain those of a run's jobs which rows has.
 func addCauses(ctx context.Context, client *gh.Client, r *run, rows *data.Rows, options []AttemptOption) error {
-	reader := newCauseReader(client, slices.Contains(options, WithLogs))
+	reader := newCauseReader(client, options...)
 	var noted data.Rows
 	if err := reader.readRun(ctx, r, &noted); err != nil {
 		return err

@@ -43,7 +43,7 @@ func (h *harvester) commitOutcomes(tasks []*task, outcomes <-chan outcome) error
 		if !o.partial {
 			h.countDone(o, tasksLeftOfRun)
 		}
-		batch := b.takeDue(time.Since(lastCommit))
+		batch := b.takeDue(time.Since(lastCommit), o.committed != nil)
 		if len(batch) == 0 {
 			continue
 		}
@@ -52,6 +52,12 @@ func (h *harvester) commitOutcomes(tasks []*task, outcomes <-chan outcome) error
 		}
 		lastCommit = time.Now()
 		committing.Go(func() error { return h.commit(batch) })
+		if o.committed != nil {
+			if err := committing.Wait(); err != nil {
+				return err
+			}
+			close(o.committed)
+		}
 	}
 	if err := committing.Wait(); err != nil {
 		return err
@@ -84,7 +90,8 @@ func (h *harvester) countDone(o outcome, tasksLeftOfRun map[*run]int) {
 }
 
 // takeDue removes and returns the days that are to be committed now. waited is the time since the last commit.
-func (b *batcher) takeDue(waited time.Duration) data.Batch {
+// If urgent is set, all are due.
+func (b *batcher) takeDue(waited time.Duration, urgent bool) data.Batch {
 	var allRows, wideRows, rowsOfWholeDays int
 	for day, rows := range b.held {
 		allRows += rows.Len()
@@ -93,7 +100,8 @@ func (b *batcher) takeDue(waited time.Duration) data.Batch {
 			rowsOfWholeDays += rows.Len()
 		}
 	}
-	allAreDue := allRows > maxRowsHeld || wideRows > maxWideRowsHeld || waited > maxInterval
+	isFull := allRows > maxRowsHeld || wideRows > maxWideRowsHeld
+	allAreDue := urgent || isFull || waited > maxInterval
 	wholeDaysAreDue := rowsOfWholeDays >= wholeDayRows || waited >= wholeDayInterval
 	if !allAreDue && !wholeDaysAreDue {
 		return nil

@@ -33,6 +33,8 @@ type outcome struct {
 	partial bool
 	// artifactState is what became of the task's artifact, if it has one.
 	artifactState data.ArtifactState
+	// committed, if it is not nil, asks for a commit at once, and is closed after that.
+	committed chan<- struct{}
 }
 
 // fetcher is the pool of workers that does a harvest's tasks.
@@ -42,7 +44,8 @@ type fetcher struct {
 	downloads *semaphore.Weighted // bytes of downloads that are held
 	readers   *semaphore.Weighted // shares of the memory in which artifacts are read
 
-	stopped atomic.Pointer[error] // why no more tasks are begun
+	commitsEnded chan struct{}         // it is closed once nothing more will be committed
+	stopped      atomic.Pointer[error] // why no more tasks are begun
 }
 
 // fetch does the tasks, and commits their rows. At a budget it starts no more, but lets those under way finish.
@@ -51,16 +54,19 @@ func (h *harvester) fetch(ctx context.Context, tasks []*task) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	f := &fetcher{
-		harvester: h,
-		outcomes:  make(chan outcome), // no buffer, so that rows which wait count against their reader's share
-		downloads: semaphore.NewWeighted(downloadMemory),
-		readers:   semaphore.NewWeighted(readingMemory),
+		harvester:    h,
+		commitsEnded: make(chan struct{}),
+		outcomes:     make(chan outcome), // no buffer, so that rows which wait count against their reader's share
+		downloads:    semaphore.NewWeighted(downloadMemory),
+		readers:      semaphore.NewWeighted(readingMemory),
 	}
 	go func() {
 		f.runWorkers(ctx, tasks)
 		close(f.outcomes)
 	}()
-	if err := h.commitOutcomes(tasks, f.outcomes); err != nil {
+	err := h.commitOutcomes(tasks, f.outcomes)
+	close(f.commitsEnded)
+	if err != nil {
 		cancel()
 		for range f.outcomes { // lets the workers end
 		}

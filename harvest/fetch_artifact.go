@@ -85,7 +85,7 @@ func (f *fetcher) download(ctx context.Context, t *task) error {
 	}
 
 	// What has been paid for is read even if the harvest has been told to stop, so this wait cannot fail.
-	share := readingShare(content)
+	share := bulkOf(content).readingShare()
 	_ = f.readers.Acquire(context.WithoutCancel(ctx), share)
 	defer f.readers.Release(share)
 	read := f.read(t, content, err)
@@ -100,17 +100,30 @@ func (f *fetcher) download(ctx context.Context, t *task) error {
 type reading struct {
 	artifactState data.ArtifactState
 	parser        int32
+	rowBytes      int64
 	addRows       func(*data.Rows)
 }
 
 // send passes a reading on to be committed, unless it would put nothing in the place of an earlier one's rows.
+// If the rows are many it waits until that is done, so that no more are read meanwhile.
 func (f *fetcher) send(t *task, r reading) {
 	if t.artifact.State == data.Read && r.artifactState != data.Read {
 		return
 	}
 	t.artifact.State = r.artifactState
 	t.artifact.Parser = r.parser
-	f.outcomes <- outcome{task: t, addRows: r.addRows, artifactState: r.artifactState}
+	o := outcome{task: t, addRows: r.addRows, artifactState: r.artifactState}
+	if r.rowBytes < heavyBytes {
+		f.outcomes <- o
+		return
+	}
+	committed := make(chan struct{})
+	o.committed = committed
+	f.outcomes <- o
+	select {
+	case <-committed:
+	case <-f.commitsEnded:
+	}
 }
 
 // read turns a download into rows. mismatch is not nil if the download differs from its digest. It is read all the
@@ -136,7 +149,12 @@ func (f *fetcher) read(t *task, content []byte, mismatch error) reading {
 		contents.Damage = append(contents.Damage, mismatch.Error())
 	}
 	addRows := func(rows *data.Rows) { contents.AddTo(rows, row) }
-	return reading{artifactState: data.Read, parser: artifact.ParserVersion, addRows: addRows}
+	return reading{
+		artifactState: data.Read,
+		parser:        artifact.ParserVersion,
+		rowBytes:      rowBytes(contents),
+		addRows:       addRows,
+	}
 }
 
 // unreadable is the reading of an artifact that today's parsers refuse.

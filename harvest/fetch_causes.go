@@ -19,10 +19,15 @@ type causeReader struct {
 	client      *gh.Client
 	annotations annotationReader
 	readsLogs   bool
+	rules       []joblog.Rule // the user's, whose lines an excerpt keeps
 }
 
-func newCauseReader(client *gh.Client, readsLogs bool) *causeReader {
-	return &causeReader{client: client, annotations: annotationReader{client: client}, readsLogs: readsLogs}
+func newCauseReader(client *gh.Client, options ...AttemptOption) *causeReader {
+	c := &causeReader{client: client, annotations: annotationReader{client: client}}
+	for _, apply := range options {
+		apply(c)
+	}
+	return c
 }
 
 // owes reports whether an earlier harvest left annotations or logs of a run as pending.

@@ -30,7 +30,7 @@ func (c *causeReader) readLog(ctx context.Context, job *troubledJob, rows *data.
 		job.setLog(goneForGood, rows)
 		return nil
 	}
-	var read excerptedLog
+	read := excerptedLog{rules: c.rules}
 	err := c.client.ReadLog(ctx, job.ID, read.from)
 	if gh.Status(err) == http.StatusNotFound { // it may be a passing fault, so the log is asked for again
 		job.setLog(data.Log{State: data.LogGone}, rows)
@@ -52,6 +52,7 @@ func (c *causeReader) readLog(ctx context.Context, job *troubledJob, rows *data.
 
 // excerptedLog is what is left of a log that was streamed.
 type excerptedLog struct {
+	rules   []joblog.Rule
 	excerpt string
 	end     tail
 }
@@ -66,7 +67,7 @@ func (l *excerptedLog) from(log io.Reader) (err error) {
 		return gh.ErrWebPage
 	}
 	l.end = nil
-	l.excerpt, err = joblog.Excerpt(io.TeeReader(buffered, &l.end))
+	l.excerpt, err = joblog.Excerpt(io.TeeReader(buffered, &l.end), l.rules...)
 	return err
 }
 

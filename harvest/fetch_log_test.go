@@ -3,6 +3,7 @@ package harvest_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"almanac/data"
 	"almanac/harvest"
 	"almanac/internal/collect"
+	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/internal/joblog"
 	"almanac/internal/utc"
@@ -142,6 +144,22 @@ func TestTheLogsOfEveryAttemptAreStoredMasked(t *testing.T) {
 	}
 }
 
+func TestAnExcerptKeepsTheLineThatAUsersRuleMatches(t *testing.T) {
+	const telling = "the licence pool is busy"
+	f := newFixture(t)
+	f.options.Config.Failures.Rules = []config.FailureRule{{Kind: joblog.Network}}
+	f.options.Config.Failures.Rules[0].Pattern.Regexp = regexp.MustCompile("licence pool")
+	chatter := slices.Repeat([]string{"working"}, 500)
+	lines := slices.Concat(chatter, []string{telling}, chatter, []string{exitCode})
+	f.logs[f.addFailedJob(f.addRun(daysAgo(1)))] = logOf(lines...)
+
+	f.harvest()
+
+	if excerpt := f.stored().Logs[0].Excerpt; !strings.Contains(excerpt, telling) {
+		t.Errorf("got %q", excerpt)
+	}
+}
+
 func TestABudgetLeavesLogsPending(t *testing.T) {
 	f := newFixture(t)
 	run := f.addRun(daysAgo(1))
@@ -194,7 +212,7 @@ func TestLatestAttemptFetchesLogsIfAsked(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for wantLogs, options := range [][]harvest.AttemptOption{nil, {harvest.WithLogs}} {
+	for wantLogs, options := range [][]harvest.AttemptOption{nil, {harvest.WithLogs(nil)}} {
 		rows, err := harvest.LatestAttempt(t.Context(), client, run.latest(), options...)
 		if err != nil || len(rows.Jobs) != 1 || len(rows.Logs) != wantLogs {
 			t.Errorf("with %v, got %+v and %v", options, rows, err)

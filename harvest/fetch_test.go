@@ -229,6 +229,23 @@ func TestALargeDayAndASmallOneAreBothCommitted(t *testing.T) {
 	}
 }
 
+func TestAHeavyArtifactIsCommittedAtOnceAndTheHarvestGoesOn(t *testing.T) {
+	f := newFixture(t)
+	const tests = 60_000
+	var report strings.Builder
+	for i := range tests {
+		fmt.Fprintf(&report, `<testcase name="t%d %s"/>`, i, strings.Repeat("long ", 80))
+	}
+	f.blobs[f.addRun(daysAgo(1)).addArtifact("junit").ID] = "<testsuite>" + report.String() + "</testsuite>"
+	f.addRun(daysAgo(1)).addArtifact("junit")
+
+	f.harvest()
+
+	if got := f.stored().Artifacts; got[0].Passed != tests || got[1].Passed != 1 {
+		t.Errorf("got %+v, want both reports", got)
+	}
+}
+
 func TestRepeats(t *testing.T) {
 	cfg := &config.Harvest{RepeatsAreSeparate: config.Globs{"unit-*"}, RepeatsAreRetries: config.Globs{"*-junit"}}
 	for artifact, want := range map[string]junit.Repeats{

@@ -92,9 +92,12 @@ func Harvest(ctx context.Context, client *gh.Client, store *data.Writer, o Optio
 		Options: o,
 		client:  client,
 		store:   store,
-		causes:  newCauseReader(client, o.Config.Harvest.Logs),
+		causes:  newCauseReader(client),
 		planned: map[subject]bool{},
 		summary: Summary{Now: o.Now},
+	}
+	if o.Config.Harvest.Logs {
+		h.causes = newCauseReader(client, WithLogs(o.Config.Failures.LogRules()))
 	}
 	if err := h.begin(ctx); err != nil {
 		return h.summary, h.outcome(ctx, err)

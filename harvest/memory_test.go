@@ -25,16 +25,24 @@ func zipStating(t *testing.T, size uint64, names ...string) []byte {
 
 func TestASmallDownloadThatUnpacksToMuchIsNotReadBesideOthers(t *testing.T) {
 	for name, c := range map[string]struct {
-		content []byte
-		want    int64
+		content   []byte
+		want      bulk
+		wantShare int64 // the least
 	}{
-		"small reports":       {content: zipStating(t, 1000, "a.xml", "b.xml"), want: 2000},
-		"a huge report":       {content: zipStating(t, 1<<31, "a.xml"), want: readingMemory},
-		"an archive inside":   {content: zipStating(t, 1000, "inner.ZIP"), want: readingMemory / 2},
-		"a file that is bare": {content: []byte("<testsuite/>"), want: readingMemory / 2},
+		"small reports": {content: zipStating(t, 1000, "a.xml", "b.xml"), want: bulk{bytes: 2000}, wantShare: 2000},
+		"a huge report": {
+			content: zipStating(t, 1<<31, "a.xml"), want: bulk{bytes: readingMemory}, wantShare: readingMemory,
+		},
+		"an archive inside": {
+			content: zipStating(t, 1000, "inner.ZIP"),
+			want:    bulk{bytes: 20_000, mayHideMore: true}, wantShare: readingMemory / 2,
+		},
+		"a file that is bare": {
+			content: []byte("<a/>"), want: bulk{bytes: 80, mayHideMore: true}, wantShare: readingMemory / 2,
+		},
 	} {
-		if got := unpackedSize(c.content); got != c.want || readingShare(c.content) < got {
-			t.Errorf("%s: got %d and a share of %d, want %d", name, got, readingShare(c.content), c.want)
+		if got := bulkOf(c.content); got != c.want || got.readingShare() < c.wantShare {
+			t.Errorf("%s: got %+v and a share of %d, want %+v", name, got, got.readingShare(), c.want)
 		}
 	}
 }

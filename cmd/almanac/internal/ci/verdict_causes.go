@@ -62,7 +62,7 @@ func (v *Verdict) explain(ctx context.Context, run *gh.Run, into *comment.Run) e
 
 func (v *Verdict) fetchWithLogs(ctx context.Context, run *gh.Run) (*data.Rows, error) {
 	if v.Config.Harvest.Logs {
-		return harvest.LatestAttempt(ctx, v.Client, run, harvest.WithLogs)
+		return harvest.LatestAttempt(ctx, v.Client, run, harvest.WithLogs(v.Config.Failures.LogRules()))
 	}
 	return harvest.LatestAttempt(ctx, v.Client, run)
 }
