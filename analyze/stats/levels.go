@@ -155,7 +155,7 @@ func (s *series) segment(within stretch) []int {
 	return slices.Concat(earlier, []int{best}, later)
 }
 
-// keepClearSteps removes the unclear bound with the least gain, until all are clear.
+// keepClearSteps removes the unclear bounds, the weakest of each neighbourhood first, until all are clear.
 func (s *series) keepClearSteps(bounds []int, limits LevelLimits) []int {
 	type step struct {
 		within stretch
@@ -163,26 +163,40 @@ func (s *series) keepClearSteps(bounds []int, limits LevelLimits) []int {
 	}
 	verdicts := map[step]bool{}
 	for {
-		weakest, weakestGain := 0, math.Inf(1)
-		for i := 1; i < len(bounds)-1; i++ {
-			within := around(bounds, i)
-			if at, gain := s.bestSplit(within); gain > 0 {
-				bounds[i] = at
-			}
-		}
+		s.refine(bounds)
+		// weakness has the gain of each unclear bound. The others, and the ends, are never removed.
+		weakness := slices.Repeat([]float64{math.Inf(1)}, len(bounds))
 		for i := 1; i < len(bounds)-1; i++ {
 			own := step{within: around(bounds, i), at: bounds[i]}
 			if _, judged := verdicts[own]; !judged {
 				verdicts[own] = s.isClearStep(own.within, own.at, limits)
 			}
-			if gain := s.gain(own.within, own.at); !verdicts[own] && gain < weakestGain {
-				weakest, weakestGain = i, gain
+			if !verdicts[own] {
+				weakness[i] = s.gain(own.within, own.at)
 			}
 		}
-		if weakest == 0 {
+		kept := []int{bounds[0]}
+		for i := 1; i < len(bounds)-1; i++ {
+			// A bound may become clear once its neighbour is gone, so two neighbours never go in one round.
+			isWeakest := weakness[i] < weakness[i-1] && weakness[i] <= weakness[i+1]
+			if !isWeakest {
+				kept = append(kept, bounds[i])
+			}
+		}
+		kept = append(kept, bounds[len(bounds)-1])
+		if len(kept) == len(bounds) {
 			return bounds
 		}
-		bounds = slices.Delete(bounds, weakest, weakest+1)
+		bounds = kept
+	}
+}
+
+// refine moves each bound to the best split between its neighbours.
+func (s *series) refine(bounds []int) {
+	for i := 1; i < len(bounds)-1; i++ {
+		if at, gain := s.bestSplit(around(bounds, i)); gain > 0 {
+			bounds[i] = at
+		}
 	}
 }
 

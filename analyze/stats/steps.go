@@ -9,6 +9,15 @@ import (
 // isClearStep reports whether two neighbouring levels differ by enough to matter, by more than their noise explains,
 // in most of their values and not just a few, and more like a step than like a slope.
 func (s *series) isClearStep(within stretch, at int, limits LevelLimits) bool {
+	// The tests that need no sorting come first.
+	errors := s.residualsOf(within, at)
+	variance := errors.effectiveVariance()
+	if s.gain(within, at) < limits.Evidence*limits.Evidence*variance {
+		return false
+	}
+	if errors.squared+stepMargin*variance >= lineError(s.logs[within.start:within.end]) {
+		return false
+	}
 	before := sorted(s.values[within.start:at])
 	after := sorted(s.values[at:within.end])
 	old := before[rank(len(before), 50)]
@@ -16,17 +25,9 @@ func (s *series) isClearStep(within stretch, at int, limits LevelLimits) bool {
 	if math.Abs(now-old) < max(limits.Share*min(old, now), limits.Size) {
 		return false
 	}
-	errors := s.residualsOf(within, at)
-	variance := errors.effectiveVariance()
-	if s.gain(within, at) < limits.Evidence*limits.Evidence*variance {
-		return false
-	}
 	// A few values cannot be far from the others by rank, however they differ. Then they must be nearly all apart.
 	deviations, most := rankDistance(before, after)
-	if deviations < min(limits.Evidence*math.Sqrt(errors.dependence()), nearlyApart*most) {
-		return false
-	}
-	return errors.squared+stepMargin*variance < lineError(s.logs[within.start:within.end])
+	return deviations >= min(limits.Evidence*math.Sqrt(errors.dependence()), nearlyApart*most)
 }
 
 const (
