@@ -1,6 +1,7 @@
 package failures_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -123,10 +124,13 @@ func TestBlame(t *testing.T) {
 			want: failures.ThisChange,
 		},
 		"a test that comes and goes on main": {
-			runs: []run{failing(0, timeout), green, failing(0, timeout), green, failing(0, timeout), green, failing(1, timeout)},
+			runs: append(slices.Repeat([]run{failing(0, timeout), green}, 3), failing(1, timeout)),
 			want: failures.KnownFlake,
 		},
-		"a test that fails on main": {runs: []run{green, failing(0, wrong), failing(1, wrong)}, want: failures.DefaultBranch},
+		"a test that fails on main": {
+			runs: []run{green, failing(0, wrong), failing(1, wrong)},
+			want: failures.DefaultBranch,
+		},
 		"an error that main has": {
 			runs: []run{green, failing(0, planted.CompileError), failing(1, planted.CompileError)},
 			want: failures.DefaultBranch,
@@ -135,7 +139,10 @@ func TestBlame(t *testing.T) {
 			runs: []run{green, failing(0, wrong), failing(1, planted.CompileError)},
 			want: failures.ThisChange,
 		},
-		"main has been mended":     {runs: []run{failing(0, wrong), green, failing(1, wrong)}, want: failures.ThisChange},
+		"main has been mended": {
+			runs: []run{failing(0, wrong), green, failing(1, wrong)},
+			want: failures.ThisChange,
+		},
 		"the push that broke main": {runs: []run{green, failing(0, wrong)}, want: failures.ThisChange},
 		"an error that other branches have too": {
 			runs: []run{green, failing(1, wrong), failing(2, wrong), failing(3, wrong)},

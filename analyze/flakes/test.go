@@ -86,7 +86,7 @@ type working struct {
 	// The rest is about the counted runs.
 	misses    []miss
 	flakyIn   map[*report]bool // where a miss came from flakiness
-	recovered []*report        // the uploaded reports in which a later attempt made a failure flaky, once for each execution
+	recovered []*report        // an uploaded report for each failure that a re-run passed
 	// passedOnRerun has all such reports, those that are made from logs too.
 	passedOnRerun map[*report]bool
 }

@@ -58,8 +58,11 @@ func TestColours(t *testing.T) {
 		"a pass on retry": {attempts: []planted.Attempt{planted.AttemptOf('y', "junit")}, colour: history.Yellow},
 		"a re-run":        {attempts: []planted.Attempt{attempt(data.Failure), {}}, colour: history.Yellow, reruns: 1},
 		"a red re-run":    {attempts: []planted.Attempt{{}, attempt(data.TimedOut)}, colour: history.Red, reruns: 1},
-		"re-running":      {attempts: []planted.Attempt{attempt(data.Failure), {Running: true}}, colour: history.Running},
-		"held":            {attempts: []planted.Attempt{attempt(data.ActionRequired)}, colour: history.Other},
+		"re-running": {
+			attempts: []planted.Attempt{attempt(data.Failure), {Running: true}},
+			colour:   history.Running,
+		},
+		"held": {attempts: []planted.Attempt{attempt(data.ActionRequired)}, colour: history.Other},
 		"cancelled, then run again": {
 			attempts: []planted.Attempt{attempt(data.Cancelled, job("test", data.Cancelled, 100)), {}},
 			colour:   history.Green,

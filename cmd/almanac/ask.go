@@ -45,7 +45,8 @@ func testCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "test NAME",
 		Short: "Tell one test's story",
-		Long:  `Tell one test's story. NAME is any part of its id, or its runner's own spelling of it. It needs no network.`,
+		Long:  `Tell one test's story. NAME is any part of its id, or its runner's own spelling of it.
+It needs no network.`,
 		Example: `  almanac test test_checkout
   almanac test tests/test_cart.py::test_checkout --since 90d --json`,
 		Args: someArguments,

@@ -49,7 +49,11 @@ func TestWhatWouldFillTheMemoryIsRefused(t *testing.T) {
 	enough := testreport.MaxHeld/len(long) + 100
 	const goEvent = `{"Action":"run","Package":"p","Test":"T"}` + "\n"
 	for name, file := range map[string]repetitive{
-		"Go tests that never end": {start: goEvent, part: `{"Package":"p","Test":"T%d` + long + `"}` + "\n", times: enough},
+		"Go tests that never end": {
+			start: goEvent,
+			part:  `{"Package":"p","Test":"T%d` + long + `"}` + "\n",
+			times: enough,
+		},
 		"a Go event of many values": {
 			start: goEvent + `{"Output":[`,
 			part:  "0,",
@@ -91,8 +95,12 @@ func TestEndlessTriesAreOneFlakyTest(t *testing.T) {
 
 func TestAForkMayFailOnlySoManyTests(t *testing.T) {
 	for times, refused := range map[int]bool{10_000: false, 10_001: true} {
-		file := repetitive{start: "<testsuite>", part: `<testcase name="t%d"><failure/></testcase>`, end: "</testsuite>"}
-		file.times = times
+		file := repetitive{
+			start: "<testsuite>",
+			part:  `<testcase name="t%d"><failure/></testcase>`,
+			end:   "</testsuite>",
+			times: times,
+		}
 		contents, err := file.read(t)
 		if err != nil {
 			t.Fatal(err)

@@ -91,7 +91,8 @@ func stackHeights(c *doc.Chart) []float64 {
 	return heights
 }
 
-// highestUsualBar leaves out the few stacks that dwarf the usual ones, as an outage's do, and leaves room to label them.
+// highestUsualBar leaves out the few stacks that dwarf the usual ones, as an outage's do, and leaves room to label
+// them.
 func highestUsualBar(c *doc.Chart) float64 {
 	const (
 		dwarfs       = 6 // times the median

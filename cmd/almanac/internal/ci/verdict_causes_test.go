@@ -52,7 +52,8 @@ func TestAVerdictSaysWhoseAFailureIs(t *testing.T) {
 		infrastructure = "This is the infrastructure's failure"
 	)
 	w, failingOnMain := brokenMain()
-	for _, output := range []string{failingOnMain, "cp: error writing 'a.tar': No space left on device", "a.go:1:2: undefined: b"} {
+	const fullDisk = "cp: error writing 'a.tar': No space left on device"
+	for _, output := range []string{failingOnMain, fullDisk, "a.go:1:2: undefined: b"} {
 		failWith(cmdtest.AddPullRun(w, cmdtest.AddPull(w), "ci.yml", data.Failure), output)
 	}
 	hub := cmdtest.Serve(t, w)

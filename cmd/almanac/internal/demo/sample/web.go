@@ -32,7 +32,7 @@ var webFailures = []webFailure{
 		step:   "Install",
 		script: "npm ci",
 		output: `npm error code ECONNRESET
-npm error network request to https://packages.synthetic.example/ui-kit/-/ui-kit-2.%d.0.tgz failed, reason: socket hang up`,
+npm error network request to https://packages.synthetic.example/ui/-/ui-2.%d.0.tgz failed, reason: socket hang up`,
 	},
 	{
 		chance: 0.04,
