@@ -14,7 +14,7 @@ const (
 		"give a larger one once"
 	pullsRefusedNote = "the token cannot list pull requests, so their figures are missing; " +
 		"give it pull-requests: read"
-	pullsAbsentNote = "GitHub has no listing of pull requests, as when they are turned off, so their figures are missing"
+	pullsAbsentNote = "GitHub has no listing of pull requests, as if they are turned off, so their figures are missing"
 )
 
 // pullListing is what a harvest saw of the pull requests.

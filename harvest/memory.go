@@ -17,7 +17,8 @@ import (
 const (
 	// downloadMemory bounds the bytes of the downloads that are held at once. A larger one runs alone.
 	downloadMemory = 96 << 20
-	// readingMemory bounds the unpacked bytes of the artifacts that are read at once. Their rows can take ten times that.
+	// readingMemory bounds the unpacked bytes of the artifacts that are read at once. Their rows can take ten times
+	// that.
 	readingMemory = 48 << 20
 	// heavyBytes is the size from which a download is read alone, or its rows are committed at once.
 	heavyBytes = readingMemory / 2
