@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"slices"
+
 	"almanac/analyze/alert"
 	"almanac/analyze/flakes"
 	"almanac/internal/collect"
@@ -33,16 +35,22 @@ func (r *Record) QuietSince(last utc.Time) (runs int, quiet bool) {
 			runs += day.Green + day.Yellow
 		}
 	}
-	isKnown := r.Coverage.Complete && !r.Behind() && r.Failures.LogsPending == 0
-	return runs, isKnown && r.Present-last >= utc.Time(c.QuietDays)*utc.Day && runs >= c.ReleaseAfter
+	known := min(r.Present, r.Coverage.Harvested)
+	calm := utc.Span{Since: known - utc.Time(c.QuietDays)*utc.Day, Until: known - utc.Minute}
+	hidesRuns := func(gap utc.Span) bool { return !gap.Clip(calm).Empty() }
+	if r.Behind() || r.Failures.LogsPending > 0 || slices.ContainsFunc(r.Coverage.Gaps, hidesRuns) {
+		return runs, false
+	}
+	return runs, last <= calm.Since && runs >= c.ReleaseAfter
 }
 
 // News is how the alerts differ from those that were told at some time. standing is what has been told after that:
 // the present alerts, and those that are gone but not known to have ended.
 func (r *Record) News(told alert.List, at utc.Time) (changes alert.Changes, standing alert.List) {
 	changes = alert.Compare(told, at, r.Alerts)
+	isOutOfDate := r.Behind() || r.Present-r.Coverage.Harvested > utc.Day
 	mayStand := func(a alert.Alert) bool {
-		return r.Behind() || a.Rule == alert.DefaultBranchRed && r.Heads.DefaultBranch.Latest == nil
+		return isOutOfDate || a.Rule == alert.DefaultBranchRed && r.Heads.DefaultBranch.Latest == nil
 	}
 	standing = append(collect.Filter(changes.Resolved, mayStand), r.Alerts...)
 	changes.Resolved = collect.Filter(changes.Resolved, func(a alert.Alert) bool { return !mayStand(a) })

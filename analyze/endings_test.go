@@ -14,15 +14,17 @@ func TestAnAlertThatIsOnlyOutOfSightHasNotEnded(t *testing.T) {
 	for name, c := range map[string]struct {
 		rule    alert.Rule
 		pending int
+		present utc.Time
 		ended   int
 	}{
 		"with a whole harvest":        {rule: alert.TestBreach, ended: 1},
 		"while the harvest is behind": {rule: alert.TestBreach, pending: 1},
+		"with no harvest for days":    {rule: alert.TestBreach, present: 2 * utc.Day},
 		"while the branch is unknown": {rule: alert.DefaultBranchRed},
 	} {
 		var told alert.List
 		told.Raise(alert.Alert{Rule: c.rule, Subject: "a"})
-		var record analyze.Record
+		record := analyze.Record{Present: c.present}
 		record.Coverage.RunsPending = c.pending
 		changes, standing := record.News(told, utc.Day)
 		if len(changes.Resolved) != c.ended || len(standing) != 1-c.ended {

@@ -67,6 +67,7 @@ func TestAPatternCoversItsTestsAndNoOthers(t *testing.T) {
 func TestWhenARetryBlocks(t *testing.T) {
 	another := entry("c::other", -2)
 	retriedLongAgo := allowlist.Past{FirstRetry: day(-20)}
+	inBreach := allowlist.Past{Breach: true}
 	hasA := []allowlist.Covers{allowlist.NewPattern("c::a").Covers}
 	listedOn := func(offset utc.Time) allowlist.Revision { return allowlist.Revision{At: day(offset), Entries: hasA} }
 	unlistedOn := func(offset utc.Time) allowlist.Revision { return allowlist.Revision{At: day(offset)} }
@@ -79,7 +80,7 @@ func TestWhenARetryBlocks(t *testing.T) {
 		because   string
 	}{
 		"with no allowlist":         {past: retriedLongAgo},
-		"in breach":                 {past: allowlist.Past{Breach: true}, because: "below the first-attempt target"},
+		"in breach":                 {past: inBreach, because: "below the first-attempt target"},
 		"unlisted for 14 days":      {config: another, past: allowlist.Past{FirstRetry: day(-14)}},
 		"unlisted for longer":       {config: another, past: retriedLongAgo, because: "first retried 20 days ago"},
 		"unlisted, with no history": {config: another},
@@ -90,8 +91,8 @@ func TestWhenARetryBlocks(t *testing.T) {
 		"with its own entry too":    {config: entry("c::*", -15) + entry("c::a", -1)},
 		"excepted for 30 days":      {config: entry("c::a", -20) + exception(30)},
 		"excepted for longer":       {config: entry("c::a", -20) + exception(31), because: "20 days old"},
-		"in quarantine":             {config: quarantine("c::a", 0), past: allowlist.Past{Breach: true}},
-		"after its quarantine":      {config: quarantine("c::a", -1), past: allowlist.Past{Breach: true}, because: "target"},
+		"in quarantine":             {config: quarantine("c::a", 0), past: inBreach},
+		"after its quarantine":      {config: quarantine("c::a", -1), past: inBreach, because: "target"},
 		"given a new date": {
 			config:    entry("c::a", 0),
 			revisions: []allowlist.Revision{listedOn(0), listedOn(-16)},

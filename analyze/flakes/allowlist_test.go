@@ -146,6 +146,7 @@ func TestTheClockOfAnUnlistedTestStartsAtItsFirstRetrySinceItWasFixed(t *testing
 }
 
 func TestAQuarantinedTestEarnsItsRelease(t *testing.T) {
+	release := []alert.Rule{alert.QuarantineRelease}
 	for name, c := range map[string]struct {
 		story  string
 		days   utc.Time
@@ -154,11 +155,11 @@ func TestAQuarantinedTestEarnsItsRelease(t *testing.T) {
 		alerts []alert.Rule
 	}{
 		"soon after a failure":        {story: "f p*19", days: 9, passes: 19},
-		"long after a failure":        {story: "f p*20", days: 9, passes: 20, earned: true, alerts: []alert.Rule{alert.QuarantineRelease}},
+		"long after a failure":        {story: "f p*20", days: 9, passes: 20, earned: true, alerts: release},
 		"failing on a pull request":   {story: "f p*20 pr:f p", days: 9, passes: 1},
 		"failing on a fork":           {story: "f p*9 fork:f p", days: 9, passes: 10},
 		"still flaky":                 {story: "p*100 y p*30", days: 9, passes: 30},
-		"fixed":                       {story: "y*5 p*20", days: 9, passes: 20, earned: true, alerts: []alert.Rule{alert.QuarantineRelease}},
+		"fixed":                       {story: "y*5 p*20", days: 9, passes: 20, earned: true, alerts: release},
 		"past its last day":           {story: "f p", days: -1, passes: 1, alerts: []alert.Rule{alert.QuarantineEnded}},
 		"with a last day too far off": {story: "f p", days: 40, passes: 1, alerts: []alert.Rule{alert.DateTooFarAhead}},
 		"in no report":                {story: "- -", days: 9, alerts: []alert.Rule{alert.ConfigUnmatched}},

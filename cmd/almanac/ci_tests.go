@@ -17,8 +17,8 @@ func testsCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "tests FILE...",
 		Short: "Judge this job's test reports as green, yellow or red",
-		Long: `Judge this job's test reports. It exits 3 on a failure of a test that is not in quarantine, and on a flaky
-pass of a test that is in breach or has been retried for too long.`,
+		Long: `Judge this job's test reports. It exits 3 on a failure of a test that is not in quarantine, and on
+a flaky pass of a test that is in breach or has been retried for too long.`,
 		Example: `  almanac ci tests junit.xml
   almanac ci tests junit.xml --exit-code "$code"`,
 		Args: someArguments,

@@ -19,6 +19,8 @@ type Owners struct {
 	finder *testid.FileFinder
 	// files maps every tracked file to itself, and the folder of every Go package to its first test file.
 	files map[string]string
+	// crates has the folder of each Rust package.
+	crates map[string]string
 }
 
 // Load reads the CODEOWNERS that GitHub would, under root. It returns nil if there is none.
@@ -30,7 +32,10 @@ func Load(ctx context.Context, root string) *Owners {
 		}
 		// If this fails, a test still gets its owners when its report names its file.
 		tracked, _ := git.Here(ctx, "-C", root, "ls-files", "-z")
-		return New(string(text), git.Names(tracked))
+		files := git.Names(tracked)
+		o := New(string(text), files)
+		o.crates = findCrates(root, files)
+		return o
 	}
 	return nil
 }
@@ -77,6 +82,9 @@ func (o *Owners) OfFile(file string) string {
 // fileOf finds a test's file in the checkout, by the surest means first. It is empty if none works.
 func (o *Owners) fileOf(test testid.ID, reported string) string {
 	if file := o.fileAtEndOf(strings.ReplaceAll(reported, `\`, "/")); file != "" {
+		return file
+	}
+	if file := o.fileInCrate(test); file != "" {
 		return file
 	}
 	if file, found := o.finder.Find(test); found {

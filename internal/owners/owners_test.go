@@ -1,8 +1,10 @@
 package owners
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,4 +121,33 @@ func FuzzAFileOfAnyTextNamesOnlyOwners(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestARustTestIsFoundByItsCrateAndModules(t *testing.T) {
+	want := map[testid.ID]string{
+		"my-shop::watcher::renames":        "shop/tests/watcher.rs",
+		"my-shop::suite::disk::fills":      "shop/tests/suite/disk.rs",
+		"my-shop::suite::starts":           "shop/tests/suite/main.rs",
+		"my-shop::net::dns::tests::finds":  "shop/src/net/dns.rs",
+		"my-shop::net::tests::dials":       "shop/src/net/mod.rs",
+		"my-shop::tests::adds":             "shop/src/lib.rs",
+		"my-shop::bin/till::tests::opens":  "shop/src/bin/till.rs",
+		"my-shop::bin/my-shop::tests::run": "shop/src/main.rs",
+		"another::tests::adds":             "",
+	}
+	root := t.TempDir()
+	if err := os.WriteFile(filepath.Join(root, "Cargo.toml"), []byte("package.name = 'my-shop'"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	o := New("", slices.Collect(maps.Values(want)))
+	o.crates = findCrates(filepath.Dir(root), []string{filepath.Base(root) + "/Cargo.toml", "absent/Cargo.toml"})
+	if len(o.crates) != 1 || o.crates["my-shop"] != filepath.Base(root) {
+		t.Fatalf("got the crates %v, want my-shop alone", o.crates)
+	}
+	o.crates["my-shop"] = "shop"
+	for test, file := range want {
+		if got := o.fileOf(test, ""); got != file {
+			t.Errorf("%s: got %q, want %q", test, got, file)
+		}
+	}
 }

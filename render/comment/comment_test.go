@@ -2,12 +2,18 @@ package comment_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
+	"almanac/analyze"
+	"almanac/analyze/alert"
+	"almanac/analyze/fixes"
 	"almanac/analyze/flakes"
+	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
@@ -154,5 +160,63 @@ func TestFlakeTitles(t *testing.T) {
 		if got := comment.FlakeTitle(all); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
+	}
+}
+
+func TestSlackMessagesAreShortWhateverTheNews(t *testing.T) {
+	long := alert.Alert{Rule: alert.RetryNotAllowlisted, Severity: alert.Warning}
+	long.Subject = strings.Repeat("<", 999)
+	long.Message = long.Subject
+	many := slices.Repeat(alert.List{long}, 100)
+	news := comment.SlackNews("acme/widgets", alert.Changes{New: many, Resolved: many}, links)
+	if length := utf8.RuneCountInString(news); length >= 4000 || !strings.Contains(news, "92 more began") {
+		t.Errorf("got %d characters:\n%s", length, news)
+	}
+}
+
+func TestTheDigestLeavesOutWhatOnlyForksSay(t *testing.T) {
+	week := &analyze.Record{Repo: "acme/widgets", Present: noon}
+	week.Headline = analyze.Headline{
+		Health:        analyze.Attention,
+		Errors:        1,
+		Runs:          verdict.Colours{Total: 40, Green: 30, Yellow: 6, Red: 4},
+		PullRate:      stats.Rate(9, 10),
+		PullTarget:    0.95,
+		RedSeconds:    new(5400.0),
+		TestRate:      stats.Rate(99, 100),
+		FlakyTests:    2,
+		JobSeconds:    36000,
+		WastedSeconds: 1800,
+	}
+	week.FixFirst = []fixes.Fix{
+		{Kind: fixes.Cause, Name: "a fork's own words"},
+		{Kind: fixes.Test, Name: "watcher::rename", Explanation: "It passed on a retry in 3 of 40 executions."},
+	}
+	golden.Compare(t, "digest.txt", comment.SlackDigest(week, links)+"\n")
+}
+
+func TestThePostsOfARecurringFailureAndOfAnEnd(t *testing.T) {
+	last := &fixes.Recurrence{Runs: 2, RunID: 9, Workflow: "ci.yml", LastAt: noon}
+	job := &fixes.Fix{Kind: fixes.Job, Name: "test @bob", Workflow: "ci.yml", Cause: "timed out", Recurrence: last}
+	cause := &fixes.Fix{Kind: fixes.Cause, Name: "disk #1 is full", Group: "abc", Recurrence: last}
+	job.Explanation = "It passed on a re-run twice."
+	cause.Explanation = "It failed 2 jobs."
+	fixed := flakyTest("watcher::rename")
+	fixed.State = flakes.Fixed
+	fixed.Quarantine = &flakes.Quarantine{Earned: true}
+	golden.Compare(t, "recurring.md", strings.Join([]string{
+		comment.RecurringTitle(job),
+		comment.RecurringIssue(job, "@ops, ops@example.org", links),
+		comment.RecurringTitle(cause),
+		comment.AsClosed(comment.RecurringIssue(cause, "", comment.Links{})),
+		comment.GoneQuiet(noon, 21, comment.RecurringMarks(cause)),
+		comment.TestsMended([]*flakes.Test{fixed}, comment.FlakeMarks{Cause: "abc"}),
+	}, "\n"))
+}
+
+func TestOnlyUsersAreAssigned(t *testing.T) {
+	got := comment.Assignees("@bob @acme/cart ann@example.org", "@ann, @bob", "carl @<b>")
+	if diff := cmp.Diff([]string{"ann", "bob"}, got); diff != "" {
+		t.Error(diff)
 	}
 }

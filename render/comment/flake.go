@@ -27,6 +27,7 @@ const (
 	mostDescribedTests = 10
 	longestIDInTitle   = 200 // bytes
 	longestIDInBody    = 500
+	longestMessage     = 300
 )
 
 // FlakeMarks is what a flake issue remembers: its cause, and when each of its tests last flaked.
@@ -137,7 +138,7 @@ func describeTest(test *flakes.Test, links Links) string {
 	last := test.LastFlake
 	item("Last seen: %s, in %s of %s", last.At.Date(), links.run(last.RunID), md.Code(last.Lane))
 	if last.Message != "" {
-		item("Message: %s", md.Code(last.Message))
+		item("Message: %s", md.Code(clean.Cut(strings.Join(strings.Fields(last.Message), " "), longestMessage)))
 	}
 	if onset := test.Onset; onset != nil {
 		item("Began between %s and %s", links.run(onset.FromRun), links.run(onset.ToRun))

@@ -20,7 +20,7 @@ const (
 	mostEndedLines      = 5
 	mostFixLines        = 3
 	longestSlackName    = 100 // bytes
-	longestSlackMessage = 220
+	longestSlackMessage = 200
 )
 
 // slackEscapes keeps text from mentioning, linking, or leaving its line or its code span.

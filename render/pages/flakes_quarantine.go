@@ -13,8 +13,8 @@ func (l layout) quarantineSection() doc.Section {
 	return doc.Section{
 		ID:    "quarantine",
 		Title: "In quarantine",
-		Note: "These tests still run and still count, but until their last day a failure makes a job yellow, not red. " +
-			"almanac quarantine --release lets one out.",
+		Note: "These tests still run and still count, but until their last day a failure makes a job yellow, " +
+			"not red. almanac quarantine --release lets one out.",
 		Table: l.quarantineColumns().Table(quarantined),
 	}
 }

@@ -84,6 +84,9 @@ func judgeRemote(ctx context.Context, ws workspace.Workspace, now utc.Time) (ana
 	if err := storage.Pull(ctx, &ws); err != nil {
 		return analyze.TestHistory{}, err
 	}
+	if ws.RequireStore() != nil {
+		return analyze.TestHistory{}, errors.New("it has no store yet")
+	}
 	return judgeStore(ctx, &ws, now)
 }
 

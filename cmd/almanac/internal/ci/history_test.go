@@ -70,3 +70,11 @@ func TestTestsGoesByNoHistoryThatItCannotTrust(t *testing.T) {
 		cmdtest.Contains(t, s.Stdout(), "History is missing", c.says)
 	}
 }
+
+func TestTestsSaysThatARemoteHasNoStoreYet(t *testing.T) {
+	remote := cmdtest.NewRemote(t).Dir
+	s := cmdtest.NewSandbox(t, nil)
+	s.WS.Flags.Remote = remote
+	cmdtest.Must(t, testsStep(t, s, flakyA, "").Run(t.Context()))
+	cmdtest.Contains(t, s.Stdout(), "History is missing", "the remote: it has no store yet")
+}

@@ -112,7 +112,8 @@ const fullDisk = "cp: error writing '/opt/@octocat': No space left on device\n" 
 	"##[error]Process completed with exit code 1.\n"
 
 func TestAFlakyJobOrARecurringCauseHasAnIssueWhileItLasts(t *testing.T) {
-	for log, title := range map[string]string{"": "Flaky job: test in ci.yml", fullDisk: "Recurring failure: cp: error"} {
+	titles := map[string]string{"": "Flaky job: test in ci.yml", fullDisk: "Recurring failure: cp: error"}
+	for log, title := range titles {
 		t.Run(title, func(t *testing.T) {
 			r := newFlakyRepo(t)
 			r.Write("CODEOWNERS", "/.github/ @ops")
@@ -133,6 +134,7 @@ func TestAFlakyJobOrARecurringCauseHasAnIssueWhileItLasts(t *testing.T) {
 			r.later(10, 20)
 			r.posts(0)
 			r.later(5, 1)
+			r.WS.Flags.Now = cmdtest.Stamp(r.hub.Now.Add(time.Hour)) // notify may come well after the harvest
 			r.posts(2)
 			cmdtest.Contains(t, issue.Comments[0].Body, "last happened on 2026-11-17", "21 successful runs")
 			fails("")

@@ -11,6 +11,8 @@ import (
 
 	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/demo/fakehub"
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/notify"
 	"almanac/cmd/almanac/internal/workspace"
 )
 
@@ -94,7 +96,7 @@ func TestPullRequestsAreAskedAboutOnlyWhereVerdictsArePosted(t *testing.T) {
 		sweeps           bool
 	}{
 		"by default":              {},
-		"with required workflows": {config: required, workflow: "run: make", comments: []fakehub.Comment{{Body: "Hello"}}},
+		"with required workflows": {config: required, comments: []fakehub.Comment{{Body: "Hello"}}},
 		"with the step":           {workflow: "run: almanac ci verdict --post", sweeps: true},
 		"with a recent verdict": {
 			config:   required,
@@ -135,4 +137,11 @@ func TestASweepThatMeetsTheRateLimitCostsNoIssue(t *testing.T) {
 	post(t, r.Sandbox)
 	cmdtest.Equal(t, "the issues", len(r.hub.Issues), 1)
 	cmdtest.Contains(t, r.Stdout(), "::warning title=stale-running sweep::It did not finish")
+}
+
+func TestNothingIsPostedAboutAnEarlierClock(t *testing.T) {
+	r, _ := newFixedRepo(t)
+	r.WS.Flags.Now = cmdtest.Stamp(cmdtest.Now)
+	cmdtest.FailsAs(t, notify.Run(t.Context(), r.WS, notify.Post), fault.ErrUsage, "before the last harvest")
+	cmdtest.WantWrites(t, r.hub, 0)
 }

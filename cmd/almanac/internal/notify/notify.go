@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"almanac/analyze"
+	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
@@ -47,6 +48,13 @@ func Run(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
 	record, err := report.Judge(ctx, ws, store.Store, report.Question{Now: now})
 	if err != nil {
 		return err
+	}
+	harvested := store.Repo(record.Repo).Harvested
+	if mode == Post && ws.Flags.Now != "" && harvested > now {
+		return fault.Usagef(
+			"--now is before the last harvest, at %s, and notify --post is only about the present",
+			harvested,
+		)
 	}
 	return About(ctx, ws, store, record, mode)
 }
