@@ -36,15 +36,15 @@ type sieve struct {
 	ids   []int
 }
 
-// sift reads the next whole lines of output. If they are the step's last, their tail is taken too.
+// sift reads the next whole lines of output, and may change them. If they are the step's last, their tail is taken too.
 func (s *sieve) sift(output []byte, last bool) {
 	tail := len(output)
 	if last {
 		tail, _ = linesBefore(output, len(output), tailLines)
 	}
 	cues := cueIndex()
-	// Where the next terminal code and the next tab are. One search for each serves all the lines before them.
-	code, tab := nowhere, nowhere
+	replaceTabs(output)
+	code := nowhere // where the next terminal code is; one search serves all the lines before it
 	for start := 0; start < len(output); {
 		end := min(nextByte(output, start, '\n')+1, len(output))
 		s.number++
@@ -52,10 +52,7 @@ func (s *sieve) sift(output []byte, last bool) {
 		if code < start {
 			code = nextByte(output, start, escape)
 		}
-		if tab < start {
-			tab = nextByte(output, start, '\t')
-		}
-		if code < end || tab < end {
+		if code < end {
 			s.plain = plainText(s.plain, text)
 			text = s.plain
 		}

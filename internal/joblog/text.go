@@ -73,21 +73,24 @@ func parseStamp(stamp string) utc.Time {
 	return at
 }
 
-// plainText puts text into buffer without its terminal codes, and with spaces for its tabs.
+// plainText puts text into buffer without its terminal codes.
 func plainText(buffer, text []byte) []byte {
 	plain := buffer[:0]
 	for at := bytes.IndexByte(text, escape); at >= 0; at = bytes.IndexByte(text, escape) {
 		plain = append(plain, text[:at]...)
-		text = text[at+codeLength(text[at:]):]
-	}
-	plain = append(plain, text...)
-	for rest := plain; ; {
-		at := bytes.IndexByte(rest, '\t')
-		if at < 0 {
-			return plain
+		text = text[at:]
+		for len(text) > 0 && text[0] == escape {
+			text = text[codeLength(text):]
 		}
-		rest[at] = ' '
-		rest = rest[at:]
+	}
+	return append(plain, text...)
+}
+
+// replaceTabs turns each tab of text into a space.
+func replaceTabs(text []byte) {
+	for at := bytes.IndexByte(text, '\t'); at >= 0; at = bytes.IndexByte(text, '\t') {
+		text[at] = ' '
+		text = text[at:]
 	}
 }
 

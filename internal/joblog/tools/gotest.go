@@ -35,7 +35,7 @@ func init() {
 				`^FAIL$`,
 				`^FAIL .*\[(?:build|setup) failed\]$`,
 				`\[no test files\]$`,
-				`^ok   *\S+ +(?:\d|\(cached)`,
+				`^ok    *\S+ +(?:\d|\(cached)`,
 			),
 			despiteWarning(cause(Test,
 				`^WARNING: DATA RACE`,

@@ -40,7 +40,7 @@ func init() {
 				`ERROR 404: Not Found`,
 				`Unexpected HTTP response: 404`,
 			),
-			noise(`^\++ (?:exit|return|set|test|error=|echo|trap)`),
+			noise(`^\++ (?:exit|return|set -|test|error=|echo|trap)`),
 			clue(Config,
 				`^env: \S+ No such file`,
 				`cannot execute(?: binary file|: required file not found)`,
