@@ -231,3 +231,12 @@ func Move(run *fakehub.Run, to time.Time) {
 		artifact.Created = artifact.Created.Add(by)
 	}
 }
+
+// FailedGoTest is the log of a job in which one Go test failed with a message.
+func FailedGoTest(name, message string) func() []byte {
+	return func() []byte {
+		const output = "--- FAIL: %s (0.01s)\n    a_test.go:7: %s\nFAIL\nFAIL\texample.org/shop\t0.02s\n" +
+			"##[error]Process completed with exit code 1.\n"
+		return fmt.Appendf(nil, output, name, message)
+	}
+}
