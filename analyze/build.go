@@ -34,7 +34,9 @@ type Query struct {
 	Filter   history.Filter
 	Now      utc.Time
 	Version  string
-	Owner    flakes.Owners // may be nil
+	// Detail also asks for what only a site shows.
+	Detail bool
+	Owner  flakes.Owners // may be nil
 	// Allowlist is the checkout's part of it.
 	Allowlist allowlist.Checkout
 	// WithoutLogText judges as if no text of a job's log or annotations were stored.
@@ -85,6 +87,9 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 	topics.Go(b.judgeRuntime)
 	topics.Go(b.judgeHeadroom)
 	topics.Go(b.judgeVerdicts)
+	if q.Detail {
+		topics.Go(b.addDetail)
+	}
 	if err := topics.Wait(); err != nil {
 		return nil, err
 	}
@@ -122,6 +127,11 @@ func newRecord(state data.State, cfg *config.Config, q Query) *Record {
 		Filter:        q.Filter,
 		Constants:     cfg.Constants,
 	}
+}
+
+func (b *builder) addDetail() (err error) {
+	b.record.Detail, err = findDetail(b.view)
+	return err
 }
 
 func (b *builder) judgeTests() error {

@@ -61,6 +61,9 @@ type Record struct {
 	Comparison Comparison `json:"comparison"`
 	// Trial is set if constants were changed for this report alone.
 	Trial *Trial `json:"trial"`
+
+	// Detail is nil unless the query asked for it.
+	Detail *Detail `json:"-"`
 }
 
 // Heads is the verdicts on the window's commits, and how the default branch and the backstops stand.

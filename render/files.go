@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"embed"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"almanac/analyze"
@@ -67,17 +66,19 @@ func (s *Site) Files() (Files, error) {
 	p.add("report.json", func() ([]byte, error) { return asJSON(s.Record) })
 	p.addInfallible("report.md", func() []byte { return []byte(s.markdownFile(mainPages)) })
 	p.add("assets/terms.js", func() ([]byte, error) { return asScript("defineTerms", pages.Terms()) })
-	s.laterRows = findLaterRows(mainPages)
-	s.addSectionFiles(&p, mainPages)
+	menu := pages.Menu(mainPages, pages.Views(s.Record))
+	s.laterRows = findLaterRows(menu)
+	s.addSectionFiles(&p, menu)
+	s.addDrawnFiles(&p)
 
-	menu := mainPages
 	if !s.isPinned() {
 		archive := pages.Archive(s.Nights, s.Pins)
-		menu = append(slices.Clone(mainPages), archive)
+		menu = append(menu, archive)
 		s.addLiveFiles(&p)
 		s.addPages(&p, pages.Nights(s.Nights), menu)
 	}
 	s.addPages(&p, menu, menu)
+	s.addPages(&p, pages.Unlisted(s.Record), menu)
 	s.addDetailPages(&p, menu)
 	return p.makeFiles()
 }

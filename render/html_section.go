@@ -89,6 +89,8 @@ func (p *htmlPage) writeSection(section *doc.Section, half bool) error {
 		p.writeTable(section)
 	case section.Grid != nil:
 		p.writeGrid(section.Grid)
+	case section.Matrix != nil:
+		p.writeMatrix(section.Matrix)
 	case section.Log != nil:
 		p.writeLog(section.Log)
 	case section.Chart != nil:

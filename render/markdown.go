@@ -143,6 +143,8 @@ func (m *markdownWriter) section(section *doc.Section) {
 		m.table(section.Table, mostRows)
 	case section.Grid != nil:
 		m.table(gridColumns.Table(section.Grid.Rows), mostRows)
+	case section.Matrix != nil:
+		m.table(matrixColumns.Table(section.Matrix.Rows), mostRows)
 	case section.Log != nil:
 		m.paragraph(strings.Join(collect.Map(section.Log.Lines, md.Code), "  \n"))
 	case m.charts == chartsAsTables:
@@ -157,6 +159,7 @@ const breaksLink = " ()<>|\\\"\n"
 
 // link makes a link only if it will still work once the text is pasted elsewhere. Otherwise it gives the text.
 func (m *markdownWriter) link(text, address string) string {
+	address = pages.AwayFromSite(m.site.Record, address)
 	if address != "" && !isAbsolute(address) {
 		address = m.site.publishedURL(address)
 	}

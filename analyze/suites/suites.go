@@ -63,7 +63,7 @@ type timedTest struct {
 
 // Time describes the suites of the counted runs, by name.
 func Time(v history.View) ([]*Suite, error) {
-	samples := findSamples(v.Counted)
+	samples := findSamples(v.Counted, timedRuns)
 	var reports []*history.Artifact
 	byReport := map[int64]*sample{}
 	for _, s := range samples {
@@ -120,8 +120,8 @@ func scanExecutions(source history.Source, reports []*history.Artifact, visit fu
 	})
 }
 
-// findSamples picks the reports of each suite's newest successful runs, by the suite's name.
-func findSamples(runs history.Runs) map[string]*sample {
+// findSamples picks the reports of each suite's last few successful runs, by the suite's name.
+func findSamples(runs history.Runs, mostRuns int) map[string]*sample {
 	samples := map[string]*sample{}
 	byLane := map[string]*sample{} // as the pattern is slow
 	for _, r := range slices.Backward(runs) {
@@ -136,16 +136,16 @@ func findSamples(runs history.Runs) map[string]*sample {
 				}
 				byLane[a.Lane] = samples[name]
 			}
-			byLane[a.Lane].offer(a)
+			byLane[a.Lane].offer(a, mostRuns)
 		}
 	}
 	return samples
 }
 
 // offer takes a report unless there are enough runs without its own.
-func (s *sample) offer(a *history.Artifact) {
+func (s *sample) offer(a *history.Artifact, mostRuns int) {
 	if !slices.Contains(s.runIDs, a.RunID) {
-		if len(s.runIDs) == timedRuns {
+		if len(s.runIDs) == mostRuns {
 			return
 		}
 		s.runIDs = append(s.runIDs, a.RunID)
@@ -153,14 +153,22 @@ func (s *sample) offer(a *history.Artifact) {
 	s.reports = append(s.reports, a)
 }
 
-func (s *sample) describe(name string) *Suite {
-	lanes := collect.Distinct(collect.Map(s.reports, func(a *history.Artifact) string { return a.Lane }))
-	if len(lanes) == 1 {
-		name = lanes[0]
+func (s *sample) lanes() []string {
+	return collect.Distinct(collect.Map(s.reports, func(a *history.Artifact) string { return a.Lane }))
+}
+
+// shownName keeps the number of a lane that is a suite by itself.
+func (s *sample) shownName(name string) string {
+	if lanes := s.lanes(); len(lanes) == 1 {
+		return lanes[0]
 	}
+	return name
+}
+
+func (s *sample) describe(name string) *Suite {
 	suite := &Suite{
-		Name:    name,
-		Lanes:   len(lanes),
+		Name:    s.shownName(name),
+		Lanes:   len(s.lanes()),
 		Tests:   len(s.tests),
 		RunIDs:  s.runIDs,
 		Timings: make(map[string]float64, len(s.tests)),

@@ -14,6 +14,7 @@
  * @property {string[] | null} addresses
  * @property {number} [ceiling]
  * @property {BandStep[]} [band]
+ * @property {{x: number, label: string}[]} [events]
  * @typedef {{componentType: string, seriesIndex: number, dataIndex: number}} Click
  * @typedef {object} Chart
  * @property {(option: object, replace: boolean) => void} setOption
@@ -45,9 +46,16 @@ function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
-/** @param {string | number} at */
-function shortDate(at) {
-  return new Date(at).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
+/**
+ * @param {Series} series
+ * @returns {(at: string | number) => string} which names the year in place of the day, if the series is that long
+ */
+function dateFormat({ data }) {
+  const LONG_MS = 300 * 864e5;
+  const isLong = data.at(-1)?.value?.[0] - data[0]?.value?.[0] > LONG_MS;
+  /** @type {Intl.DateTimeFormatOptions} */
+  const parts = isLong ? { month: "short", year: "numeric" } : { month: "short", day: "numeric" };
+  return (at) => new Date(at).toLocaleDateString("en", { ...parts, timeZone: "UTC" });
 }
 
 /**
@@ -79,6 +87,24 @@ function cutBarLabels({ option, unit, ceiling }, index) {
   };
 }
 
+/**
+ * @param {Spec} spec
+ * @param {number} index of a series
+ * @returns {object | undefined} a line at each event, which the first series carries
+ */
+function eventLines({ events }, index) {
+  if (index > 0 || !events) return undefined;
+  const newest = events[events.length - 1];
+  return {
+    // A narrow chart has room for one label only.
+    data: events.map(({ x, label }) => ({ xAxis: x, name: innerWidth < 600 && x !== newest.x ? "" : label })),
+    silent: true,
+    symbol: "none",
+    lineStyle: { color: colour("text"), type: "dashed" },
+    label: { formatter: "{b}", align: "right", color: colour("text"), fontSize: 11 },
+  };
+}
+
 /** @param {Spec} spec */
 function themed(spec) {
   const { option, unit, tones } = spec;
@@ -88,6 +114,7 @@ function themed(spec) {
   const xAxis = option.xAxis[0];
   const bandTop = option.series[0].markArea?.data[0][1].yAxis ?? 0;
   const aboveBand = (/** @type {{max: number}} */ { max }) => (max < bandTop ? Math.ceil(bandTop * 10 + 0.5) / 10 : null);
+  const upToWhole = (/** @type {{max: number}} */ { max }) => (max > 0.8 && max <= 1 ? 1 : aboveBand({ max }));
   return {
     animation: false,
     useUTC: true,
@@ -107,7 +134,7 @@ function themed(spec) {
     xAxis: {
       ...xAxis,
       minInterval: xAxis.type === "time" ? 864e5 : undefined,
-      axisLabel: xAxis.name ? { ...label, showMaxLabel: false } : { ...label, formatter: shortDate },
+      axisLabel: xAxis.name ? { ...label, showMaxLabel: false } : { ...label, formatter: dateFormat(option.series[0]) },
       splitNumber: innerWidth < 600 ? 3 : 5,
       nameTextStyle: label,
       axisLine: line,
@@ -116,7 +143,7 @@ function themed(spec) {
     },
     yAxis: {
       minInterval: unit === "count" ? 1 : 0,
-      max: spec.ceiling ?? aboveBand,
+      max: spec.ceiling ?? (unit === "percent" ? upToWhole : aboveBand),
       splitNumber: 4,
       axisLabel: { ...label, formatter: format },
       splitLine: line,
@@ -131,6 +158,7 @@ function themed(spec) {
       lineStyle: { width: 1.6, type: DASHES[i % DASHES.length] },
       itemStyle: { decal: series.type === "bar" ? PATTERNS[tones[i]] : undefined },
       markArea: shading(spec, i),
+      markLine: eventLines(spec, i),
       markPoint: cutBarLabels(spec, i),
     })),
   };

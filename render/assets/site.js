@@ -100,6 +100,18 @@ function defineTerms(meanings) {
   }
 }
 
+// The slash key leads to the search box, unless the reader is typing.
+document.addEventListener("keydown", (event) => {
+  const box = document.querySelector("form.search input");
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  if (event.key !== "/" || modified || event.target instanceof HTMLInputElement) return;
+  if (box instanceof HTMLInputElement) {
+    event.preventDefault();
+    box.focus();
+    box.select();
+  }
+});
+
 document.addEventListener("DOMContentLoaded", () => {
   const all = (/** @type {string} */ selector) =>
     /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(selector));

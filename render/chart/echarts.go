@@ -23,7 +23,8 @@ type Spec struct {
 	// Ceiling is where the y axis ends, if some bars go beyond it.
 	Ceiling float64 `json:"ceiling,omitzero"`
 	// Band is the shaded range, if it moves.
-	Band []bandStep `json:"band,omitempty"`
+	Band   []bandStep  `json:"band,omitempty"`
+	Events []doc.Event `json:"events,omitempty"`
 }
 
 // Option is the argument of ECharts' setOption, in the only type that go-echarts gives it.
@@ -32,7 +33,7 @@ type Option = map[string]any
 // JSON is the chart's Spec, with nothing in it that could end a script element.
 // go-echarts only builds the option: its own rendering would run names as code.
 func JSON(c *doc.Chart) ([]byte, error) {
-	spec := Spec{Unit: c.Unit, Band: bandSteps(c.Band)}
+	spec := Spec{Unit: c.Unit, Band: bandSteps(c.Band), Events: c.Events}
 	if s := scaleOf(c); s.cutsBars {
 		spec.Ceiling = s.yMax
 	}

@@ -52,6 +52,7 @@ func SVG(c *doc.Chart, title string) []byte {
 	d.band()
 	d.yAxis()
 	d.xAxis()
+	d.events()
 	switch c.Kind {
 	case doc.Bars:
 		d.bars()
@@ -127,6 +128,16 @@ func (d *drawing) band() {
 		d.printf(`<rect x="%.1f" y="%.1f"`, left, top)
 		d.printf(` width="%.1f" height="%.1f"`, d.x(step.To)-left, d.y(step.Lower)-top)
 		d.printf(` fill="%s" opacity=".14"/>`, toneColours[doc.Good])
+	}
+}
+
+func (d *drawing) events() {
+	for _, event := range d.chart.Events {
+		x := d.x(event.X)
+		d.printf(`<path d="M%.1f %gv%g" stroke="%s" stroke-dasharray="4 3"/>`, x, d.plotTop, plotHeight, ink)
+		centre := min(x, width-characterWidth*float64(len(event.Label))/2)
+		d.printf(`<text x="%.1f" y="%g" text-anchor="middle">`, centre, d.plotTop-4)
+		d.printf("%s</text>", html.EscapeString(event.Label))
 	}
 }
 

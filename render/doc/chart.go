@@ -10,6 +10,14 @@ type Chart struct {
 	Elapsed bool
 	Series  []Series
 	Band    *Band // nil if nothing is shaded
+	// Events are marked on a chart of lines or points.
+	Events []Event
+}
+
+// Event is something that happened at one X.
+type Event struct {
+	X     float64 `json:"x"`
+	Label string  `json:"label"`
 }
 
 // ChartKind is how a chart draws its series.

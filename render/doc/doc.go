@@ -37,6 +37,10 @@ type Page struct {
 	Tiles    []Tile
 	Sections []Section
 	Notes    []string // under the last section
+	// Neighbours are links to the pages beside this one.
+	Neighbours []Cell
+	// Scripts names the files in assets that only this page needs.
+	Scripts []string
 }
 
 // IsOff reports whether the page's topic has no data.
@@ -78,7 +82,7 @@ type Badge struct {
 	Tone  Tone
 }
 
-// Section is one thing to cite. It holds one chart, table, grid or log.
+// Section is one thing to cite. It holds one chart, table, grid, log or matrix.
 type Section struct {
 	// ID is its anchor, and names its CSV or SVG file. It never changes, and is unique among the main pages.
 	ID    string
@@ -95,10 +99,11 @@ type Section struct {
 	Half   bool
 	Length Length
 
-	Chart *Chart
-	Table *Table
-	Grid  *Grid
-	Log   *Log
+	Chart  *Chart
+	Table  *Table
+	Grid   *Grid
+	Log    *Log
+	Matrix *Matrix
 }
 
 // Log is some lines of a job's output.
@@ -130,6 +135,8 @@ func (s *Section) Empty() bool {
 		return len(s.Table.Rows) == 0
 	case s.Grid != nil:
 		return len(s.Grid.Rows) == 0
+	case s.Matrix != nil:
+		return len(s.Matrix.Rows) == 0
 	case s.Log != nil:
 		return len(s.Log.Lines) == 0
 	}

@@ -40,7 +40,7 @@ func (l layout) groupPage(g *failures.Group) doc.Page {
 		Sections: []doc.Section{
 			groupLogSection(g),
 			l.groupDaysSection(g),
-			groupJobsSection(g),
+			l.groupJobsSection(g),
 			l.groupTestsSection(g),
 			l.groupFailuresSection(g),
 		},
@@ -108,12 +108,12 @@ func (l layout) groupDaysSection(g *failures.Group) doc.Section {
 	}
 }
 
-func groupJobsSection(g *failures.Group) doc.Section {
+func (l layout) groupJobsSection(g *failures.Group) doc.Section {
 	columns := doc.Columns[failures.JobCount]{
 		{
 			Heading:    "Job",
 			Definition: jobAndWorkflowMeaning,
-			Cell:       func(j failures.JobCount) doc.Cell { return doc.Name(j.Job).With(j.Workflow) },
+			Cell:       func(j failures.JobCount) doc.Cell { return l.jobCell(j.Workflow, j.Job) },
 		},
 		{
 			Heading:    "Failures",

@@ -11,6 +11,7 @@ import (
 	"almanac/analyze"
 	"almanac/analyze/failures"
 	"almanac/analyze/flakes"
+	"almanac/analyze/history"
 	"almanac/internal/testid"
 	"almanac/render/doc"
 )
@@ -43,14 +44,20 @@ type layout struct {
 	groups map[string]*failures.Group // by id
 	// shown has the addresses of the sections and rows that have been laid out, and show something.
 	shown map[string]bool
+	// profiled has the workflows and the jobs that have a page.
+	profiled map[history.JobKey]bool
 }
 
 func newLayout(record *analyze.Record) layout {
 	l := layout{
-		Record: record,
-		tests:  map[testid.ID]*flakes.Test{},
-		groups: map[string]*failures.Group{},
-		shown:  map[string]bool{},
+		Record:   record,
+		tests:    map[testid.ID]*flakes.Test{},
+		groups:   map[string]*failures.Group{},
+		shown:    map[string]bool{},
+		profiled: map[history.JobKey]bool{},
+	}
+	for _, p := range profiles(record) {
+		l.profiled[keyOf(p)] = true
 	}
 	for _, g := range record.Failures.Groups {
 		l.groups[g.ID] = g
@@ -78,14 +85,14 @@ type Detail struct {
 	Page func() doc.Page
 }
 
-// Details lists the pages of single tests, causes and job-runs.
+// Details lists the pages of single tests, causes, job-runs, workflows and jobs.
 func Details(record *analyze.Record) []Detail {
 	l := newLayout(record)
-	return slices.Concat(l.testPages(), l.groupPages(), l.jobRunPages())
+	return slices.Concat(l.testPages(), l.groupPages(), l.jobRunPages(), l.profilePages())
 }
 
 // IsDetailPath reports whether a path is in one of the folders that Details fills.
 func IsDetailPath(path string) bool {
-	folders := []string{testsFolder, failuresFolder, jobRunsFolder}
+	folders := []string{testsFolder, failuresFolder, jobRunsFolder, jobsFolder}
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder) })
 }

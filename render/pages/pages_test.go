@@ -71,7 +71,7 @@ func wantRows(t *testing.T, section doc.Section, want ...row) {
 // allPages lays out all of a record's site, with the record as its one night.
 func allPages(record *analyze.Record) []doc.Page {
 	nights := []analyze.Night{record.Night(nil)}
-	all := slices.Concat(Main(record), Nights(nights))
+	all := slices.Concat(Main(record), Views(record), Nights(nights))
 	all = append(all, Archive(nights, []Pin{{Name: "cited", Path: "reports/cited/index.html"}}))
 	for _, detail := range Details(record) {
 		all = append(all, detail.Page())

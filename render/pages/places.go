@@ -14,12 +14,31 @@ import (
 	"almanac/render/doc"
 )
 
-// RunLink is where every link to a run leads. It is "" if the run has no address.
+// runViewPrefix is the address of a run's view, but for its id.
+const runViewPrefix = RunPath + "?id="
+
+// RunLink is where every link to a run leads: to its view if the site has one, and else to GitHub.
+// It is "" if the run has no address.
 func RunLink(record *analyze.Record, id int64) string {
+	if record.Detail != nil && record.Detail.Runs.Has(id) {
+		return runViewPrefix + strconv.FormatInt(id, 10)
+	}
+	return runOnGitHub(record, strconv.FormatInt(id, 10))
+}
+
+// AwayFromSite is a link for text that is read elsewhere. It leads to GitHub in place of a run's view.
+func AwayFromSite(record *analyze.Record, link string) string {
+	if id, isView := strings.CutPrefix(link, runViewPrefix); isView {
+		return runOnGitHub(record, id)
+	}
+	return link
+}
+
+func runOnGitHub(record *analyze.Record, id string) string {
 	if !strings.HasPrefix(record.RepoURL, "https://") && !strings.HasPrefix(record.RepoURL, "http://") {
 		return ""
 	}
-	return record.RepoURL + "/actions/runs/" + strconv.FormatInt(id, 10)
+	return record.RepoURL + "/actions/runs/" + id
 }
 
 // runLink is "" for the id 0, which stands for no run.

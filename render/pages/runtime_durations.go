@@ -6,13 +6,14 @@ import (
 	"math"
 	"slices"
 
+	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/analyze/timing"
 	"almanac/render/doc"
 )
 
 func (l layout) workflowsSection() doc.Section {
-	columns := durationColumns(workflowMeaning)
+	columns := l.durationColumns(workflowMeaning)
 	return doc.Section{
 		ID:    "workflows",
 		Title: "Workflows",
@@ -23,7 +24,7 @@ func (l layout) workflowsSection() doc.Section {
 }
 
 func (l layout) jobsSection() doc.Section {
-	columns := durationColumns(jobAndWorkflowMeaning)
+	columns := l.durationColumns(jobAndWorkflowMeaning)
 	columns = append(columns, doc.Column[*timing.Timed]{
 		Heading:    "Finished last",
 		Definition: "In how many successful attempts this job was the last to end, summary jobs aside.",
@@ -38,7 +39,7 @@ func (l layout) jobsSection() doc.Section {
 }
 
 func (l layout) stepsSection() doc.Section {
-	columns := durationColumns("The step, and under it its workflow and its job.")
+	columns := l.durationColumns("The step, and under it its workflow and its job.")
 	return doc.Section{
 		ID:    "steps",
 		Title: "Slow steps",
@@ -60,10 +61,10 @@ func timedAnchor(prefix string) func(*timing.Timed) string {
 }
 
 // durationColumns are those that workflows, jobs and steps share. It takes the definition of their names.
-func durationColumns(nameMeaning string) doc.Columns[*timing.Timed] {
+func (l layout) durationColumns(nameMeaning string) doc.Columns[*timing.Timed] {
 	durations := func(t *timing.Timed) stats.Spread { return t.Spread }
 	return doc.Columns[*timing.Timed]{
-		{Heading: "Name", Definition: nameMeaning, Cell: timedName},
+		{Heading: "Name", Definition: nameMeaning, Cell: l.timedName},
 		{
 			Heading:    "Minutes in all",
 			Definition: "The time of all its successes together.",
@@ -100,12 +101,13 @@ func formatTrend(fraction float64) string {
 }
 
 // timedName names a workflow, a job or a step, and under it what that is part of.
-func timedName(t *timing.Timed) doc.Cell {
+func (l layout) timedName(t *timing.Timed) doc.Cell {
+	link := l.profileLink(history.JobKey{Workflow: t.Workflow, Name: t.Job})
 	switch {
 	case t.Step != "":
-		return doc.Name(t.Step).With(t.Workflow + " / " + t.Job)
+		return doc.Name(t.Step).To(link).With(t.Workflow + " / " + t.Job)
 	case t.Job != "":
-		return doc.Name(t.Job).With(t.Workflow)
+		return doc.Name(t.Job).To(link).With(t.Workflow)
 	}
-	return doc.Name(t.Workflow)
+	return doc.Name(t.Workflow).To(link)
 }

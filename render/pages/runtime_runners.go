@@ -93,7 +93,7 @@ func (l layout) runnersSection() doc.Section {
 		{
 			Heading:    "Job",
 			Definition: jobAndWorkflowMeaning,
-			Cell:       func(r runners.Runner) doc.Cell { return doc.Name(r.Job).With(r.Workflow) },
+			Cell:       func(r runners.Runner) doc.Cell { return l.jobCell(r.Workflow, r.Job) },
 		},
 		{
 			Heading: "State",

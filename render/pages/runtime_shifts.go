@@ -29,13 +29,9 @@ func shiftRows(t *timing.Timed) []shiftRow {
 	return rows
 }
 
-func (l layout) shiftsSection() doc.Section {
-	columns := doc.Columns[shiftRow]{
-		{
-			Heading:    "Name",
-			Definition: "The workflow, the job or the step, and under it what it is part of.",
-			Cell:       func(s shiftRow) doc.Cell { return timedName(s.of) },
-		},
+// shiftColumns describe a shift, but do not say of what.
+func (l layout) shiftColumns() doc.Columns[shiftRow] {
+	return doc.Columns[shiftRow]{
 		{
 			Heading:    "Median",
 			Definition: "The median of its successes before the change, and after it.",
@@ -58,6 +54,17 @@ func (l layout) shiftsSection() doc.Section {
 			Cell: l.shiftCommits,
 		},
 	}
+}
+
+func (l layout) shiftsSection() doc.Section {
+	columns := doc.Columns[shiftRow]{
+		{
+			Heading:    "Name",
+			Definition: "The workflow, the job or the step, and under it what it is part of.",
+			Cell:       func(s shiftRow) doc.Cell { return l.timedName(s.of) },
+		},
+	}
+	columns = append(columns, l.shiftColumns()...)
 	var rows []shiftRow
 	for _, t := range slices.Concat(l.Runtime.Workflows, l.Runtime.Jobs, l.Runtime.Steps) {
 		rows = append(rows, shiftRows(t)...)

@@ -29,7 +29,7 @@ func (l layout) failingJobsSection() doc.Section {
 		{
 			Heading:    "Job",
 			Definition: jobAndWorkflowMeaning,
-			Cell:       failingJobName,
+			Cell:       l.failingJobName,
 		},
 		{
 			Heading:    "Since",
@@ -77,11 +77,11 @@ func (l layout) failingJobsSection() doc.Section {
 	return section
 }
 
-func failingJobName(j branch.FailingJob) doc.Cell {
+func (l layout) failingJobName(j branch.FailingJob) doc.Cell {
 	if j.Job == "" {
 		return doc.Name(j.Workflow).With("the run as a whole")
 	}
-	return doc.Name(j.Job).With(j.Workflow)
+	return l.jobCell(j.Workflow, j.Job)
 }
 
 func (l layout) redPeriodsSection() doc.Section {

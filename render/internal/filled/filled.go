@@ -9,6 +9,7 @@ import (
 	"almanac/analyze/alert"
 	"almanac/analyze/fixes"
 	"almanac/analyze/flakes"
+	"almanac/analyze/grid"
 	"almanac/analyze/headroom"
 	"almanac/internal/utc"
 )
@@ -30,6 +31,8 @@ func Record(text string, flag bool) *analyze.Record {
 	record.Flakes.Tests[0].State = flakes.Flaky
 	record.Flakes.Tests[0].Evidence.Grid[0].Outcomes = "y"
 	record.FixFirst[0].Kind = fixes.Cause
+	record.Detail.Profiles.Workflows[0].Job = ""
+	record.Detail.Grid.Commits[0].Cells[0].State = grid.FirstRed
 	return record
 }
 

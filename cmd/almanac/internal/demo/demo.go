@@ -87,11 +87,11 @@ func play(ctx context.Context, ws *workspace.Workspace, now utc.Time) error {
 		return err
 	}
 	for ago := utc.Time(pastNights); ago > 0; ago-- {
-		if _, err := judgeNight(ctx, ws, store, now-ago*utc.Day); err != nil {
+		if _, err := judgeNight(ctx, ws, store, report.Question{Now: now - ago*utc.Day}); err != nil {
 			return err
 		}
 	}
-	tonight, err := judgeNight(ctx, ws, store, now)
+	tonight, err := judgeNight(ctx, ws, store, report.Question{Now: now, ForSite: true})
 	if err != nil {
 		return err
 	}
@@ -112,14 +112,14 @@ func harvestSample(ctx context.Context, ws *workspace.Workspace, store *data.Wri
 	return night.Fetch{Client: client, Now: now, Window: utc.Always}.Into(ctx, ws, store)
 }
 
-// judgeNight reports as a night at that time would have, and keeps its snapshot.
+// judgeNight reports as a night at the question's time would have, and keeps its snapshot.
 func judgeNight(
 	ctx context.Context,
 	ws *workspace.Workspace,
 	store *data.Writer,
-	at utc.Time,
+	q report.Question,
 ) (*analyze.Record, error) {
-	record, err := report.Judge(ctx, ws, store.Store, report.Question{Now: at})
+	record, err := report.Judge(ctx, ws, store.Store, q)
 	if err != nil {
 		return nil, err
 	}

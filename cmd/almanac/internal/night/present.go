@@ -61,7 +61,9 @@ func (n *night) removals() int {
 
 // answer writes the report of a window of the user's choosing. That says nothing about tonight, so it is not published.
 func (n *night) answer(ctx context.Context) error {
-	record, err := report.Judge(ctx, n.ws, n.store.Store, n.question)
+	question := n.question
+	question.ForSite = true
+	record, err := report.Judge(ctx, n.ws, n.store.Store, question)
 	if err != nil {
 		return err
 	}

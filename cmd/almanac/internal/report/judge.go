@@ -33,6 +33,8 @@ type Question struct {
 	Settings []string
 	// Pin is the name under which the report is to be frozen, or "".
 	Pin string
+	// ForSite also asks for the detail that only a site shows.
+	ForSite bool
 
 	withoutLogText bool
 }
@@ -142,6 +144,7 @@ func buildWithSettings(
 	if err != nil {
 		return nil, err
 	}
+	query.Detail = false
 	configured, err := build(repo, ws.Config, query)
 	if err != nil {
 		return nil, err
@@ -162,6 +165,7 @@ func (q Question) query(repo *data.Repo) (analyze.Query, error) {
 		return analyze.Query{}, err
 	}
 	query := analyze.Query{Window: window, Filter: q.Filter, Now: q.Now, WithoutLogText: q.withoutLogText}
+	query.Detail = q.ForSite
 	if q.Baseline != "" {
 		baseline, err := clock.Baseline(q.Baseline, q.Now)
 		if err != nil {

@@ -50,6 +50,7 @@ func Pin(ctx context.Context, ws *workspace.Workspace, store *data.Writer, q Que
 	}
 	// A pin outlasts today's configuration, so it is made fit to publish even if nothing is published yet.
 	q.withoutLogText = !privacy.MayQuoteLogs(ws.Config, repo.State)
+	q.ForSite = true
 	record, err := Judge(ctx, ws, store.Store, q)
 	if err != nil {
 		return nil, err

@@ -46,6 +46,7 @@ func Write(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.R
 	if !q.IsAdHoc() {
 		return Rewrite(ctx, ws, store, q.Now)
 	}
+	q.ForSite = true
 	record, err := Judge(ctx, ws, store, q)
 	if err != nil {
 		return nil, err
@@ -68,7 +69,8 @@ func JudgeLive(ctx context.Context, ws *workspace.Workspace, store *data.Store, 
 	if err != nil {
 		return nil, err
 	}
-	return Judge(ctx, ws, store, Question{Now: now, withoutLogText: privacy.SiteWithholdsLogs(ws.Config, repo.State)})
+	q := Question{Now: now, ForSite: true, withoutLogText: privacy.SiteWithholdsLogs(ws.Config, repo.State)}
+	return Judge(ctx, ws, store, q)
 }
 
 // CheckOut refuses an --out that holds someone else's files, so that no work is spent on a site that cannot be written.
