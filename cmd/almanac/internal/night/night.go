@@ -12,6 +12,7 @@ import (
 
 	"almanac/cmd/almanac/internal/clock"
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/privacy"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
@@ -103,6 +104,7 @@ func (n *night) run(ctx context.Context) error {
 	if err := n.pull(ctx); err != nil {
 		return err
 	}
+	n.keepLogsPrivate(ctx)
 	var spentBudget error
 	if err := n.fetch.Into(ctx, n.ws, n.store); errors.Is(err, fault.ErrResumable) {
 		spentBudget = err
@@ -125,6 +127,16 @@ func (n *night) run(ctx context.Context) error {
 		n.ws.Logf("%v", spentBudget)
 	}
 	return fault.Despite(errors.Join(n.failures...))
+}
+
+// keepLogsPrivate turns off the fetching of logs if their excerpts would keep the store from being pushed.
+func (n *night) keepLogsPrivate(ctx context.Context) {
+	repo := n.fetch.Client.Repo()
+	if n.ws.Config.Harvest.Logs && privacy.LogsWouldBar(ctx, n.ws, n.store.Store, repo) {
+		n.ws.Config.Harvest.Logs = false
+		n.ws.Logf("Note: no logs of %s are fetched, as the remote may be public. To fetch them, set %s.",
+			repo, privacy.LogsConsent)
+	}
 }
 
 // note keeps the failure of a step that ran under ctx, unless the end of ctx is its cause or it is known already.

@@ -82,3 +82,20 @@ func TestAPrivateRepositoryDoesNotLeaveWithAPublicOne(t *testing.T) {
 	cmdtest.Equal(t, "whether the store's ref has it", r.remote.HistoryHolds(storeRef, secret), false)
 	cmdtest.Equal(t, "whether Pages has it", r.remote.HistoryHolds(pagesRef, secret), false)
 }
+
+func TestLogsReachAPublicRemoteOnlyWithTheirOwnConsent(t *testing.T) {
+	r := newRunner(t, privateFailures(), "")
+	r.WS.Flags.Repo = cmdtest.Repo
+	ofAnother := "repo = 'acme/operations'\nremote = '" + r.remote.Dir + "'\n[publish]\n" + dataConsent
+	r.Configure(ofAnother)
+	cmdtest.Must(t, Run(t.Context(), r.WS, Options{}))
+	cmdtest.Contains(t, r.Stderr(), "no logs of acme/widgets are fetched")
+	cmdtest.Equal(t, "whether logs were pushed", r.remote.HistoryHolds(storeRef, "logs/repo="), false)
+
+	r.Configure(ofAnother)
+	cmdtest.Must(t, Harvest(t.Context(), r.WS, Limits{}, 0))
+	cmdtest.FailsAs(t, storage.Push(t.Context(), r.WS), fault.ErrUsage, "make_private_logs_public = true")
+	r.Configure(ofAnother + logsConsent)
+	cmdtest.Must(t, storage.Push(t.Context(), r.WS))
+	cmdtest.Equal(t, "whether logs were pushed then", r.remote.HistoryHolds(storeRef, "logs/repo="), true)
+}

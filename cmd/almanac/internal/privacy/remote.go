@@ -11,26 +11,56 @@ import (
 
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/git"
+	"almanac/internal/utc"
 )
 
 // Barred lists the repositories of a store whose rows must not be pushed to the workspace's remote, at this address.
+// A push sends all of a repository or none, so one with excerpts of logs needs both consents.
 func Barred(ctx context.Context, ws *workspace.Workspace, store *data.Store, address string) []string {
-	if ws.Config.Publish.MakePrivateDataPublic {
+	lacksConsent := func(repo string) bool {
+		if !ws.Config.Publish.MakePrivateDataPublic {
+			return true
+		}
+		state := store.Repo(repo)
+		return !MayQuoteLogs(ws.Config, state.State) && mayHaveExcerpts(state)
+	}
+	return exposed(ctx, ws, store, address, collect.Filter(store.Repos(), lacksConsent))
+}
+
+// LogsWouldBar reports whether a repository may be pushed to the workspace's remote only while it has no log excerpts.
+func LogsWouldBar(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
+	if !ws.HasRemote() || !SiteWithholdsLogs(ws.Config, store.Repo(repo).State) {
+		return false
+	}
+	remote, err := ws.Remote(ctx)
+	return err == nil && len(exposed(ctx, ws, store, remote.PushURL, []string{repo})) > 0
+}
+
+// exposed returns those of the repositories that a push to an address could show to people who may not see them.
+func exposed(ctx context.Context, ws *workspace.Workspace, store *data.Store, address string, repos []string) []string {
+	if len(repos) == 0 {
 		return nil
 	}
 	to := findDestination(ctx, ws, store, address)
-	var barred []string
-	for _, repo := range store.Repos() {
-		if !to.isHomeOf(repo) && visibilityOf(ctx, ws, store, repo) != data.VisibilityPublic {
-			barred = append(barred, repo)
-		}
-	}
-	if len(barred) == 0 || to.isPrivate(ctx, ws, store) {
+	private := collect.Filter(repos, func(repo string) bool {
+		return !to.isHomeOf(repo) && visibilityOf(ctx, ws, store, repo) != data.VisibilityPublic
+	})
+	if len(private) == 0 || to.isPrivate(ctx, ws, store) {
 		return nil
 	}
-	return barred
+	return private
+}
+
+// mayHaveExcerpts is also true if the logs cannot be read.
+func mayHaveExcerpts(repo *data.Repo) bool {
+	days, err := data.MapDays(repo, utc.Spans{utc.Always}, []data.Table{data.LogTable}, func(rows *data.Rows) bool {
+		defer rows.Release()
+		return slices.ContainsFunc(rows.Logs, func(log data.Log) bool { return log.Excerpt != "" })
+	})
+	return err != nil || slices.Contains(days, true)
 }
 
 // place is a kind of remote.

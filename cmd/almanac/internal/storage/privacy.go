@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,13 +28,18 @@ func allowanceFor(ctx context.Context, ws *workspace.Workspace, store *data.Stor
 		return allowance{}
 	}
 	a := allowance{barred: collect.Map(names, func(name string) data.State { return store.Repo(name).State })}
-	const why = "the remote may be public, so it gets no rows of %s, which may be private; " +
-		"use another --remote or --store, or set private_remote = true or " + privacy.DataConsent
+	why := fmt.Sprintf("the remote may be public, so it gets no rows of %s, which may be private; "+
+		"use another --remote or --store, or set private_remote = true or ", strings.Join(names, ", "))
+	if ws.Config.Publish.MakePrivateDataPublic {
+		why += privacy.LogsConsent + ", as the rows have excerpts of logs"
+	} else {
+		why += privacy.DataConsent
+	}
 	own, _ := ws.Repo(ctx) // with none named, the command is about them all
 	if a.bars(store.Repo(own).State) || len(names) == len(store.Repos()) {
-		a.refusal = fault.Usagef(why, strings.Join(names, ", "))
+		a.refusal = fault.Usagef("%s", why)
 	} else {
-		ws.Logf("Note: "+why+".", strings.Join(names, ", "))
+		ws.Logf("Note: %s.", why)
 	}
 	return a
 }
