@@ -20,8 +20,10 @@ type Night struct {
 	Keys     []string   `json:"alert_keys"` // of all alerts, sorted
 	// Pages are the addresses that the site had for the first time, so that it can keep answering at them.
 	Pages []string `json:"new_pages"`
-	// Constants are those that the night was judged with. The nights of older versions have none.
-	Constants []Constant `json:"constants"`
+	// Constants are those that the night was judged with. They are left out if SameConstants is set,
+	// as they are then those of the night before. The nights of older versions have neither.
+	Constants     []Constant `json:"constants,omitempty"`
+	SameConstants bool       `json:"same_constants,omitzero"`
 	// QuotesLogs is set if its text may come from jobs' logs or annotations.
 	QuotesLogs bool `json:"quotes_logs,omitzero"`
 	// Forgettings has the ids of the removals from the store of which it is known to show nothing.
@@ -56,7 +58,7 @@ const nightAlerts = 40
 // Night sums up the record, given the nights before it, oldest first.
 func (r *Record) Night(earlier []Night) Night {
 	news := newsAfter(earlier)
-	return Night{
+	night := Night{
 		At:         r.Generated,
 		Window:     r.Window,
 		Headline:   r.Headline,
@@ -66,6 +68,22 @@ func (r *Record) Night(earlier []Night) Night {
 		Constants:  r.ListConstants(),
 		QuotesLogs: r.LogText == history.LogTextQuoted,
 	}
+	same := func(a, b Constant) bool { return a.Key == b.Key && slices.Equal(a.Values, b.Values) }
+	if slices.EqualFunc(night.Constants, lastConstants(earlier), same) {
+		night.Constants = nil
+		night.SameConstants = true
+	}
+	return night
+}
+
+// lastConstants gives the constants of the last of some nights, oldest first. It is nil if they were not kept.
+func lastConstants(nights []Night) []Constant {
+	for i := len(nights) - 1; i >= 0; i-- {
+		if !nights[i].SameConstants {
+			return nights[i].Constants
+		}
+	}
+	return nil
 }
 
 // Without is the night less each alert, address and sentence that has unwanted text. Its figures stay.

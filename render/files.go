@@ -92,7 +92,7 @@ func (s *Site) addAssets(p *plan) error {
 		if s.isPinned() && drawsCharts {
 			return nil
 		}
-		p.add(path, func() ([]byte, error) { return assets.ReadFile(path) })
+		p.add(path, func() ([]byte, error) { return readAsset(path) })
 		return nil
 	})
 }

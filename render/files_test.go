@@ -3,14 +3,19 @@ package render
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"path"
 	"regexp"
 	"strings"
 	"testing"
 
 	"almanac/analyze"
+	"almanac/analyze/alert"
+	"almanac/analyze/flakes"
 	"almanac/analyze/history"
 	"almanac/internal/collect"
+	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/render/internal/filled"
 	"almanac/render/pages"
 )
@@ -143,5 +148,64 @@ func TestEveryViewSaysHowManyRunsItLeavesOut(t *testing.T) {
 				t.Errorf("%s lacks %q", name, want)
 			}
 		}
+	}
+}
+
+func TestASecondRunOnOneDayShowsItsOwnAlertsAndConstants(t *testing.T) {
+	site := emptySite()
+	site.Record.Headline.Health = analyze.Healthy
+	runAgain := func() {
+		site.Nights = append(site.Nights, site.Tonight())
+		site.Record.Generated += utc.Hour
+	}
+	site.Record.Constants.Flakes.Target = 0.91
+	runAgain()
+	runAgain()
+	site.Record.Constants.Flakes.Target = 0.92
+	site.Record.Headline = analyze.Headline{Health: analyze.Attention, Errors: 1}
+	site.Record.Alerts.Raise(alert.Alert{Rule: alert.Budget, Subject: "the slow build"})
+	runAgain()
+	site.Record.Constants.Flakes.Target = 0.93
+	files := filesOf(t, site)
+
+	const second = "archive/2026-09-04T020000.html"
+	if got := readFeed(t, site)[0].Link.Href; got != site.URL+second {
+		t.Errorf("the feed leads to %s", got)
+	}
+	if files["archive/2026-09-04T010000.html"] != nil || site.Nights[1].Constants != nil {
+		t.Error("a run with no news has a page, or stores its constants again")
+	}
+	constantsLink := regexp.MustCompile(`href="../([^"]*)">Constants`)
+	for _, night := range []struct{ path, wantText, wantTarget string }{
+		{path: "archive/2026-09-04.html", wantText: second, wantTarget: "0.91"},
+		{path: second, wantText: "the slow build", wantTarget: "0.92"},
+	} {
+		page := string(files[night.path])
+		constants := string(files[constantsLink.FindStringSubmatch(page)[1]])
+		if !strings.Contains(page, night.wantText) || !strings.Contains(constants, "<code>"+night.wantTarget+"<") {
+			t.Errorf("%s lacks %q, or its constants lack %s", night.path, night.wantText, night.wantTarget)
+		}
+	}
+}
+
+func TestPagesStaySmallWhateverTheRecordHolds(t *testing.T) {
+	site := filledSite(strings.Repeat("long ", 200), true)
+	record := site.Record
+	for i := range 5000 {
+		test := &flakes.Test{ID: testid.ID(fmt.Sprint("suite::test ", i)), State: flakes.Flaky}
+		record.Flakes.Tests = append(record.Flakes.Tests, test)
+		record.Alerts.Raise(alert.Alert{Rule: alert.TestBreach, Subject: string(test.ID)})
+		record.FixFirst = append(record.FixFirst, record.FixFirst[0])
+	}
+	record.Changes.New = record.Alerts
+	files := filesOf(t, site)
+	mostBytes := map[string]int{pages.OverviewPath: 100_000, pages.FlakesPath: 200_000, pages.AlertsPath: 200_000}
+	for name, most := range mostBytes {
+		if size := len(files[name]); size > most {
+			t.Errorf("%s has %d bytes, want at most %d", name, size, most)
+		}
+	}
+	if !bytes.Contains(files["tables/tests.js"], []byte("suite::test 4999")) {
+		t.Error("the last test is not among the rows that load on demand")
 	}
 }

@@ -100,18 +100,19 @@ func (p *htmlPage) Nav() template.HTML {
 	return w.html()
 }
 
-// Banners shows the site's notices. A page about another window has none, as they are not about it.
+// Banners shows the site's notices. A page about another window has none that is about today's.
 func (p *htmlPage) Banners() template.HTML {
-	if p.Page.Dated != "" {
-		return ""
-	}
 	var w htmlWriter
+	isOfToday := p.Page.Dated == ""
 	harvested := p.Site.Record.Coverage.Harvested
-	if !p.Site.isPinned() && harvested != 0 {
+	if isOfToday && !p.Site.isPinned() && harvested != 0 {
 		// site.js fills this in and shows it, if the site is stale by the reader's clock.
 		w.markup(`<p class="banner warn" hidden`).attribute("data-harvested", harvested.String()).markup("></p>")
 	}
 	for _, notice := range p.Site.notices() {
+		if !isOfToday && !notice.timeless {
+			continue
+		}
 		w.markup("<p").attribute("class", "banner "+string(notice.tone)).markup(">").text(notice.text)
 		if notice.code != "" {
 			w.markup(" ").element("code", notice.code)

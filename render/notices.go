@@ -17,13 +17,15 @@ type notice struct {
 	tone doc.Tone
 	// seeCoverage is set if the page on coverage says more.
 	seeCoverage bool
+	// timeless is set if it holds for past nights too.
+	timeless bool
 }
 
 func (s *Site) notices() []notice {
 	record := s.Record
 	var all []notice
 	if record.Synthetic {
-		all = append(all, notice{text: "This is synthetic data, made up for the demo.", tone: doc.Info})
+		all = append(all, notice{text: "This is synthetic data, made up for the demo.", tone: doc.Info, timeless: true})
 	}
 	if s.isPinned() {
 		all = append(all, s.pinNotice())

@@ -12,13 +12,22 @@ import (
 const staleBanner = "This site is stale"
 
 func TestChromiumKeepsTextFromCIText(t *testing.T) {
-	m := cmdtest.NewMachine(t, cmdtest.Serve(t, cmdtest.AwkwardWorld()))
+	world := cmdtest.AwkwardWorld()
+	failed := cmdtest.AddPush(world, cmdtest.SHA(99), "ci.yml", "failure")
+	failed.Attempts[0].Jobs[0].Log = func() []byte {
+		return []byte("2026-11-14T22:17:30.0000000Z ##[error]" + cmdtest.AwkwardTag + "\n")
+	}
+	m := cmdtest.NewMachine(t, cmdtest.Serve(t, world))
 	m.Configure("[flakes]\ntarget = 1")
 	m.Almanac("run --pin cited")
 	b := openSite(t, m.Path(workspace.DefaultOut))
 	b.auditEveryKind()
 	b.visit("flakes.html")
 	cmdtest.Contains(t, b.text(), cmdtest.AwkwardTag, cmdtest.AwkwardAttribute)
+	b.visit("failures.html")
+	b.enter("#failure-groups td a")
+	b.awaitPage("failures/")
+	cmdtest.Contains(t, b.evaluate(`document.querySelector(".log").innerText`), cmdtest.AwkwardTag)
 	b.visit("index.html")
 	cmdtest.Contains(t, b.text(), staleBanner)
 
@@ -38,14 +47,18 @@ func TestChromiumUsesTheSite(t *testing.T) {
 	b.auditEveryKind()
 	checkTheBandIsShaded(t, b)
 	checkATableSearchesAndSorts(t, b)
-	checkATableIsCopied(t, b)
+	checkTheOverviewIsSmall(b)
+	checkTheOverviewLeadsToEvidence(b)
+	checkACauseLeadsToItsLog(b)
+	checkChartsAndMaximaLeadSomewhere(b)
+	checkAPhoneShowsWhatMatters(b)
 	checkItReadsWithoutScripts(t, b)
 }
 
 func checkTheBandIsShaded(t *testing.T, b tab) {
 	b.visit("headroom.html")
 	edges := b.evaluate(`{
-		const chart = echarts.getInstanceByDom(document.querySelector("#bands-over-time .chart"));
+		const chart = echarts.getInstanceByDom(document.querySelector("#bands-over-time .plot"));
 		const band = chart.getOption().series[0].markArea.data[0];
 		band.map((edge) => edge.yAxis).join(" to ");
 	}`)
@@ -60,18 +73,10 @@ func checkATableSearchesAndSorts(t *testing.T, b tab) {
 		.join(" ")`
 	b.visit("constants.html")
 	b.typeInto("#constants input", "BAND upper")
-	b.click("#constants th:first-child button")
+	b.click("#constants th:first-child .sort")
 	cmdtest.Equal(t, "the rows, rising", b.evaluate(visibleKeys), "headroom.band_upper headroom.per_node_band_upper")
-	b.click("#constants th:first-child button")
+	b.click("#constants th:first-child .sort")
 	cmdtest.Equal(t, "the rows, falling", b.evaluate(visibleKeys), "headroom.per_node_band_upper headroom.band_upper")
-}
-
-// checkATableIsCopied follows a search, and wants a row that the search has hidden.
-func checkATableIsCopied(t *testing.T, b tab) {
-	b.allowClipboard()
-	b.click("#constants button.copy")
-	copied := b.evaluate(`new Promise((done) => setTimeout(done, 200)).then(() => navigator.clipboard.readText())`)
-	cmdtest.Contains(t, copied, "| `headroom.band_lower` | `0.35` |")
 }
 
 func checkItReadsWithoutScripts(t *testing.T, b tab) {

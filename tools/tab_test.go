@@ -35,7 +35,7 @@ func openSite(t *testing.T, dir string) tab {
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	t.Cleanup(server.Close)
 
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
 	t.Cleanup(cancel)
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
@@ -122,6 +122,8 @@ func (b tab) pagesOfEveryKind() []string {
 	}{
 		{glob: "*.html", most: 99},
 		{glob: "tests/*", most: 8},
+		{glob: "failures/*", most: 8},
+		{glob: "archive/constants-*", most: 1},
 		{glob: "job-runs/*", most: 1},
 		{glob: "archive/2*", most: 1},
 		{glob: "archive/index.html", most: 1},

@@ -80,7 +80,7 @@ func (t *testAlerts) raiseBreach() {
 	course := followFlaky(t.standing.eligible, t.constants)
 	t.raise(alert.Alert{
 		Rule: alert.TestBreach,
-		Message: fmt.Sprintf("It missed %d of its last %s%s; the target allows %d of %d.", set.Misses,
+		Message: fmt.Sprintf("It failed %d of its last %s%s; the target allows %d of %d.", set.Misses,
 			words.Count(set.Executions, "first attempt"), where, AllowedMisses(t.constants), t.constants.Rolling),
 		Since:   course.firstMiss.Run.Created,
 		Group:   t.family,
@@ -129,8 +129,8 @@ func (t *testAlerts) raiseAboutListing(listing *allowlist.Listing) {
 }
 
 func (t *testAlerts) raiseExpired(listing *allowlist.Listing) {
-	message := fmt.Sprintf("Its allowlist entry is %d days old; entries last %d.",
-		listing.AgeDays, t.constants.AllowlistDays)
+	message := fmt.Sprintf("Its allowlist entry is %s old; entries last %d.",
+		words.Count(listing.AgeDays, "day"), t.constants.AllowlistDays)
 	if listing.Source == allowlist.FromNextest {
 		message += fmt.Sprintf(" The entry is a retry override in %s.", t.constants.NextestConfig)
 	}
@@ -188,7 +188,7 @@ func (t *testAlerts) raiseRising() {
 	now, before := t.all.weekUntil(t.Present()), t.all.weekUntil(t.Present()-history.Week)
 	t.raise(alert.Alert{
 		Rule: alert.TestRising,
-		Message: fmt.Sprintf("It missed %d of %d this week, up from %d of %d the week before.",
+		Message: fmt.Sprintf("It failed %d of %d first attempts this week, up from %d of %d the week before.",
 			now.Misses, now.Executions, before.Misses, before.Executions),
 		Since:   began.Since,
 		Episode: began.Episode,

@@ -159,3 +159,29 @@ func TestFailuresOutsideAnyTestAreGrouped(t *testing.T) {
 	same(t, "problems", 1, len(problems))
 	same(t, "count", 2, problems[0].Count)
 }
+
+func TestAForksTextIsNeverATestsOwn(t *testing.T) {
+	h := planted.New(t)
+	miss := func(run data.Run, outcome data.Outcome, message string) {
+		test := planted.Test{ID: planted.StoryTest, Outcome: outcome, Message: message}
+		h.Add(run, planted.Attempt{Reports: map[string][]planted.Test{"junit": {test}}})
+	}
+	fork := data.Run{Event: history.PullRequest, Fork: true, HeadRepo: "visitor/widgets"}
+	miss(data.Run{Event: history.PullRequest, Branch: "topic", Pull: 7}, data.TestFlaky, "took 1 ms")
+	miss(fork, data.TestFailed, "took 2 ms")
+	for range 3 {
+		miss(fork, data.TestFailed, "visit my site")
+	}
+	test := testNamed(t, judge(t, h, ""), planted.StoryTest)
+	for i := range test.Causes {
+		test.Causes[i].ID = ""
+	}
+	same(t, "causes", []flakes.TestCause{
+		{Pattern: "took N ms", Example: "took 1 ms", Misses: 2, Recovered: 1},
+		{Pattern: "visit my site", Example: "visit my site", Misses: 3, ForksOnly: true},
+	}, test.Causes)
+	oldest := test.Evidence.RecentMisses[4]
+	same(t, "the oldest miss's message", "took 1 ms", oldest.Message)
+	same(t, "its pull request", 7, oldest.Pull)
+	same(t, "why it has no owner", flakes.NoCodeowners, test.NoOwner)
+}

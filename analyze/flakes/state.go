@@ -69,7 +69,7 @@ func (m *moment) diagnose(all, recent, eligible timeline, lanes []timeline) diag
 		return d.with(Broken, d.breakage.explain())
 	}
 	if pull != 0 {
-		return d.with(OnBranch, fmt.Sprintf("It missed only on pull request %d, which is not merged.", pull))
+		return d.with(OnBranch, fmt.Sprintf("It failed only on pull request %d, which is not merged.", pull))
 	}
 	if eligible.count(flaky) > 0 || recent.mostStreaks() >= m.constants.Streaks {
 		return m.diagnoseFlaky(recent, eligible)
@@ -77,7 +77,7 @@ func (m *moment) diagnose(all, recent, eligible timeline, lanes []timeline) diag
 	switch {
 	case len(missed) > 0 && recent.firstMiss() < 0:
 		last := missed[len(missed)-1].Run.Created
-		return d.with(Failed, fmt.Sprintf("It last missed on %s, too long ago to say how it stands.", last.Date()))
+		return d.with(Failed, fmt.Sprintf("It last failed on %s, too long ago to say how it stands.", last.Date()))
 	case len(missed) > 0:
 		return d.with(Failed, explainFailures(missed))
 	case len(recent) == 0:
@@ -145,11 +145,11 @@ func explainFailures(missed timeline) string {
 		where = fmt.Sprintf("It failed %s off the default branch: on %s.",
 			words.Count(len(branches), "time"), words.List(collect.Distinct(branches), 2))
 	case inMassFailures > 0:
-		return fmt.Sprintf("It missed only when many tests did together, in %s.", words.Count(inMassFailures, "report"))
+		return fmt.Sprintf("It failed only when many tests did together, in %s.", words.Count(inMassFailures, "report"))
 	case excused > 0:
-		return fmt.Sprintf("It missed %s, only by a fault of the infrastructure.", words.Count(excused, "time"))
+		return fmt.Sprintf("It failed %s, only by a fault of the infrastructure.", words.Count(excused, "time"))
 	default:
-		return fmt.Sprintf("It missed %s, only in the reports of forks, which anyone can forge.",
+		return fmt.Sprintf("It failed %s, only in the reports of forks, which anyone can forge.",
 			words.Count(inForks, "time"))
 	}
 	if inMassFailures > 0 {

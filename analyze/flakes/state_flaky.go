@@ -73,7 +73,7 @@ func (m *moment) diagnoseFlaky(recent, eligible timeline) diagnosis {
 			evidence, course.calm, lastMiss.Date(), words.Percent(max(chance, smallestShown))))
 	}
 	d.mayBeFixed = course.chanceOfCalm(m.awaitedAfter(lastMiss, eligible)) < c.FixedChance
-	return d.with(Flaky, fmt.Sprintf("It %s. It last missed on %s.", evidence, lastMiss.Date()))
+	return d.with(Flaky, fmt.Sprintf("It %s. It last failed on %s.", evidence, lastMiss.Date()))
 }
 
 func describeFlakiness(recent, eligible timeline, firstMiss execution) string {

@@ -6,6 +6,7 @@ import (
 
 	"almanac/internal/collect"
 	"almanac/internal/utc"
+	"almanac/internal/words"
 )
 
 // findRemoval reports whether a test's lanes have gone on reporting on the default branch without it, often enough and
@@ -31,8 +32,8 @@ func (m *moment) findRemoval(all timeline) (explanation string, removed bool) {
 	if len(without) < c.RemovedAfter || without[len(without)-1]-without[0] < patience {
 		return "", false
 	}
-	return fmt.Sprintf("The default branch has not run it since %s, although its lanes have reported there %d times.",
-		lastRan.Date(), len(without)), true
+	return fmt.Sprintf("The default branch has not run it since %s, although its matrix legs reported there %s.",
+		lastRan.Date(), words.Count(len(without), "time")), true
 }
 
 // lastOnDefault is the time of the test's last run on the default branch or, if it never had one, anywhere.

@@ -64,7 +64,8 @@ func (m *moment) checkAge() Check {
 	return m.unknownUntilSettled(Check{
 		Name:   "window age",
 		Passed: age <= utc.Time(limit)*utc.Day,
-		Detail: fmt.Sprintf("the newest job-run is %s old; the limit is %d days", words.Duration(age.Seconds()), limit),
+		Detail: fmt.Sprintf("the newest job-run is %s old; the limit is %s",
+			words.Duration(age.Seconds()), words.Count(limit, "day")),
 	})
 }
 

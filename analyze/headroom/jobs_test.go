@@ -2,6 +2,7 @@ package headroom_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"almanac/analyze/headroom"
@@ -319,4 +320,27 @@ func TestOnlyTheNewestAndTheFailingKeepATimeline(t *testing.T) {
 		Total:   []*float64{new(15.0), new(15.0)},
 		Ledger:  []*float64{new(30.0), new(30.0)},
 	})
+}
+
+func TestTheWorstJobRunsKeepTheirTimelineHoweverOld(t *testing.T) {
+	h := planted.New(t)
+	h.Pace = utc.Minute
+	withheld := upload{topology: "withheld", demand: highDemand, degraded: true}
+	plant(h, upload{demand: usualDemand + 3}, upload{}, withheld, withheld)
+	plant(h, times(headroom.Charted, upload{samples: 2, nodes: 1})...)
+	jobRuns := judge(t, h.View(clusterEntry)).Figures.JobRuns[:4]
+	charted := collect.Map(jobRuns, func(j *headroom.JobRun) bool { return j.Timeline != nil })
+	equal(t, "charted", charted, []bool{true, false, true, true})
+}
+
+func TestALongSeriesKeepsASpikeOfOneSample(t *testing.T) {
+	lines := strings.SplitAfter(upload{samples: 2000, nodes: 1}.series(), "\n")
+	lines[777] = strings.Replace(lines[777], `"cpu_committed":15`, `"cpu_committed":29`, 1)
+	h := planted.New(t)
+	plant(h, upload{replace: files{bundle.SeriesFile: strings.Join(lines, "")}})
+	line := judge(t, h.View(clusterEntry)).Figures.JobRuns[0].Timeline
+	spike := slices.Index(line.Seconds, 777*15)
+	if spike < 0 || *line.Total[spike] != 29 || len(line.Seconds) > 400 {
+		t.Errorf("the spike is at index %d of %d points", spike, len(line.Seconds))
+	}
 }

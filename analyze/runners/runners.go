@@ -112,8 +112,9 @@ func alertOf(v history.View, rows []Runner) alert.Alert {
 	a := alert.Alert{
 		Rule:    alert.RunnerFailing,
 		Subject: rows[0].Runner,
-		Message: fmt.Sprintf("Since %s, %s has failed %d of %d times on it, and %d of %d times on other runners.",
-			worst.From.Date(), rows[0].Job, worst.Failed, worst.Runs, worst.OthersFailed, worst.OthersRuns),
+		Message: fmt.Sprintf("Since %s, %s has failed %d of %d times on it, and %d of %s on other runners.",
+			worst.From.Date(), rows[0].Job, worst.Failed, worst.Runs,
+			worst.OthersFailed, words.Count(worst.OthersRuns, "time")),
 		Since: slices.Min(collect.Map(rows, func(row Runner) utc.Time { return row.Spell.From })),
 	}
 	if len(rows) > 1 {

@@ -75,10 +75,11 @@ function addDefinitionButton(heading) {
 
 /**
  * Makes a button of each term, where a paragraph or a table first uses it. terms.js calls this.
- * @param {Record<string, string>} meanings by spelling, in lower case
+ * @param {Record<string, string[]>} spellings in lower case, by their meaning
  */
-function defineTerms(meanings) {
-  const longestFirst = Object.keys(meanings).sort((a, b) => b.length - a.length);
+function defineTerms(spellings) {
+  const meanings = new Map(Object.entries(spellings).flatMap(([meaning, all]) => all.map((word) => [word, meaning])));
+  const longestFirst = [...meanings.keys()].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(`(?<=^|[ (])(${longestFirst.join("|")})(?=$|[ ,;:)]|\\.(?: |$))`, "i");
   for (const block of document.querySelectorAll(".lead, .tiles, section, main > .note")) {
     const defined = new Set();
@@ -87,8 +88,8 @@ function defineTerms(meanings) {
       for (const text of [...prose.childNodes].filter((node) => node instanceof Text)) {
         // A split has the terms at its odd places.
         const parts = text.data.split(pattern).map((part, i) => {
-          const meaning = meanings[part.toLowerCase()];
-          if (i % 2 === 0 || defined.has(meaning)) return part;
+          const meaning = meanings.get(part.toLowerCase());
+          if (i % 2 === 0 || !meaning || defined.has(meaning)) return part;
           defined.add(meaning);
           const button = element("button", { className: "term", textContent: part });
           showOnTouch(button, meaning);

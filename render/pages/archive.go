@@ -18,35 +18,48 @@ type Pin struct {
 type archivedNight struct {
 	analyze.Night
 	path string
-	// later is the nights of the same day that came after it.
+	// later is set for a day's first night, and has the others of that day that have a page.
 	later []archivedNight
 }
 
-// NightPaths gives the address of each night's page. The nights are given oldest first.
-// A day's first night has the day's address, and a later one adds its time, so that no page changes what it shows.
+// NightPaths gives the address of the page that shows each night. The nights are given oldest first.
+// A day's first night has the day's address. A later one that has news adds its time, so that no page's figures change.
+// One with no news shares the page before it, which keeps an hourly schedule from filling the site.
 func NightPaths(nights []analyze.Night) []string {
 	paths := make([]string, len(nights))
 	for i, n := range nights {
-		name := n.At.Date()
-		if i > 0 && nights[i-1].At.Date() == name {
-			name += n.At.UTC().Format("T150405")
+		switch {
+		case i == 0 || nights[i-1].At.Date() != n.At.Date():
+			paths[i] = "archive/" + n.At.Date() + ".html"
+		case len(n.New) > 0 || n.Headline.Health != nights[i-1].Headline.Health:
+			paths[i] = "archive/" + n.At.UTC().Format("2006-01-02T150405") + ".html"
+		default:
+			paths[i] = paths[i-1]
 		}
-		paths[i] = "archive/" + name + ".html"
 	}
 	return paths
 }
 
+// archived lists the nights that have a page of their own, each with its constants.
 func archived(nights []analyze.Night) []archivedNight {
-	all := make([]archivedNight, len(nights))
+	var all []archivedNight
+	var constants []analyze.Constant
+	firstOfDay := 0
 	for i, path := range NightPaths(nights) {
-		all[i] = archivedNight{Night: nights[i], path: path}
-	}
-	for i := range all {
-		end := i + 1
-		for end < len(all) && all[end].At.Date() == all[i].At.Date() {
-			end++
+		n := archivedNight{Night: nights[i], path: path}
+		if n.SameConstants {
+			n.Constants = constants
 		}
-		all[i].later = all[i+1 : end]
+		constants = n.Constants
+		switch {
+		case i == 0 || nights[i-1].At.Date() != n.At.Date():
+			firstOfDay = len(all)
+		case path == all[len(all)-1].path:
+			continue
+		default:
+			all[firstOfDay].later = append(all[firstOfDay].later, n)
+		}
+		all = append(all, n)
 	}
 	return all
 }
@@ -56,7 +69,7 @@ func Archive(nights []analyze.Night, pins []Pin) doc.Page {
 	list := doc.Section{
 		ID:    "nights",
 		Title: "Nights",
-		Note:  "How things stood at each nightly run, as it was judged then.",
+		Note:  "How things stood each night, as it was judged then. A later run is listed if it had news.",
 		Table: nightColumns.Table(newestFirst(archived(nights))),
 	}
 	page := doc.Page{Path: ArchivePath, Title: "Archive", Sections: []doc.Section{pinsSection(pins), list}}
@@ -199,7 +212,7 @@ func laterThatDaySection(n archivedNight) doc.Section {
 	return doc.Section{
 		ID:     "later",
 		Title:  "Later that day",
-		Note:   "almanac ran again, and may have found more.",
+		Note:   "almanac ran again, and found a change.",
 		Length: doc.Folded,
 		Table:  nightColumns.Table(n.later),
 	}

@@ -136,6 +136,9 @@ func minutes(seconds float64) doc.Cell {
 
 // estimate is a value, with its interval and its n on a second line.
 func estimate(e stats.Estimate, format doc.Format) doc.Cell {
+	if e.N == 0 {
+		return doc.Number(e.Value, format)
+	}
 	detail := "of " + words.Int(e.N)
 	if e.Low != nil {
 		detail = format(*e.Low) + " to " + format(*e.High) + ", " + detail

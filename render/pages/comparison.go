@@ -4,10 +4,12 @@ package pages
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"almanac/analyze"
 	"almanac/analyze/stats"
+	"almanac/internal/collect"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
@@ -105,6 +107,7 @@ func (l layout) comparisonSection() doc.Section {
 			Cell:       func(c analyze.Change) doc.Cell { return doc.Status(c.Verdict, changeTones[c.Verdict]) },
 		},
 	}
+	unclear := collect.Filter(l.Comparison.Rows, func(c analyze.Change) bool { return c.Verdict == analyze.Unclear })
 	title := "The previous period and the window"
 	if l.Comparison.Asked {
 		title = "The baseline and the window"
@@ -114,7 +117,7 @@ func (l layout) comparisonSection() doc.Section {
 		Title: title,
 		Note: l.baselineNote() +
 			" A change is clear only if the 95% intervals are apart. Compare within one kind of run, never across.",
-		Table: columns.Table(l.Comparison.Rows),
+		Table: columns.Table(slices.Concat(clearChanges(l.Comparison.Rows), unclear)),
 	}
 }
 

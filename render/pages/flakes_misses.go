@@ -59,7 +59,7 @@ func (l layout) testMissesSection(t *flakes.Test) doc.Section {
 	columns := doc.Columns[flakes.Miss]{
 		{
 			Heading:    "Message",
-			Definition: "What the test said that time. The text of a fork's run is marked, as a fork can print anything.",
+			Definition: "What the test said that time. A fork's text is marked, as a fork can print anything.",
 			Cell:       missMessage,
 		},
 		{

@@ -27,7 +27,7 @@ const (
 
 // Those of tests.
 const (
-	laneMeaning      = "One variant of a test job, such as the one on Linux, known by its workflow and its artifact's name."
+	laneMeaning      = "One variant of a test job, such as Linux, known by its workflow and its artifact's name."
 	executionMeaning = "One run of one test, with its retries folded in. A re-run of its job adds none. " +
 		"A skip is not an execution."
 	missMeaning   = "A time that a test failed, or passed only on a retry."
@@ -72,15 +72,15 @@ type term struct {
 	spellings []string
 }
 
-// Terms gives the meaning of each word that a newcomer may not know, by its spelling in lower case.
-func Terms() map[string]string {
-	meanings := map[string]string{}
+// Terms gives the spellings, in lower case, of each word that a newcomer may not know, by its meaning.
+func Terms() map[string][]string {
+	spellings := map[string][]string{}
 	for _, t := range glossary {
-		for _, spelling := range t.spellings {
-			meanings[spelling] = t.meaning
+		if len(t.spellings) > 0 {
+			spellings[t.meaning] = t.spellings
 		}
 	}
-	return meanings
+	return spellings
 }
 
 var glossary = []term{
@@ -154,11 +154,15 @@ var glossary = []term{
 	{name: "Upper bound", meaning: upperBoundMeaning, spellings: []string{"upper bound"}},
 	{
 		name:      "Interval",
-		spellings: []string{"interval", "intervals"},
+		spellings: []string{"95% interval", "95% intervals"},
 		meaning:   "Holds the true value 95 times in 100: Wilson's for a rate, and two ranks for a median.",
 	},
-	{name: "p50, p90", meaning: "Half of the values are no higher than p50, and nine in ten no higher than p90. " +
-		"Each is the value at rank ceil(p × n). Headroom's p90 is at index round(0.9 × (n − 1)).", spellings: []string{"p50", "p90"}},
+	{
+		name: "p50, p90",
+		meaning: "Half of the values are no higher than p50, and nine in ten no higher than p90. " +
+			"Each is the value at rank ceil(p × n). Headroom's p90 is at index round(0.9 × (n − 1)).",
+		spellings: []string{"p50", "p90"},
+	},
 	{name: "Skew", meaning: skewMeaning, spellings: []string{"skew"}},
 	{name: "Superseded", meaning: "Cancelled because a newer push overtook it.", spellings: []string{"superseded"}},
 	{
@@ -195,7 +199,7 @@ var glossary = []term{
 		spellings: []string{"topology", "topologies"},
 	},
 	{name: "Cluster p90", meaning: clusterP90Meaning},
-	{name: "Gate", meaning: gateMeaning + " " + readyMeaning, spellings: []string{"gate", "gated"}},
+	{name: "Gate", meaning: gateMeaning + " " + readyMeaning, spellings: []string{"the gate", "gated"}},
 	{name: "Retired", meaning: retiredMeaning, spellings: []string{"retired"}},
 }
 

@@ -218,7 +218,7 @@ func (s summary) runnerMinutesTile() doc.Tile {
 	tile := doc.Tile{
 		Label:      "Runner minutes",
 		Link:       RuntimePath + "#runner-minutes",
-		Definition: "The time that jobs ran. Re-runs, timeouts, superseded runs and repeats of a green commit are waste.",
+		Definition: "The time that jobs ran. Re-runs, timeouts, superseded runs and needless repeats are waste.",
 	}
 	if s.JobSeconds == 0 {
 		return tile

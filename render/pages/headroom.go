@@ -155,7 +155,7 @@ func (l layout) bandChart(jobRuns []*headroom.JobRun) *doc.Chart {
 	return chart
 }
 
-// refusalChart has no point for a count that is unknown. The counts from logs that were cut off are series of their own.
+// refusalChart has no point for a count that is unknown. Counts from a cut-off log have their own series.
 func refusalChart(jobRuns []*headroom.JobRun) *doc.Chart {
 	byKind := map[string]*doc.Series{}
 	add := func(j *headroom.JobRun, kind string, count doc.Cell) {

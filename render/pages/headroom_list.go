@@ -84,7 +84,7 @@ var jobRunColumns = doc.Columns[*headroom.JobRun]{
 
 const (
 	cutOffNote        = " ≥ marks a count from a log that was cut off."
-	minimumMeaning    = "Whether the cluster was as large as headroom.minimum asks. It is a dash if that was not measured."
+	minimumMeaning    = "Whether the cluster was as large as headroom.minimum asks. A dash means not measured."
 	perNodeP90Meaning = "The p90 of the share of its capacity that each sample's fullest node had committed."
 )
 

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"almanac/analyze/headroom"
+	"almanac/render/internal/filled"
 )
 
 func TestEachClusterGetsItsAnswer(t *testing.T) {
@@ -73,4 +74,25 @@ func TestAJobRunWithoutASeriesClaimsNothing(t *testing.T) {
 		"Job concluded":  "–",
 		"Minimum":        "–",
 	})
+}
+
+func TestACountFromACutOffLogIsALowerBoundEverywhere(t *testing.T) {
+	record := filled.Record("x", true)
+	l := newLayout(record)
+	jobRun := record.Headroom.JobRuns[0]
+	wantRows(t, l.bandsByJobSection(), row{"Capacity drops": "≥ 1", "Guard denials": "≥ 1"})
+	wantRows(t, l.jobRunsSection(), row{"Capacity drops": "≥ 1", "Guard denials": "≥ 1"})
+	wantRows(t, l.dropsSection(), row{"Drops": "≥ 1"})
+	wantRows(t, l.denialsSection(), row{"Denials": "≥ 1"})
+	wantRows(t, stagesSection(jobRun), row{"Events": "≥ 1", "Nodes dropped": "≥ 1"})
+	jobRun.Structure = nil
+	want := map[string]string{"Capacity-stage drops": "≥ 1", "Guard denials": "≥ 1", "Structural minimum": "–"}
+	for _, tile := range l.jobRunTiles(jobRun) {
+		if value, named := want[tile.Label]; named && tile.Value != value {
+			t.Errorf("%s is %q, want %q", tile.Label, tile.Value, value)
+		}
+	}
+	if name := l.refusalsSection().Chart.Series[0].Name; name != "capacity-stage drops (≥: log cut off)" {
+		t.Errorf("the chart's series is %q", name)
+	}
 }

@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"fmt"
 	"math"
 
 	"almanac/analyze/timing"
@@ -48,8 +47,11 @@ func (l layout) runtimePage() doc.Page {
 
 func (l layout) describeRunnerTime() string {
 	inWords := func(seconds float64) string { return words.Count(int(math.Round(seconds/60)), "minute") }
-	return fmt.Sprintf("Jobs ran for %s in all. Waste took %s of that, and re-runs alone %s.",
-		inWords(l.Runtime.JobSeconds), inWords(l.Headline.WastedSeconds), inWords(l.Runtime.RerunJobSeconds))
+	text := "Jobs ran for " + inWords(l.Runtime.JobSeconds) + " in all. Waste took " + inWords(l.Headline.WastedSeconds)
+	if l.Runtime.RerunJobSeconds == 0 {
+		return text + "."
+	}
+	return text + ", and re-runs alone " + inWords(l.Runtime.RerunJobSeconds) + "."
 }
 
 // workflowTimeSection draws the workflows that take most time in all.

@@ -33,7 +33,7 @@ func (l layout) jobsSection() doc.Section {
 	return doc.Section{
 		ID:    "jobs",
 		Title: "Jobs",
-		Note:  "Successful jobs, those that took most time in all first. The job that finishes last is the one that people wait for.",
+		Note:  "Successful jobs, the costliest first. The job that finishes last is the one that people wait for.",
 		Table: columns.AnchoredTable(costliestFirst(l.Runtime.Jobs), timedAnchor("job")),
 	}
 }

@@ -124,3 +124,9 @@ func TestAQueuesAlertIsShownBesideTheWindowsFigures(t *testing.T) {
 		row{"Runner labels": "no labels"},
 	)
 }
+
+func TestJobsAreInOrderOfWhatTheyCost(t *testing.T) {
+	record := quietRecord()
+	record.Runtime.Jobs = []*timing.Timed{{Job: "rare", TotalSeconds: 600}, {Job: "busy", TotalSeconds: 6000}}
+	wantRows(t, newLayout(record).jobsSection(), row{"Name": "busy", "Minutes in all": "100"}, row{"Name": "rare"})
+}

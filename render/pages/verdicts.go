@@ -116,7 +116,7 @@ func (l layout) runGroupsTable(heading, definition, anchor string, groups map[st
 // runGroupColumns takes the heading and the definition of what the runs are grouped by.
 func (l layout) runGroupColumns(heading, definition string) doc.Columns[named[*verdict.Group]] {
 	type group = named[*verdict.Group]
-	return doc.Columns[group]{
+	columns := doc.Columns[group]{
 		nameColumn[*verdict.Group](heading, definition),
 		{
 			Heading:    "Runs",
@@ -163,12 +163,15 @@ func (l layout) runGroupColumns(heading, definition string) doc.Columns[named[*v
 			Definition: greenAtFirstAttemptMeaning + " This is the share of such runs." + intervalNote,
 			Cell:       func(g group) doc.Cell { return rate(g.value.Rate) },
 		},
-		{
-			Heading:    "Tests passed at first attempt",
-			Definition: "The share of the tests in these runs that passed with no retry." + intervalNote,
-			Cell:       func(g group) doc.Cell { return l.testsPassed(g.value) },
-		},
 	}
+	if l.Flakes.Executions == 0 {
+		return columns
+	}
+	return append(columns, doc.Column[group]{
+		Heading:    "Tests passed at first attempt",
+		Definition: "The share of the tests in these runs that passed with no retry." + intervalNote,
+		Cell:       func(g group) doc.Cell { return l.testsPassed(g.value) },
+	})
 }
 
 // testsPassed is an upper bound if any lane's rate is, since the record does not say which groups have that lane.

@@ -122,7 +122,7 @@ func TestHowJobsEnded(t *testing.T) {
 	l := newLayout(record)
 	wantRows(t, l.jobFailuresSection(),
 		row{"Job": "test (ci.yml)", "Failed": "5", "Failure rate": "50.0% (23.7% to 76.3%, of 10)"},
-		row{"Job": "gpu (ci.yml)", "Failure rate": "– (of 0)"},
+		row{"Job": "gpu (ci.yml)", "Failure rate": "–"},
 		row{"Job": "all green (ci.yml, a summary job)"},
 	)
 	wantRows(t, l.neverStartedSection(),
