@@ -101,7 +101,7 @@ func (m *moment) massFailureAlerts() alert.List {
 		a := alert.Alert{
 			Rule:    alert.MassFailures,
 			Subject: workflow,
-			Message: fmt.Sprintf("Many tests began to miss together in %s of the last 7 days, last in run %d. "+
+			Message: fmt.Sprintf("Many tests began to fail together in %s of the last 7 days, last in run %d. "+
 				"Look for a cause that they share, such as a slow machine or server.",
 				words.Count(len(week), "run"), week[len(week)-1].ID),
 			Since: runs[first].Created,

@@ -80,7 +80,8 @@ function addDefinitionButton(heading) {
 function defineTerms(spellings) {
   const meanings = new Map(Object.entries(spellings).flatMap(([meaning, all]) => all.map((word) => [word, meaning])));
   const longestFirst = [...meanings.keys()].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(`(?<=^|[ (])(${longestFirst.join("|")})(?=$|[ ,;:)]|\\.(?: |$))`, "i");
+  // A term takes its punctuation with it, as a line could otherwise break between the two.
+  const pattern = new RegExp(`(?<=^|[ (])((?:${longestFirst.join("|")})[.,;:)]*)(?=$| )`, "i");
   for (const block of document.querySelectorAll(".lead, .tiles, section, main > .note")) {
     const defined = new Set();
     const inner = block.querySelectorAll(".note, .none, small, td, td > div");
@@ -88,7 +89,7 @@ function defineTerms(spellings) {
       for (const text of [...prose.childNodes].filter((node) => node instanceof Text)) {
         // A split has the terms at its odd places.
         const parts = text.data.split(pattern).map((part, i) => {
-          const meaning = meanings.get(part.toLowerCase());
+          const meaning = meanings.get(part.toLowerCase().replace(/\W+$/, ""));
           if (i % 2 === 0 || !meaning || defined.has(meaning)) return part;
           defined.add(meaning);
           const button = element("button", { className: "term", textContent: part });

@@ -132,6 +132,15 @@ func TestABarThatIsCutOffShowsItsHeight(t *testing.T) {
 	}
 }
 
+func TestAxesHaveWholeNumbersAndUnits(t *testing.T) {
+	for unit, want := range map[doc.Unit]string{doc.UnitCount: "15,000", doc.UnitMinutes: "15,000 min"} {
+		c := &doc.Chart{Kind: doc.Bars, Unit: unit, Series: []doc.Series{daily("a", "", 14_000)}}
+		if texts := parseImage(t, SVG(c, "")).Texts; !slices.Contains(texts, want) {
+			t.Errorf("the labels %q lack %q", texts, want)
+		}
+	}
+}
+
 func TestABandFollowsItsSeries(t *testing.T) {
 	capacity := doc.Series{X: []float64{0, 1, 2, 3, 4}, Y: []*float64{nil, new(10.0), new(10.0), new(20.0), new(20.0)}}
 	want := []bandStep{{From: 1, To: 3, Lower: 2.5, Upper: 5}, {From: 3, To: 4, Lower: 5, Upper: 10}}

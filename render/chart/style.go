@@ -15,7 +15,18 @@ var toneColours = map[doc.Tone]string{
 
 // Series take these in turn, so that they differ by more than their colour.
 var (
-	palette = []string{"#3b82d9", "#d9822b", "#2a9d8f", "#a367dc", "#d1578a", "#7f8c3a", "#8896a6"}
+	palette = []string{
+		"#3b82d9",
+		"#d9822b",
+		"#2a9d8f",
+		"#a367dc",
+		"#d1578a",
+		"#7f8c3a",
+		"#55bfe0",
+		"#9c6b4e",
+		"#d4b72c",
+		"#5c5fc4",
+	}
 	dashes  = []string{"none", "6 3", "2 3", "8 3 2 3"}
 	markers = []string{circle, square, triangle, diamond}
 )

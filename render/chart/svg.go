@@ -152,14 +152,14 @@ func (d *drawing) yAxis() {
 }
 
 func (d *drawing) yLabel(value float64) string {
-	const decimals = 3
+	grouped := humanize.Commaf(math.Round(value*1000) / 1000)
 	switch d.chart.Unit {
 	case doc.UnitPercent:
 		return strconv.FormatFloat(100*value, 'g', 4, 64) + "%"
 	case doc.UnitMinutes:
-		return humanize.CommafWithDigits(value, decimals) + " min"
+		return grouped + " min"
 	case doc.UnitCount:
-		return humanize.CommafWithDigits(value, decimals)
+		return grouped
 	default:
 		return doc.SixDigits(value)
 	}

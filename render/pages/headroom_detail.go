@@ -64,7 +64,10 @@ func describeJobRun(j *headroom.JobRun) string {
 
 func (l layout) jobRunTiles(j *headroom.JobRun) []doc.Tile {
 	summary, verdict := j.Summary, &j.Summary.Verdict
-	cluster := clusterP90(j).Toned(band(verdict.Band).Tone).With("over " + words.Count(summary.Cluster.CPU.N, "sample"))
+	cluster := clusterP90(
+		j,
+	).Toned(band(verdict.Band).Tone).
+		With("over " + words.Count(orZero(summary.Cluster).CPU.N, "sample"))
 	perNode := level(verdict.PerNodeP90).Toned(band(verdict.PerNodeBand).Tone).With(string(orZero(verdict.PerNodeBand)))
 	log := "scheduler's log: " + string(summary.Census.State)
 	if isCutOff(j) {

@@ -24,14 +24,14 @@ var bandTones = map[headroom.Band]doc.Tone{
 
 var jobRunColumns = doc.Columns[*headroom.JobRun]{
 	{
-		Heading:    "Run",
-		Definition: runAndTimeMeaning,
-		Cell:       func(j *headroom.JobRun) doc.Cell { return doc.Runs(j.RunID).With(doc.When(j.At).Text) },
-	},
-	{
 		Heading:    "Job",
 		Definition: jobAndTopologyMeaning,
 		Cell:       jobRunName,
+	},
+	{
+		Heading:    "Run",
+		Definition: runAndTimeMeaning,
+		Cell:       func(j *headroom.JobRun) doc.Cell { return doc.Runs(j.RunID).With(doc.When(j.At).Text) },
 	},
 	{
 		Heading:    "p90",
@@ -122,7 +122,7 @@ func (l layout) extreme(job *headroom.Job, cell doc.Cell, figure func(*headroom.
 
 func clusterP90(j *headroom.JobRun) doc.Cell { return level(summaryOf(j).Verdict.P90) }
 
-func demand(j *headroom.JobRun) doc.Cell { return cpus(summaryOf(j).Cluster.CPU.P90) }
+func demand(j *headroom.JobRun) doc.Cell { return cpus(orZero(summaryOf(j).Cluster).CPU.P90) }
 
 // counted is a count from the scheduler's log, which is only a lower bound if the log was cut off.
 func counted(count doc.Cell, cutOff bool) doc.Cell {

@@ -96,3 +96,14 @@ func TestACountFromACutOffLogIsALowerBoundEverywhere(t *testing.T) {
 		t.Errorf("the chart's series is %q", name)
 	}
 }
+
+func TestAMaximumLeadsToItsJobRunPastThoseWithNoSeries(t *testing.T) {
+	record := filled.Record("x", true)
+	highest := record.Headroom.JobRuns[0]
+	lost := &headroom.JobRun{Job: highest.Job, Topology: highest.Topology}
+	record.Headroom.JobRuns = append(record.Headroom.JobRuns, lost)
+	job := record.Headroom.Jobs[0]
+	if got := newLayout(record).extreme(job, cpus(job.Size.Demand), demand).Link; got != jobRunPath(highest) {
+		t.Errorf("the highest demand leads to %q", got)
+	}
+}

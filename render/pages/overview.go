@@ -26,8 +26,8 @@ func (l layout) overviewPage() doc.Page {
 			l.unknownsExcerpt(),
 			l.fixFirstExcerpt(),
 			l.newsExcerpt(),
-			l.changesExcerpt(),
 			l.alertsExcerpt(),
+			l.changesExcerpt(),
 			excerptOf(l.runColoursSection(), "overview-runs", VerdictsPath),
 			excerptOf(l.failureKindsSection(), "overview-failures", FailuresPath),
 			excerptOf(l.missRateSection(), "overview-misses", FlakesPath),
@@ -183,7 +183,6 @@ func (l layout) newsExcerpt() doc.Section {
 		Note:    firstOf(mostLines, len(items)) + l.describeNews(),
 		IfEmpty: l.describeNews(),
 		More:    AlertsPath + "#changed-alerts",
-		Half:    true,
 		Table:   columns.Table(collect.First(items, mostLines)),
 	}
 }
