@@ -22,13 +22,12 @@ func TestALargeFileIsNotRewritten(t *testing.T) {
 	large := batchOf(2)
 	large.On(day).Results.Add(slices.Repeat([]Result{{RunID: 2, ArtifactID: 102, Test: "c"}}, fullPart))
 	must(t, w.Commit(testRepo, large, nil))
-	first := partPath(resultTable{}, testRepo, day, 0)
-	second := partPath(resultTable{}, testRepo, day, 1)
-	before := w.manifest.Files[first]
+	parts := func() []part { return w.Repo(testRepo).manifest().Days[day.Date()]["results"] }
+	before := parts()[0]
 
 	must(t, w.Commit(testRepo, batchOf(3), nil))
-	equal(t, "the first part", before, w.manifest.Files[first])
-	equal(t, "the rows of the second part", 3, w.manifest.Files[second].Rows)
+	equal(t, "the first part", before.Sum, parts()[0].Sum)
+	equal(t, "the rows of the second part", 3, parts()[1].Rows)
 }
 
 func TestTwoListingsOfARowAreMerged(t *testing.T) {

@@ -48,7 +48,7 @@ func columnsOf(t *testing.T, store *Store) map[string][]string {
 	t.Helper()
 	columns := map[string][]string{}
 	for _, table := range allTables {
-		content, err := store.File(partPath(table, sampleRepo, sampleDay, 0))
+		content, err := store.files.ReadFile(partPath(table.Name(), sampleRepo, sampleDay.Date(), 0))
 		if err != nil {
 			t.Fatalf("%v\n%s", err, needsNewFormat)
 		}
@@ -80,7 +80,7 @@ func TestWhatIsStoredChangesOnlyWithTheFormat(t *testing.T) {
 	equal(t, needsNewFormat, columnsOf(t, sample.Store), currentColumns(t))
 	repo := sample.Repo(sampleRepo)
 	for field, value := range reflect.ValueOf(repo.State).Fields() {
-		if value.IsZero() {
+		if value.IsZero() && field.Name != "Lost" { // which is not stored
 			t.Errorf("the sample lacks State.%s; %s", field.Name, needsNewFormat)
 		}
 	}

@@ -81,7 +81,7 @@ func runsIn(t *testing.T, dir string) []int64 {
 	defer store.Close()
 	repo := store.Repo(testRepo)
 	var ids []int64
-	for _, day := range repo.allDays() {
+	for _, day := range repo.Days(always) {
 		rows := loadAll(t, repo, day)
 		runs := len(rows.Runs)
 		if len(rows.Artifacts) != runs || len(rows.Samples) != runs || rows.Results.Len() != 3*runs {

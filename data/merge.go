@@ -1,97 +1,218 @@
 package data
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
+	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
 
+// Exchange says how to take in another store.
+type Exchange struct {
+	// Published is set if links may point at the other store's write-once files.
+	Published bool
+	// Days, unless it is nil, limits the days that are taken. Those that we have files of are taken all the same, and
+	// all are if we have renamed the repository or forgotten more of it.
+	Days utc.Spans
+	// Spares gives older versions of the other store. It is called only for a damaged file, and may be nil.
+	Spares func() ([]Files, error)
+}
+
 // Merge adds all that other holds, and forgets what that has forgotten. Each repository is a commit of its own.
+// The rows that result do not depend on the order of merges. A damaged file of other's costs only its own rows.
 //
 // If the two have different write-once files of one name, both are kept, and one gets a suffix. That is theirs, unless
 // otherIsPublished: links may then point at theirs, so ours gives way. The error is then a *ConflictError.
 func (w *Writer) Merge(other *Store, otherIsPublished bool) error {
-	for _, name := range other.Repos() {
-		if err := w.mergeRepo(other.Repo(name)); err != nil {
-			return err
-		}
-	}
-	var conflicts []Conflict
-	err := w.transact(func(tx *transaction) error {
-		for _, name := range other.Paths() {
-			if !strings.HasPrefix(name, opaqueFolder) {
-				continue
-			}
-			met, err := tx.mergeOpaque(other, name, otherIsPublished)
-			if err != nil {
-				return err
-			}
-			conflicts = append(conflicts, met...)
-		}
-		return nil
-	})
-	if err == nil && len(conflicts) > 0 {
-		return &ConflictError{Conflicts: conflicts}
-	}
-	return err
-}
-
-func (w *Writer) mergeRepo(theirs *Repo) error {
-	before := w.Repo(theirs.Name)
-	ours := &Repo{State: united(before.State, theirs.State), store: w.Store}
-	if ours.Forgotten() > before.Forgotten() {
-		if _, err := w.Forget(theirs.Name, theirs.ForgottenRuns, theirs.ForgottenArtifacts); err != nil {
-			return err
-		}
-	}
-	return w.transact(func(tx *transaction) error {
-		for _, day := range theirs.allDays() {
-			if err := tx.mergeDay(ours, theirs, day); err != nil {
-				return err
-			}
-		}
-		tx.setState(ours.Name, ours.State)
-		return nil
-	})
-}
-
-func (tx *transaction) mergeDay(ours, theirs *Repo, day utc.Time) error {
-	theirFiles := theirs.dayFiles(day)
-	differs := func(file string) bool { return !ours.store.hasSameFile(theirs.store, file) }
-	if !slices.ContainsFunc(theirFiles, differs) {
-		return nil
-	}
-	// Their files can be taken as they are if we have none, and they have forgotten all that we have.
-	if len(ours.dayFiles(day)) == 0 && ours.Forgotten() == theirs.Forgotten() {
-		return tx.copyFiles(theirs.store, theirFiles)
-	}
-	rows, err := theirs.Load(day, allTables...)
+	merged, err := w.TakeIn(other, Exchange{Published: otherIsPublished})
 	if err != nil {
 		return err
 	}
-	ours.Finished = nil // the union may have something left to fetch, though neither store had
-	return tx.add(ours, Batch{day: rows})
+	return merged.Conflicts()
 }
 
-func (s *Store) hasSameFile(other *Store, name string) bool {
-	return s.manifest.Files[name] == other.manifest.Files[name]
+// Merged is what a merge did, as a push needs to know it.
+type Merged struct {
+	other     *Store
+	repos     []mergedRepo
+	conflicts []Conflict
 }
 
-func (tx *transaction) copyFiles(from *Store, names []string) error {
-	for _, name := range names {
-		if err := tx.copyFile(from, name, name); err != nil {
-			return err
+// mergedRepo is one of the other store's repositories.
+type mergedRepo struct {
+	theirs *manifest
+	// left holds the days that were not taken.
+	left []utc.Time
+	// removedOurs is set if we learnt that something of ours was to be removed.
+	removedOurs bool
+	conflicts   []Conflict
+}
+
+// Conflicts is a *ConflictError, or nil if there were none.
+func (m *Merged) Conflicts() error {
+	if len(m.conflicts) == 0 {
+		return nil
+	}
+	return &ConflictError{Conflicts: m.conflicts}
+}
+
+// RemovedOurs reports whether the other store had forgotten, replaced or withdrawn something that we had not.
+func (m *Merged) RemovedOurs() bool {
+	return slices.ContainsFunc(m.repos, func(repo mergedRepo) bool { return repo.removedOurs })
+}
+
+// TakeIn is Merge, with more to choose.
+func (w *Writer) TakeIn(other *Store, how Exchange) (*Merged, error) {
+	merged := &Merged{other: other}
+	for _, key := range collect.SortedKeys(other.manifests) {
+		into, err := w.makePlaceFor(other.manifests[key])
+		if err != nil {
+			return nil, err
+		}
+		from := incoming{Exchange: how, repo: other.repoAt(key), into: into}
+		from.name = cmp.Or(w.manifest(into).State.Name, from.repo.Name)
+		if from.name != "" && repoKey(from.name) != into {
+			from.name = into
+		}
+		repo, err := w.absorb(from)
+		if err != nil {
+			return nil, err
+		}
+		merged.repos = append(merged.repos, repo)
+		merged.conflicts = append(merged.conflicts, repo.conflicts...)
+	}
+	return merged, nil
+}
+
+// incoming is a repository's history on its way into one of our manifests.
+type incoming struct {
+	Exchange
+	repo *Repo
+	into string // our key
+	name string // our name
+	// isOwn is set if it lies in our own store, under a former name, and is to go from there.
+	isOwn bool
+}
+
+func (w *Writer) absorb(from incoming) (mergedRepo, error) {
+	theirs := from.repo.manifest()
+	result := mergedRepo{theirs: theirs}
+	if before := w.manifests[from.into]; before != nil {
+		result.removedOurs = theirs.hasRemovedMore(before)
+		if theirs.State.forgetsMoreThan(&before.State) {
+			if _, err := w.forget(from.into, &theirs.State); err != nil {
+				return result, err
+			}
 		}
 	}
-	return nil
+	ours := w.repoAt(from.into)
+	forgotMore := ours.forgetsMoreThan(&theirs.State)
+	if forgotMore || theirs.Key != from.into {
+		from.Days = nil
+	}
+	err := w.transact(func(tx *transaction) (err error) {
+		m := repoMerge{incoming: from, tx: tx, ours: ours, theirs: theirs, forgotMore: forgotMore}
+		if result.left, err = m.mergeRows(); err != nil {
+			return err
+		}
+		if result.conflicts, err = m.mergeOpaque(); err != nil {
+			return err
+		}
+		if from.isOwn {
+			tx.dropRepo(theirs.Key)
+		}
+		return nil
+	})
+	if err == nil && forgotMore && len(theirs.State.Issues) > 0 {
+		_, err = w.forget(from.into, &State{}) // their state may name tests that we have forgotten
+	}
+	return result, err
 }
 
-func (tx *transaction) copyFile(from *Store, name, as string) error {
-	file, err := from.File(name)
-	if err != nil {
-		return err
+// repoMerge is the merge of one repository, within a transaction.
+type repoMerge struct {
+	incoming
+	tx     *transaction
+	ours   *Repo
+	theirs *manifest
+	// forgotMore is set if their files may hold rows that we have forgotten.
+	forgotMore bool
+}
+
+// mergeRows merges the days and the state, and returns the days that it left.
+func (m *repoMerge) mergeRows() (left []utc.Time, err error) {
+	draft := m.tx.draft(m.into)
+	before := m.ours.manifest()
+	theirState := m.theirs.State
+	if m.forgotMore {
+		theirState.Notified = theirState.Notified.withoutTexts()
 	}
-	tx.stageAs(as, file, from.manifest.Files[name])
-	return nil
+	draft.addLosses(m.theirs.Losses)
+	m.ours.forgetAlso(&theirState)
+	for _, day := range m.theirs.days() {
+		if m.Days != nil && !m.Days.Touches(utc.WholeDay(day)) && len(before.Days[day.Date()]) == 0 {
+			left = append(left, day)
+			theirState.unlist(day)
+			continue
+		}
+		losses, err := m.mergeDay(day)
+		if err != nil {
+			return nil, err
+		}
+		draft.addLosses(losses)
+		theirState.reopen(losses)
+	}
+	// A day is finished only if it is as it was in the store that finished it.
+	ourState := m.ours.State
+	for date, parts := range draft.Days {
+		if !parts.equal(before.Days[date]) {
+			ourState.Finished = without(ourState.Finished, midnightOf(date))
+		}
+		if !parts.equal(m.theirs.Days[date]) {
+			theirState.Finished = without(theirState.Finished, midnightOf(date))
+		}
+	}
+	draft.State = united(ourState, theirState)
+	if repoKey(draft.State.Name) != m.into {
+		draft.State.Name = m.name
+	}
+	names := collect.Distinct(slices.Concat(before.FormerNames, m.theirs.FormerNames, []string{m.theirs.Key}))
+	draft.FormerNames = slices.DeleteFunc(names, func(name string) bool { return name == m.into })
+	return left, nil
+}
+
+// read returns one of their files, from another copy if theirs is damaged. ourPath is where we would have it.
+// It returns nil if no copy is whole.
+func (m *repoMerge) read(f file, ourPath string) ([]byte, error) {
+	if content, err := m.ours.store.files.ReadFile(ourPath); err == nil && f.describes(content) {
+		return content, nil
+	}
+	content, err := m.repo.store.read(f)
+	if !isDamage(err) {
+		return content, err
+	}
+	if m.Spares == nil {
+		return nil, nil
+	}
+	spares, err := m.Spares()
+	if err != nil {
+		return nil, err
+	}
+	for _, spare := range spares {
+		if content, err := spare.ReadFile(f.path); err == nil && f.describes(content) {
+			return content, nil
+		}
+	}
+	return nil, nil
+}
+
+// hasRemovedMore reports whether other still holds something that m has forgotten, replaced or withdrawn.
+func (m *manifest) hasRemovedMore(other *manifest) bool {
+	for name, held := range other.Opaque {
+		if entry, found := m.Opaque[name]; found && entry.origin() == held.origin() && entry.supersedes(held) {
+			return true
+		}
+	}
+	return m.State.forgetsMoreThan(&other.State)
 }

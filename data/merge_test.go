@@ -15,13 +15,13 @@ func seconds(since, until utc.Time) utc.Spans {
 
 func TestMergeUnitesAndForgettingLasts(t *testing.T) {
 	ours := openWriter(t, t.TempDir())
-	must(t, ours.Commit(testRepo, batchOf(1, 2, 4), nil))
+	must(t, ours.Commit(testRepo, batchOf(1, 2, 4, 8), nil))
 	removed, err := ours.Forget(testRepo, []int64{4, 8}, nil)
 	must(t, err)
-	equal(t, "the rows removed with run 4", 6, removed)
+	equal(t, "the rows removed with two runs", 12, removed)
 
 	theirs := openWriter(t, t.TempDir())
-	must(t, theirs.Commit(testRepo, batchOf(2, 3, 4, 6, 8), nil))
+	must(t, theirs.Commit(testRepo, batchOf(1, 2, 3, 4, 6, 8), nil))
 	_, err = theirs.Forget(testRepo, []int64{1}, nil)
 	must(t, err)
 
@@ -102,18 +102,16 @@ func TestStatesAreUnitedInEitherOrder(t *testing.T) {
 	equal(t, "the older into the newer", want, united(newer, older))
 }
 
-func TestAMergedDayIsNoLongerFinished(t *testing.T) {
-	finish := func(state *State) { state.Finished = seconds(1, 9) }
+func TestOnlyAMergedDayIsNoLongerFinished(t *testing.T) {
+	week := utc.Span{Since: firstDay, Until: firstDay + 7*utc.Day}
+	finish := func(state *State) { state.Finished = utc.Spans{week} }
 	ours := openWriter(t, t.TempDir())
 	theirs := openWriter(t, t.TempDir())
-	must(t, ours.Commit(testRepo, batchOf(2), finish))
-	must(t, theirs.Commit(testRepo, batchOf(2, 4), finish))
+	must(t, ours.Commit(testRepo, batchOf(2, 4), finish))
+	must(t, theirs.Commit(testRepo, batchOf(3, 4), finish))
 	must(t, ours.Merge(theirs.Store, false))
-	equal(t, "after a new day was copied", seconds(1, 9), ours.Repo(testRepo).Finished)
-
-	must(t, theirs.Commit(testRepo, batchOf(3), nil))
-	must(t, ours.Merge(theirs.Store, false))
-	equal(t, "after a day was merged", nil, ours.Repo(testRepo).Finished)
+	unfinished := ours.Repo(testRepo).Finished.Gaps(week)
+	equal(t, "what is not finished", utc.Spans{utc.WholeDay(firstDay + utc.Day)}, unfinished)
 }
 
 func TestWriteOnceFilesSurviveAConflict(t *testing.T) {

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+
+	"almanac/internal/collect"
 )
 
 // This file keeps the write-once files, such as pinned reports, whose content the store does not know.
@@ -32,31 +35,75 @@ func (e *ConflictError) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// OpaqueNames lists the write-once files whose names start with prefix, in order.
+// opaqueEntry describes a write-once file. One that was withdrawn has only its entry.
+type opaqueEntry struct {
+	fileEntry `json:",inline"`
+	// Origin is the checksum that a file first had, if it was replaced or withdrawn.
+	Origin    string `json:"origin,omitzero"`
+	Revision  int    `json:"revision,omitzero"`
+	Withdrawn bool   `json:"withdrawn,omitzero"`
+}
+
+// OpaqueNames lists the write-once files whose names start with prefix, in order. It leaves out any that is damaged.
 func (s *Store) OpaqueNames(prefix string) []string {
 	var names []string
-	for _, path := range s.Paths() {
-		if strings.HasPrefix(path, opaqueFolder+prefix) && !s.manifest.Files[path].Withdrawn {
-			names = append(names, strings.TrimPrefix(path, opaqueFolder))
+	for key, m := range s.manifests {
+		for name, entry := range m.Opaque {
+			whole := opaqueName(key, name)
+			if entry.Withdrawn || !strings.HasPrefix(whole, prefix) {
+				continue
+			}
+			if _, err := s.read(m.opaqueFile(name)); !isDamage(err) {
+				names = append(names, whole)
+			}
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 
-// Opaque returns a write-once file.
-func (s *Store) Opaque(name string) ([]byte, error) {
-	return s.File(opaqueFolder + name)
+// findOpaque returns the manifest that a write-once file belongs in, and its name there.
+func (s *Store) findOpaque(whole string) (m *manifest, name string) {
+	key, name := splitOpaqueName(whole)
+	return s.manifest(s.keyOf(key)), name
+}
+
+// Opaque returns a write-once file. It fails with fs.ErrNotExist if there is none.
+func (s *Store) Opaque(whole string) ([]byte, error) {
+	m, name := s.findOpaque(whole)
+	if entry, found := m.Opaque[name]; !found || entry.Withdrawn {
+		return nil, fmt.Errorf("%s: %w", whole, fs.ErrNotExist)
+	}
+	return s.read(m.opaqueFile(name))
 }
 
 // PutOpaque adds a write-once file. It fails with fs.ErrExist if the name is taken, or was withdrawn.
-func (w *Writer) PutOpaque(name string, content []byte) error {
-	if w.has(opaqueFolder + name) {
-		return fmt.Errorf("%s: %w", name, fs.ErrExist)
+func (w *Writer) PutOpaque(whole string, content []byte) error {
+	m, name := w.findOpaque(whole)
+	if _, taken := m.Opaque[name]; taken {
+		return fmt.Errorf("%s: %w", whole, fs.ErrExist)
+	}
+	return w.commitOpaque(m.Key, name, opaqueEntry{fileEntry: entryOf(content)}, content)
+}
+
+func (w *Writer) commitOpaque(key, name string, entry opaqueEntry, content []byte) error {
+	if len(content) > maxOpaqueBytes {
+		return fmt.Errorf("%s is over %d MiB, and so could not be pushed", name, maxOpaqueBytes>>20)
 	}
 	return w.transact(func(tx *transaction) error {
-		tx.stage(opaqueFolder+name, content, 0)
-		return nil
+		tx.setOpaque(key, name, entry, content)
+		return tx.draft(key).check(key)
 	})
+}
+
+func (tx *transaction) setOpaque(key, name string, entry opaqueEntry, content []byte) {
+	draft := tx.draft(key)
+	draft.Opaque[name] = entry
+	if entry.Withdrawn {
+		tx.remove(opaquePath(key, name))
+	} else {
+		tx.stage(draft.opaqueFile(name), content)
+	}
 }
 
 // ReplaceOpaque changes a write-once file, to take something out of it. The new content wins every merge with the old,
@@ -71,95 +118,94 @@ func (w *Writer) WithdrawOpaque(name string) error {
 	return w.revise(name, nil, true)
 }
 
-func (w *Writer) revise(name string, content []byte, withdrawn bool) error {
-	old, found := w.manifest.Files[opaqueFolder+name]
+func (w *Writer) revise(whole string, content []byte, withdrawn bool) error {
+	m, name := w.findOpaque(whole)
+	old, found := m.Opaque[name]
 	if !found || old.Withdrawn {
-		return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+		return fmt.Errorf("%s: %w", whole, fs.ErrNotExist)
 	}
-	entry := entryOf(content, 0)
-	entry.Origin = old.origin()
-	entry.Revision = old.Revision + 1
-	entry.Withdrawn = withdrawn
-	return w.transact(func(tx *transaction) error {
-		tx.stageAs(opaqueFolder+name, content, entry)
-		return nil
-	})
+	entry := opaqueEntry{
+		fileEntry: entryOf(content),
+		Origin:    old.origin(),
+		Revision:  old.Revision + 1,
+		Withdrawn: withdrawn,
+	}
+	return w.commitOpaque(m.Key, name, entry, content)
 }
 
 // origin is the checksum of the content that a write-once file was first given.
-func (e fileEntry) origin() string {
+func (e opaqueEntry) origin() string {
 	return cmp.Or(e.Origin, e.Sum)
 }
 
 // supersedes reports whether e is a later version of the same write-once file than other.
-func (e fileEntry) supersedes(other fileEntry) bool {
+func (e opaqueEntry) supersedes(other opaqueEntry) bool {
 	if e.Withdrawn != other.Withdrawn {
 		return e.Withdrawn
 	}
 	return cmp.Or(cmp.Compare(e.Revision, other.Revision), cmp.Compare(e.Sum, other.Sum)) > 0
 }
 
-// mergeOpaque takes in one of other's write-once files, and returns the conflict that it meets, if any.
-func (tx *transaction) mergeOpaque(other *Store, name string, otherIsPublished bool) ([]Conflict, error) {
-	ours, found := tx.writer.manifest.Files[name]
-	theirs := other.manifest.Files[name]
-	sameFile := ours.origin() == theirs.origin()
-	if !found || (sameFile && theirs.supersedes(ours)) {
-		return nil, tx.copyFile(other, name, name)
-	}
-	if sameFile {
-		return nil, nil
-	}
-	loser := other
-	if otherIsPublished {
-		loser = tx.writer.Store
-		if err := tx.copyFile(other, name, name); err != nil {
+// mergeOpaque takes in their write-once files, and returns the conflicts that it meets.
+func (m *repoMerge) mergeOpaque() ([]Conflict, error) {
+	var conflicts []Conflict
+	for _, name := range collect.SortedKeys(m.theirs.Opaque) {
+		theirs := m.theirs.Opaque[name]
+		ours, found := m.tx.draft(m.into).Opaque[name]
+		sameFile := ours.origin() == theirs.origin()
+		if found && sameFile && !theirs.supersedes(ours) {
+			continue
+		}
+		var content []byte
+		if !theirs.Withdrawn {
+			var err error
+			if content, err = m.read(m.theirs.opaqueFile(name), opaquePath(m.into, name)); err != nil {
+				return nil, err
+			}
+			if content == nil {
+				continue
+			}
+		}
+		if !found || sameFile {
+			m.tx.setOpaque(m.into, name, theirs, content)
+			continue
+		}
+		met, err := m.keepBoth(name, content)
+		if err != nil {
 			return nil, err
 		}
+		conflicts = append(conflicts, met...)
 	}
-	keptAs := withChecksum(name, loser.manifest.Files[name].origin())
-	if tx.writer.has(keptAs) {
+	return conflicts, nil
+}
+
+// keepBoth settles a conflict over a name. It returns the conflict, unless that was settled before.
+func (m *repoMerge) keepBoth(name string, theirContent []byte) ([]Conflict, error) {
+	draft := m.tx.draft(m.into)
+	loser := m.theirs.Opaque[name]
+	content := theirContent
+	if m.Published {
+		ours := draft.Opaque[name]
+		var err error
+		if content, err = m.ours.store.read(draft.opaqueFile(name)); err != nil && !ours.Withdrawn {
+			return nil, err
+		}
+		m.tx.setOpaque(m.into, name, loser, theirContent)
+		loser = ours
+	}
+	keptAs := withChecksum(name, loser.origin())
+	if kept, settled := draft.Opaque[keptAs]; settled {
+		if loser.supersedes(kept) {
+			m.tx.setOpaque(m.into, keptAs, loser, content)
+		}
 		return nil, nil
 	}
-	conflict := Conflict{Name: strings.TrimPrefix(name, opaqueFolder), KeptAs: strings.TrimPrefix(keptAs, opaqueFolder)}
-	return []Conflict{conflict}, tx.copyFile(loser, name, keptAs)
+	m.tx.setOpaque(m.into, keptAs, loser, content)
+	return []Conflict{{Name: opaqueName(m.into, name), KeptAs: opaqueName(m.into, keptAs)}}, nil
 }
 
 // withChecksum makes "pin.zip" into "pin_CHECKSUM.zip". Every store that meets the same conflict picks the same name.
 func withChecksum(name, sum string) string {
 	extension := path.Ext(name)
 	return strings.TrimSuffix(name, extension) + "_" + sum + extension
-}
-
-// HasRemovedMore reports whether other still holds something that s has forgotten, replaced or withdrawn.
-// other must have been merged into s.
-func (s *Store) HasRemovedMore(other *Store) bool {
-	for _, name := range other.Repos() {
-		if s.Repo(name).Forgotten() > other.Repo(name).Forgotten() {
-			return true
-		}
-	}
-	for path, theirs := range other.manifest.Files {
-		if s.manifest.Files[path].Revision > theirs.Revision {
-			return true
-		}
-	}
-	return false
-}
-
-// Only is the part of the store that belongs to the chosen repositories.
-func (s *Store) Only(chosen func(State) bool) *Store {
-	part := &Store{manifest: emptyManifest(), read: s.read}
-	for key, state := range s.manifest.Repos {
-		if !chosen(state) {
-			continue
-		}
-		part.manifest.Repos[key] = state
-		for path, entry := range s.manifest.Files {
-			if strings.Contains(path, partitionPrefix(key)) || strings.HasPrefix(path, opaqueFolder+key+"/") {
-				part.manifest.Files[path] = entry
-			}
-		}
-	}
-	return part
 }

@@ -1,99 +1,95 @@
 package data
 
 import (
-	"maps"
 	"slices"
-	"strings"
-	"time"
 
+	"almanac/internal/collect"
 	"almanac/internal/parallel"
 	"almanac/internal/utc"
 )
 
-// Repo is one repository's part of a store.
+// Repo is one repository's part of a store. Its State is as it was when the Repo was taken.
 type Repo struct {
 	State
 	store *Store
+	key   string
 }
 
 // Repos names the repositories in the store.
 func (s *Store) Repos() []string {
 	var names []string
-	for _, key := range slices.Sorted(maps.Keys(s.manifest.Repos)) {
-		names = append(names, s.manifest.Repos[key].Name)
+	for _, key := range collect.SortedKeys(s.manifests) {
+		if name := s.manifests[key].State.Name; name != "" {
+			names = append(names, name)
+		}
 	}
 	return names
 }
 
-// Repo returns a repository's part, which is empty if the store does not know it.
+// HasRepo reports whether the store has a repository that has, or once had, a name.
+func (s *Store) HasRepo(name string) bool {
+	return s.manifest(s.keyOf(name)).State.Name != ""
+}
+
+// Repo returns the part of the repository that has, or once had, a name. It is empty if the store does not know it.
 func (s *Store) Repo(name string) *Repo {
-	state, known := s.manifest.Repos[repoKey(name)]
-	if !known {
-		state.Name = name
+	repo := s.repoAt(s.keyOf(name))
+	if repo.Name == "" {
+		repo.Name = name
 	}
-	return &Repo{State: state, store: s}
+	repo.Lost = repo.lostDays()
+	return repo
+}
+
+func (s *Store) repoAt(key string) *Repo {
+	return &Repo{State: s.manifest(key).State, store: s, key: key}
+}
+
+// manifest is an empty one for a key that the store lacks.
+func (s *Store) manifest(key string) *manifest {
+	if m := s.manifests[key]; m != nil {
+		return m
+	}
+	return newManifest(key)
+}
+
+func (r *Repo) manifest() *manifest {
+	return r.store.manifest(r.key)
 }
 
 // Days lists the midnights of the days that have files and overlap within, oldest first.
+// It leaves out a day with a file that was found damaged, until that is mended.
 func (r *Repo) Days(within utc.Spans) []utc.Time {
-	var days []utc.Time
-	for date := range r.dates() {
-		parsed, err := time.Parse(time.DateOnly, date)
-		if err != nil {
-			continue
-		}
-		if day := utc.At(parsed); within.Touches(utc.WholeDay(day)) {
-			days = append(days, day)
-		}
-	}
-	slices.Sort(days)
-	return days
-}
-
-func (r *Repo) allDays() []utc.Time {
-	return r.Days(utc.Spans{utc.Always})
-}
-
-// dates is the set of the dates in the paths of the repository's files.
-func (r *Repo) dates() map[string]bool {
-	prefix := partitionPrefix(r.Name)
-	dates := map[string]bool{}
-	for path := range r.store.manifest.Files {
-		if _, rest, found := strings.Cut(path, prefix); found {
-			date, _, _ := strings.Cut(rest, "/")
-			dates[date] = true
-		}
-	}
-	return dates
+	return collect.Filter(r.manifest().days(), func(day utc.Time) bool {
+		return within.Touches(utc.WholeDay(day)) && !r.hasDamageOn(day)
+	})
 }
 
 // parts lists the files that a table has for one day, in order.
-func (r *Repo) parts(t Table, day utc.Time) []string {
-	var paths []string
-	for part := 0; ; part++ {
-		path := partPath(t, r.Name, day, part)
-		if !r.store.has(path) {
-			return paths
-		}
-		paths = append(paths, path)
-	}
-}
-
-// dayFiles lists the files of every table for one day.
-func (r *Repo) dayFiles(day utc.Time) []string {
-	var paths []string
-	for _, t := range allTables {
-		paths = append(paths, r.parts(t, day)...)
-	}
-	return paths
+func (r *Repo) parts(t Table, day utc.Time) []file {
+	m := r.manifest()
+	date := day.Date()
+	return collect.Map(m.Days[date][t.Name()], func(p part) file { return m.partFile(date, t.Name(), p) })
 }
 
 // Load reads one day of some tables. The caller owns the rows, and may Release them.
 func (r *Repo) Load(day utc.Time, tables ...Table) (*Rows, error) {
+	if r.hasDamageOn(day) {
+		return &Rows{}, nil
+	}
+	rows, err := r.loadAsStored(day, tables...)
+	if err != nil {
+		return nil, err
+	}
+	r.manifest().renameHeads(rows)
+	return rows, r.hideOrphans(day, rows)
+}
+
+func (r *Repo) loadAsStored(day utc.Time, tables ...Table) (*Rows, error) {
 	rows := spareRows.Get().(*Rows)
 	for _, t := range tables {
-		for _, path := range r.parts(t, day) {
-			if err := r.store.decode(t, path, rows); err != nil {
+		for _, f := range r.parts(t, day) {
+			if err := r.store.decode(t, f, rows); err != nil {
 				return nil, err
 			}
 		}

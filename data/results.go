@@ -212,7 +212,7 @@ func (resultTable) encode(rows *Rows) ([]byte, error) {
 	return encodeRows(rows.Results.sorted())
 }
 
-func (resultTable) absorb(into, from *Rows) {
+func (resultTable) absorb(into, from *Rows, _ mergeWay) {
 	if into.Results.Len() == 0 {
 		into.Results = from.Results
 		return
@@ -220,6 +220,17 @@ func (resultTable) absorb(into, from *Rows) {
 	for results := range from.Results.sorted() {
 		into.Results.Add(results)
 	}
+}
+
+func (resultTable) halve(rows *Rows) []*Rows {
+	first, second := &Rows{}, &Rows{}
+	half := rows.Results.Len() / 2
+	for results := range rows.Results.sorted() {
+		room := min(half-first.Results.Len(), len(results))
+		first.Results.Add(results[:room])
+		second.Results.Add(results[room:])
+	}
+	return []*Rows{first, second}
 }
 
 func (resultTable) remove(rows *Rows, unwanted func(owner) bool) {

@@ -116,6 +116,8 @@ func sampleState() State {
 		PullsListed:        day,
 		ForgottenRuns:      []int64{8},
 		ForgottenArtifacts: []int64{9},
+		ForgottenPulls:     []int64{10},
+		ForgottenTitles:    []int64{11},
 		Issues:             map[testid.ID]int{"cart::total": 5},
 		Notified: Notified{
 			Author:   "github-actions[bot]",

@@ -35,9 +35,19 @@ func (q *ResultQuery) wantsArtifact(id int64) bool {
 // Files come in any order, but calls never overlap. The slice is reused, and its strings keep
 // a whole dictionary alive: clone those that are kept.
 func (r *Repo) ScanResults(q ResultQuery, visit func([]Result)) error {
-	var paths []string
+	type scan struct {
+		file  file
+		query ResultQuery
+	}
+	var scans []scan
 	for _, day := range r.Days(q.Days) {
-		paths = append(paths, r.parts(resultTable{}, day)...)
+		query, err := r.withoutOrphans(day, q)
+		if err != nil {
+			return err
+		}
+		for _, f := range r.parts(resultTable{}, day) {
+			scans = append(scans, scan{file: f, query: query})
+		}
 	}
 	var turn sync.Mutex
 	visitInTurn := func(results []Result) {
@@ -45,8 +55,8 @@ func (r *Repo) ScanResults(q ResultQuery, visit func([]Result)) error {
 		defer turn.Unlock()
 		visit(results)
 	}
-	return parallel.Each(paths, func(path string) error {
-		return r.store.parseFile(path, func(file []byte) error { return scanResults(file, q, visitInTurn) })
+	return parallel.Each(scans, func(s scan) error {
+		return r.store.parseFile(s.file, func(content []byte) error { return scanResults(content, s.query, visitInTurn) })
 	})
 }
 

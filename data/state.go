@@ -2,9 +2,11 @@ package data
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
+	"almanac/internal/collect"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
@@ -80,6 +82,12 @@ type State struct {
 	// ForgottenRuns and ForgottenArtifacts hold the ids that were removed for good, in ascending order.
 	ForgottenRuns      []int64 `json:"forgotten_runs,omitempty"`
 	ForgottenArtifacts []int64 `json:"forgotten_artifacts,omitempty"`
+	// ForgottenPulls holds the numbers of the pull requests that went with their runs, and ForgottenTitles of those
+	// that lost only their titles.
+	ForgottenPulls  []int64 `json:"forgotten_pulls,omitempty"`
+	ForgottenTitles []int64 `json:"forgotten_titles,omitempty"`
+	// Lost holds the days that lack rows because a file was damaged. Store.Repo works it out, and it is not stored.
+	Lost utc.Spans `json:"-"`
 	// Issues holds the number of each test's flake issue.
 	Issues   map[testid.ID]int `json:"issues,omitempty"`
 	Notified Notified          `json:"notified,omitzero"`
@@ -125,19 +133,76 @@ func (s *State) Forgot(run, artifact int64) bool {
 // Forgotten is the number of runs and artifacts that were removed for good.
 func (s *State) Forgotten() int { return len(s.ForgottenRuns) + len(s.ForgottenArtifacts) }
 
+// forgetAlso adds what other has forgotten.
+func (s *State) forgetAlso(other *State) {
+	s.ForgottenRuns = sortedUnion(s.ForgottenRuns, other.ForgottenRuns)
+	s.ForgottenArtifacts = sortedUnion(s.ForgottenArtifacts, other.ForgottenArtifacts)
+	s.ForgottenPulls = sortedUnion(s.ForgottenPulls, other.ForgottenPulls)
+	s.ForgottenTitles = sortedUnion(s.ForgottenTitles, other.ForgottenTitles)
+}
+
+// forgetsMoreThan reports whether s has forgotten anything that other has not.
+func (s *State) forgetsMoreThan(other *State) bool {
+	both := *other
+	both.forgetAlso(s)
+	return both.Forgotten() > other.Forgotten() ||
+		len(both.ForgottenPulls) > len(other.ForgottenPulls) ||
+		len(both.ForgottenTitles) > len(other.ForgottenTitles)
+}
+
+// withoutTexts keeps which alerts were told, but not what they said, as that may quote what is forgotten.
+func (n Notified) withoutTexts() Notified {
+	if len(n.Alerts) == 0 {
+		return n
+	}
+	n.Alerts = collect.Map(n.Alerts, func(a ToldAlert) ToldAlert { return ToldAlert{ID: a.ID, Rule: a.Rule} })
+	return n
+}
+
+// without is spans less one day.
+func without(spans utc.Spans, day utc.Time) utc.Spans {
+	if !spans.Touches(utc.WholeDay(day)) {
+		return spans
+	}
+	return spans.Gaps(utc.Always).With(utc.WholeDay(day)).Gaps(utc.Always)
+}
+
+// unlist makes a day one that no harvest has seen.
+func (s *State) unlist(day utc.Time) {
+	s.Listed = without(s.Listed, day)
+	s.listAgain(day)
+}
+
+// listAgain makes the next harvest list a day, and fetch whatever that lacks.
+func (s *State) listAgain(day utc.Time) {
+	s.Settled = without(s.Settled, day)
+	s.Finished = without(s.Finished, day)
+	s.Daily.Listed = without(s.Daily.Listed, day)
+	s.Weekly.Listed = without(s.Weekly.Listed, day)
+}
+
 func sortedUnion(a, b []int64) []int64 {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // united is the state of a store that holds the rows of two others.
-// Where they disagree, the one that was harvested later is right, and ours if neither was.
+// Where they disagree, the one that was harvested later is right.
 func united(ours, theirs State) State {
 	state, older := ours, theirs
-	if theirs.Harvested > ours.Harvested || ours.Name == "" {
+	// Between equals the text decides, so that it does not matter which is ours.
+	order := cmp.Compare(theirs.Harvested, ours.Harvested)
+	if order == 0 {
+		order = cmp.Compare(fmt.Sprint(theirs), fmt.Sprint(ours))
+	}
+	if theirs.Name != "" && (order > 0 || ours.Name == "") {
 		state, older = theirs, ours
 	}
 	state.ID = cmp.Or(state.ID, older.ID)
 	state.Visibility = cmp.Or(state.Visibility, older.Visibility)
+	if theirs.Harvested == ours.Harvested && older.Visibility == VisibilityPrivate {
+		state.Visibility = VisibilityPrivate
+	}
+	state.Synthetic = state.Synthetic || older.Synthetic
 	state.URL = cmp.Or(state.URL, older.URL)
 	state.DefaultBranch = cmp.Or(state.DefaultBranch, older.DefaultBranch)
 	if len(state.FormerBranches) == 0 {
@@ -147,12 +212,13 @@ func united(ours, theirs State) State {
 	state.Listed = state.Listed.With(older.Listed...)
 	state.Settled = state.Settled.With(older.Settled...)
 	state.PullsListed = state.PullsListed.With(older.PullsListed...)
-	state.ForgottenRuns = sortedUnion(state.ForgottenRuns, older.ForgottenRuns)
-	state.ForgottenArtifacts = sortedUnion(state.ForgottenArtifacts, older.ForgottenArtifacts)
+	state.forgetAlso(&older)
 
 	issues := map[testid.ID]int{}
 	maps.Copy(issues, older.Issues)
-	maps.Copy(issues, state.Issues)
+	for test, number := range state.Issues {
+		issues[test] = max(issues[test], number) // the newer issue
+	}
 	state.Issues = issues
 	state.Notified = state.Notified.with(older.Notified)
 	return state

@@ -2,46 +2,87 @@
 //
 // These hold at every instant, a crash included:
 //
-//   - The manifest lists every committed file with its checksum. Replacing it is the commit.
+//   - The root manifest lists each repository's manifest with its checksum, and those list every other file with
+//     theirs. Replacing the root is the commit.
 //   - A listed file is either in its place or in the staging folder, on its way there.
-//   - A row never moves from one file to another, and no file is deleted, so a glob over a
-//     table yields each fact once.
+//   - A file that a commit no longer lists is deleted before any other is moved into place.
 //
-// A write therefore stages its files, replaces the manifest, and then moves the files into place.
-// That is in transaction.go. To read, Open a Store, take a Repo, and Load its days or ScanResults.
+// A write therefore stages its files, replaces the root, and then deletes and moves. Once that has ended, a glob over
+// a table yields each fact once. That is in transaction.go. To read, Open a Store, take a Repo, and Load its days or
+// ScanResults. damage.go says what becomes of a file that is not as it was committed.
 package data
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
+	"syscall"
 
 	"github.com/gofrs/flock"
+
+	"almanac/internal/collect"
 )
 
-// ErrNoStore means that a folder holds no store.
+// ErrNoStore means that a folder, or a remote's version, holds no store.
 var ErrNoStore = errors.New("there is no store")
 
-// DamageError names a file of the store that is not as it was committed.
-type DamageError struct {
-	Path    string
-	Problem string
+// Files is the files of a store, wherever they are. Its methods are called concurrently.
+type Files interface {
+	// ReadFile fails with fs.ErrNotExist if there is no such file.
+	ReadFile(path string) ([]byte, error)
+	// List gives the path of every file.
+	List() ([]string, error)
 }
 
-func (e *DamageError) Error() string {
-	const remedy = "copy it back from a backup, or `almanac store pull` into an empty --store"
-	return fmt.Sprintf("store file %s is damaged: %s; %s", e.Path, e.Problem, remedy)
+// folder is the Files of a store on disk.
+type folder string
+
+func (f folder) ReadFile(path string) ([]byte, error) {
+	return os.ReadFile(filepath.Join(string(f), path))
+}
+
+func (f folder) List() ([]string, error) {
+	var paths []string
+	err := fs.WalkDir(os.DirFS(string(f)), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path == WorkFolder:
+			return fs.SkipDir
+		case !entry.IsDir():
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths, err
 }
 
 // Store is a store as it stood at one commit.
 type Store struct {
-	manifest manifest
-	read     func(path string) ([]byte, error)
+	files     Files
+	root      rootManifest
+	manifests map[string]*manifest // by repoKey
+	// unsaved holds the keys of the manifests that are not stored as they are here, and that the next commit writes.
+	unsaved  map[string]bool
+	salvaged bool
 	lock     *flock.Flock // nil unless it came from Open
+
+	mu      sync.Mutex
+	damaged map[string]*DamageError // what has been found so far, by path
+}
+
+func emptyStore(files Files) *Store {
+	return &Store{
+		files:     files,
+		root:      rootManifest{Manifests: map[string]fileEntry{}},
+		manifests: map[string]*manifest{},
+		unsaved:   map[string]bool{},
+		damaged:   map[string]*DamageError{},
+	}
 }
 
 // Open opens the store in dir for reading. Until Close, a writer's commit waits.
@@ -54,7 +95,10 @@ func Open(dir string) (*Store, error) {
 	if err := lock.RLock(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("lock the store: %w", err)
 	}
-	store, err := openFolder(dir)
+	store, err := load(folder(dir))
+	if errors.Is(err, ErrNoStore) {
+		err = noStoreIn(dir)
+	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
@@ -62,44 +106,17 @@ func Open(dir string) (*Store, error) {
 	return store, nil
 }
 
-// openFolder opens the store in dir without a lock.
-func openFolder(dir string) (*Store, error) {
-	store, err := OpenFrom(readerOf(dir))
-	if !errors.Is(err, fs.ErrNotExist) {
-		return store, err
-	}
-	if hasTables(dir) {
-		return nil, &DamageError{Path: ManifestName, Problem: "it is missing, though there are tables"}
-	}
-	return nil, noStoreIn(dir)
-}
-
-func readerOf(dir string) func(path string) ([]byte, error) {
-	return func(path string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, path)) }
-}
-
-func hasTables(dir string) bool {
-	return slices.ContainsFunc(allTables, func(t Table) bool {
-		folders, _ := fs.Glob(os.DirFS(dir), t.Name()+"/repo=*") // the pattern is well formed
-		return len(folders) > 0
-	})
-}
-
 func noStoreIn(dir string) error {
 	return fmt.Errorf("%w in %s; run `almanac harvest` or `almanac store pull` first", ErrNoStore, dir)
 }
 
-// OpenFrom opens a store whose files come from read, which must be safe for concurrent use.
-func OpenFrom(read func(path string) ([]byte, error)) (*Store, error) {
-	text, err := read(ManifestName)
+// OpenFrom opens a remote's store. It also takes in what an edit of a manifest left unlisted, so that no push drops it.
+func OpenFrom(files Files) (*Store, error) {
+	store, err := load(files)
 	if err != nil {
 		return nil, err
 	}
-	m, err := parseManifest(text)
-	if err != nil {
-		return nil, err
-	}
-	return &Store{manifest: m, read: read}, nil
+	return store, store.adoptUnlisted()
 }
 
 // Close lets writers commit again.
@@ -109,52 +126,74 @@ func (s *Store) Close() {
 	}
 }
 
-// Paths lists the committed files in order, without the manifest.
+// Salvaged reports whether a repository's state was lost with its manifest, so that only its files are known.
+func (s *Store) Salvaged() bool {
+	return s.salvaged
+}
+
+// Paths lists the committed files in order, without the manifests.
 func (s *Store) Paths() []string {
-	return slices.Sorted(maps.Keys(s.manifest.Files))
+	paths := collect.Map(s.contentFiles(), func(f file) string { return f.path })
+	slices.Sort(paths)
+	return paths
 }
 
-func (s *Store) has(path string) bool {
-	_, committed := s.manifest.Files[path]
-	return committed
+func (s *Store) contentFiles() []file {
+	var files []file
+	for _, m := range s.manifests {
+		files = append(files, m.files()...)
+	}
+	return files
 }
 
-// File returns a committed file, having checked that it is whole.
-func (s *Store) File(path string) ([]byte, error) {
-	entry := s.manifest.Files[path]
-	file, err := s.read(path)
-	if err == nil && entry.describes(file) {
-		return file, nil
+// allFiles lists every file but the root manifest.
+func (s *Store) allFiles() []file {
+	files := s.contentFiles()
+	for key, entry := range s.root.Manifests {
+		for _, path := range manifestPaths(key) {
+			files = append(files, file{path: path, fileEntry: entry})
+		}
+	}
+	return files
+}
+
+// read returns a committed file, having checked that it is whole. It notes any damage.
+func (s *Store) read(f file) ([]byte, error) {
+	content, err := s.files.ReadFile(f.path)
+	if err == nil && f.describes(content) {
+		return content, nil
 	}
 	// A writer may have died after its commit, before it moved the file into place.
-	staged, stagedErr := s.read(stagedPath(path, entry))
-	if stagedErr == nil && entry.describes(staged) {
+	staged, stagedErr := s.files.ReadFile(f.stagedPath())
+	if stagedErr == nil && f.describes(staged) {
 		return staged, nil
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, &DamageError{Path: path, Problem: "it is missing"}
+		return nil, s.noteDamage(f.path, "it is missing")
+	case errors.Is(err, syscall.EIO):
+		return nil, s.noteDamage(f.path, "the disk cannot read it")
 	case err != nil:
 		return nil, fmt.Errorf("read the store: %w", err)
-	case int64(len(file)) != entry.Size:
-		return nil, &DamageError{Path: path, Problem: fmt.Sprintf("it has %d bytes, not %d", len(file), entry.Size)}
+	case int64(len(content)) != f.Size:
+		return nil, s.noteDamage(f.path, fmt.Sprintf("it has %d bytes, not %d", len(content), f.Size))
 	}
-	return nil, &DamageError{Path: path, Problem: "its checksum has changed"}
+	return nil, s.noteDamage(f.path, "its checksum has changed")
 }
 
 // parseFile hands a committed file to parse, and reports an error from that as damage to the file.
-func (s *Store) parseFile(path string, parse func(file []byte) error) error {
-	file, err := s.File(path)
+func (s *Store) parseFile(f file, parse func(content []byte) error) error {
+	content, err := s.read(f)
 	if err != nil {
 		return err
 	}
-	if err := parse(file); err != nil {
-		return &DamageError{Path: path, Problem: err.Error()}
+	if err := parse(content); err != nil {
+		return s.noteDamage(f.path, err.Error())
 	}
 	return nil
 }
 
 // decode appends the rows of one of t's files.
-func (s *Store) decode(t Table, path string, into *Rows) error {
-	return s.parseFile(path, func(file []byte) error { return t.decode(file, into) })
+func (s *Store) decode(t Table, f file, into *Rows) error {
+	return s.parseFile(f, func(content []byte) error { return t.decode(content, into) })
 }

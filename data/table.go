@@ -2,14 +2,14 @@ package data
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
 // Table is one of the store's tables. Each method works on that table's part of a Rows.
 //
-// There are two kinds. A keyed table holds what GitHub may report again, such as a run. It has one file a day, with
-// one row for each key. Any other table holds the contents of artifacts. Those never change, so rows are only
-// appended, to as many files as they need.
+// There are two kinds. A keyed table holds what GitHub may report again, such as a run. It has one row for each key.
+// Any other table holds the contents of artifacts, whose rows are appended, and only ever replaced all together.
 type Table interface {
 	// Name is also the name of the table's folder.
 	Name() string
@@ -21,7 +21,9 @@ type Table interface {
 	decode(file []byte, into *Rows) error
 	encode(rows *Rows) ([]byte, error)
 	// absorb adds the rows of from to into. In a keyed table, rows with the same key are merged.
-	absorb(into, from *Rows)
+	absorb(into, from *Rows, way mergeWay)
+	// halve splits two rows or more into the first and the second half.
+	halve(rows *Rows) []*Rows
 	// remove drops the rows whose owner is unwanted.
 	remove(rows *Rows, unwanted func(owner) bool)
 }
@@ -46,7 +48,7 @@ func (k rowKey) compare(other rowKey) int {
 }
 
 // table is a Table whose rows are a plain slice.
-type table[T any] struct {
+type table[T comparable] struct {
 	name string
 	// field is the slice in Rows.
 	field func(*Rows) *[]T
@@ -88,22 +90,47 @@ func (t *table[T]) encode(rows *Rows) ([]byte, error) {
 	return encodeRows(slices.Values([][]T{*t.field(rows)}))
 }
 
-func (t *table[T]) absorb(into, from *Rows) {
+func (t *table[T]) absorb(into, from *Rows, way mergeWay) {
 	own := t.field(into)
 	*own = append(*own, *t.field(from)...)
 	if t.keyed() {
-		*own = t.mergeByKey(*own)
+		*own = t.mergeByKey(*own, way)
 	}
 }
 
+func (t *table[T]) halve(rows *Rows) []*Rows {
+	all := *t.field(rows)
+	first, second := &Rows{}, &Rows{}
+	*t.field(first) = all[:len(all)/2]
+	*t.field(second) = all[len(all)/2:]
+	return []*Rows{first, second}
+}
+
+// mergeWay says what settles the differences between two rows with one key that no rule of their table does.
+type mergeWay int
+
+const (
+	// latestWins is for a harvest, whose rows are known to be the later ones.
+	latestWins mergeWay = iota
+	// eitherOrder is for two stores. It goes by the rows alone, so that it does not matter which was stored.
+	eitherOrder
+)
+
+func mergeRows[T comparable](stored, latest T, merge func(stored, latest T) T, way mergeWay) T {
+	if way == eitherOrder && stored != latest && fmt.Sprint(stored) > fmt.Sprint(latest) {
+		return merge(latest, stored)
+	}
+	return merge(stored, latest)
+}
+
 // mergeByKey sorts rows in place, and merges those with the same key in the order in which they came.
-func (t *table[T]) mergeByKey(rows []T) []T {
+func (t *table[T]) mergeByKey(rows []T, way mergeWay) []T {
 	slices.SortStableFunc(rows, func(a, b T) int { return t.key(&a).compare(t.key(&b)) })
 	merged := rows[:0]
 	for i := range rows {
 		last := len(merged) - 1
 		if last >= 0 && t.key(&merged[last]) == t.key(&rows[i]) {
-			merged[last] = t.merge(merged[last], rows[i])
+			merged[last] = mergeRows(merged[last], rows[i], t.merge, way)
 		} else {
 			merged = append(merged, rows[i])
 		}

@@ -83,6 +83,16 @@ var allTables = slices.Concat(
 	TraceTables,
 )
 
+// tableNamed is nil for a table that this release does not know.
+func tableNamed(name string) Table {
+	for _, t := range allTables {
+		if t.Name() == name {
+			return t
+		}
+	}
+	return nil
+}
+
 // The methods below make one row of two that have the same key. The receiver is the stored row. latest comes from a
 // harvest or from another store, and so may be the older of the two, or lack the columns that format 1 did not have.
 
@@ -107,6 +117,7 @@ func (a Attempt) Merged(latest Attempt) Attempt {
 	switch {
 	case a.Done() && latest.Done() && a.Conclusion == latest.Conclusion:
 		a.JobsListed = a.JobsListed || latest.JobsListed
+		a.Updated = min(cmp.Or(a.Updated, latest.Updated), cmp.Or(latest.Updated, a.Updated))
 		return a
 	case a.Done() && !latest.Done():
 		return a

@@ -27,8 +27,7 @@ func diskWithRoomFor(files int32) func(path string, content []byte) error {
 func stageOnly(t *testing.T, w *Writer, repo string, batch Batch) *transaction {
 	t.Helper()
 	tx := w.begin()
-	must(t, tx.add(w.Repo(repo), batch))
-	must(t, tx.saves.Wait())
+	must(t, tx.seal(tx.add(w.Repo(repo), batch, latestWins)))
 	return tx
 }
 
@@ -84,7 +83,7 @@ func TestACrashJustAfterTheManifestIsACommit(t *testing.T) {
 	must(t, stageOnly(t, w, testRepo, batchOf(3, 4)).commit())
 	w.Close()
 	wantRuns(t, dir, 2, 3, 4)
-	must(t, w.CheckSizes(dir))
+	must(t, verify(dir))
 
 	openWriter(t, dir)
 	wantEmptyStaging(t, dir)

@@ -6,49 +6,69 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"almanac/internal/collect"
+	"almanac/internal/parallel"
 )
 
-// Verify checks every committed file, and looks in dir for files of tables that the manifest does not list.
+// Verify checks every committed file, and looks in dir for files of tables that no manifest lists.
 // It returns the number of files and rows, and an error that names each bad file.
 func (s *Store) Verify(dir string) (files, rows int, err error) {
+	if err := s.findDamage(s.allFiles()); err != nil {
+		return 0, 0, err
+	}
 	var problems []error
-	for _, path := range s.Paths() {
-		if _, err := s.File(path); err != nil {
-			problems = append(problems, err)
-		}
-		rows += s.manifest.Files[path].Rows
+	for _, damage := range s.Damage() {
+		problems = append(problems, damage)
 	}
-	for _, path := range s.strayFiles(dir) {
-		stray := fmt.Errorf("%s is not part of the store, and would double rows in a glob; move it away", path)
-		problems = append(problems, stray)
-	}
-	return len(s.manifest.Files), rows, errors.Join(problems...)
-}
-
-func (s *Store) strayFiles(dir string) []string {
-	var strays []string
+	paths := s.Paths()
 	for _, t := range allTables {
 		found, _ := fs.Glob(os.DirFS(dir), t.Name()+"/*/*/*.parquet") // the pattern is well formed
 		for _, path := range found {
-			if !s.has(path) {
-				strays = append(strays, path)
+			if _, listed := slices.BinarySearch(paths, path); !listed {
+				const format = "%s is not part of the store, and would double rows in a glob; move it away"
+				problems = append(problems, fmt.Errorf(format, path))
 			}
 		}
 	}
-	return strays
-}
-
-// CheckSizes finds a file in dir that is missing or cut short. It is far quicker than Verify, as it reads no good file.
-func (s *Store) CheckSizes(dir string) error {
-	for _, path := range s.Paths() {
-		info, err := os.Stat(filepath.Join(dir, path))
-		if err == nil && info.Size() == s.manifest.Files[path].Size {
-			continue
-		}
-		// File also looks in the staging folder, and otherwise names the damage.
-		if _, err := s.File(path); err != nil {
-			return err
+	for _, m := range s.manifests {
+		for _, day := range m.Days {
+			for _, parts := range day {
+				rows += rowsIn(parts)
+			}
 		}
 	}
-	return nil
+	return len(paths), rows, errors.Join(problems...)
+}
+
+// findDamage reads files, and notes those that are damaged. The error is any other.
+func (s *Store) findDamage(files []file) error {
+	return parallel.Each(files, func(f file) error {
+		if _, err := s.read(f); !isDamage(err) {
+			return err
+		}
+		return nil
+	})
+}
+
+// CheckSizes finds a repository's files that are missing or cut short, so that a Repo taken afterwards leaves out their
+// days. It is far quicker than Verify, as it reads no good file.
+func (s *Store) CheckSizes(dir, repo string) error {
+	return s.findDamage(collect.Filter(s.manifest(s.keyOf(repo)).files(), func(f file) bool {
+		info, err := os.Stat(filepath.Join(dir, f.path))
+		return err != nil || info.Size() != f.Size
+	}))
+}
+
+// AroundDamage calls read. If that meets a damaged file, it finds them all and calls read again, which must take its
+// Repo anew.
+func (s *Store) AroundDamage(read func() error) error {
+	if err := read(); !isDamage(err) {
+		return err
+	}
+	if err := s.findDamage(s.allFiles()); err != nil {
+		return err
+	}
+	return read()
 }

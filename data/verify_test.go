@@ -39,7 +39,8 @@ func verify(dir string) error {
 }
 
 func TestDamageIsNamed(t *testing.T) {
-	part := partPath(RunTable, testRepo, firstDay, 0)
+	part := partPath(RunTable.Name(), repoKey(testRepo), firstDay.Date(), 0)
+	manifest := manifestPaths(repoKey(testRepo))[0]
 	stray := strings.Replace(part, "part-0", "copy", 1)
 	cases := []struct {
 		path   string
@@ -53,11 +54,8 @@ func TestDamageIsNamed(t *testing.T) {
 		{path: ManifestName, damage: os.Remove, want: "manifest.json is damaged: it is missing"},
 		{path: ManifestName, damage: cutTo(40), want: "manifest.json is damaged"},
 		{path: ManifestName, damage: replaceWith(`{"name":"an app"}`), want: "it is not the manifest of a store"},
-		{
-			path:   ManifestName,
-			damage: replaceWith(`{"format":1,"repos":{},"files":{"../x.parquet":{}}}`),
-			want:   `it lists "../x.parquet", which is no file of a store`,
-		},
+		{path: manifest, damage: flipOneBit, want: manifest + " is damaged: its checksum has changed"},
+		{path: manifest + ".copy", damage: os.Remove, want: manifest + ".copy is damaged: it is missing"},
 	}
 	for _, c := range cases {
 		dir := t.TempDir()
@@ -65,26 +63,6 @@ func TestDamageIsNamed(t *testing.T) {
 		must(t, c.damage(filepath.Join(dir, c.path)))
 		if err := verify(dir); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
-		}
-	}
-}
-
-func TestNothingIsBuiltOnAFileThatIsCut(t *testing.T) {
-	w := openWriter(t, t.TempDir())
-	must(t, w.Commit(testRepo, batchOf(2), nil))
-	must(t, w.CheckSizes(w.Dir()))
-	part := w.Paths()[0]
-	must(t, os.Truncate(w.path(part), 20))
-
-	_, forgetErr := w.Forget(testRepo, []int64{2}, nil)
-	for operation, err := range map[string]error{
-		"CheckSizes": w.CheckSizes(w.Dir()),
-		"Commit":     w.Commit(testRepo, batchOf(3), nil),
-		"Forget":     forgetErr,
-		"Merge":      openWriter(t, t.TempDir()).Merge(w.Store, false),
-	} {
-		if damaged, ok := errors.AsType[*DamageError](err); !ok || damaged.Path != part {
-			t.Errorf("%s gave %v, want the damage to %s", operation, err, part)
 		}
 	}
 }

@@ -24,6 +24,9 @@ func (h *harvester) describeRepo(ctx context.Context) error {
 		return errors.New("the reply does not describe a GitHub repository; check --api-url")
 	}
 	h.repo = repo
+	if err := h.store.Identify(h.client.Repo(), clean.Name(repo.FullName), repo.ID); err != nil {
+		return err
+	}
 	stored := h.store.Repo(h.client.Repo())
 	h.state = stored.State
 	h.index = newIndex(stored)

@@ -18,7 +18,9 @@ type Coverage struct {
 	// Complete is false while any part of the window, up to the present, has not been harvested.
 	Complete  bool      `json:"complete"`
 	Harvested utc.Time  `json:"harvested_until"`
-	Gaps      utc.Spans `json:"gaps"` // in which runs have not been listed
+	Gaps      utc.Spans `json:"gaps"` // in which runs have not been listed, or rows are lost
+	// Lost is the part of Gaps whose rows were in a damaged file of the store.
+	Lost utc.Spans `json:"lost,omitempty"`
 
 	RunsPending int `json:"runs_pending"` // listed, but not wholly fetched
 	RunsGone    int `json:"runs_gone"`    // deleted by GitHub before they were fetched
@@ -65,6 +67,9 @@ func Judge(v history.View) Coverage {
 		RunsFiltered:         len(v.Runs.Within(v.Window)) - len(v.Counted),
 		RunIDsWithoutReports: withoutReports(v.Counted),
 		PassedOver:           findPassedOver(v.Counted),
+	}
+	for _, lost := range v.State.Lost {
+		c.Lost = c.Lost.With(lost.Clip(v.Window))
 	}
 	c.RunsWithoutReports = len(c.RunIDsWithoutReports)
 	for _, r := range slices.Backward(v.Counted) {
@@ -135,7 +140,12 @@ func findPassedOver(runs history.Runs) []PassedOver {
 func (c *Coverage) Missing() []string {
 	var missing []string
 	for _, gap := range c.Gaps {
-		missing = append(missing, fmt.Sprintf("%s to %s is not harvested", gap.Since, gap.Until))
+		for _, unlisted := range c.Lost.Gaps(gap) {
+			missing = append(missing, fmt.Sprintf("%s to %s is not harvested", unlisted.Since, unlisted.Until))
+		}
+	}
+	for _, lost := range c.Lost {
+		missing = append(missing, fmt.Sprintf("%s to %s lacks rows that were in a damaged file", lost.Since, lost.Until))
 	}
 	if c.RunsPending > 0 {
 		missing = append(missing, words.Count(c.RunsPending, "run")+" still to fetch")

@@ -62,7 +62,11 @@ func (v View) Gaps(span utc.Span) utc.Spans {
 	if harvested := v.State.Harvested; harvested != 0 && v.Present()-harvested <= harvestLag {
 		listed = listed.With(utc.Span{Since: harvested, Until: v.Present()})
 	}
-	return listed.Gaps(span)
+	gaps := listed.Gaps(span)
+	for _, lost := range v.State.Lost {
+		gaps = gaps.With(lost.Clip(span))
+	}
+	return gaps
 }
 
 // ListedSince reports whether every run from a time up to the present is known.

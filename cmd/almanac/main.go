@@ -58,11 +58,15 @@ func tuneCollector() (ballast []byte) {
 
 // execute runs a command line, and returns its exit code.
 func execute(ctx context.Context, args []string, stdin io.Reader, out console.Console) int {
-	root := rootCommand(workspace.New(out, version))
+	ws := workspace.New(out, version)
+	root := rootCommand(ws)
 	root.SetIn(stdin)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	accepted := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		accepted = true
+		return ws.Flags.CheckFolders()
+	}
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {

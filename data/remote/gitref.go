@@ -1,120 +1,123 @@
-// Package remote keeps a store in a git ref, for runners that keep nothing themselves.
 package remote
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"sync"
 
 	"almanac/data"
 	"almanac/internal/git"
 )
 
-// Pull merges the remote's store into the local one, and reports whether the remote has one.
-func Pull(ctx context.Context, store *data.Writer, remote git.Remote, ref string) (found bool, err error) {
-	repo, err := git.Open(ctx, cacheOf(store), remote)
-	if err != nil {
-		return false, err
-	}
-	tip, err := repo.Fetch(ctx, ref)
-	if err != nil {
-		return false, err
-	}
-	defer tip.Close()
-	if tip.Empty() {
-		return false, nil
-	}
-	_, err = mergeTip(store, tip, ref)
-	return true, err
+// earlierCommits is how far back the ref's history is searched for a file that is damaged at its tip.
+const earlierCommits = 20
+
+// GitRef is the Backend whose versions are the commits of one ref of a git remote.
+type GitRef struct {
+	Remote git.Remote
+	Ref    string
+	// Cache is the folder for fetched objects. It may be deleted between calls.
+	Cache string
 }
 
-// Push makes both stores hold their union, and reports whether it had anything to send. It sends only the repositories
-// that mayHold accepts, or all if that is nil. After something was forgotten, replaced or withdrawn it starts the ref's
-// history again, so that it is gone from there too.
-func Push(
-	ctx context.Context, store *data.Writer, remote git.Remote, ref string, mayHold func(data.State) bool,
-) (pushed bool, err error) {
-	repo, err := git.Open(ctx, cacheOf(store), remote)
-	if err != nil {
-		return false, err
-	}
-	scratch, err := os.MkdirTemp(filepath.Join(store.Dir(), data.WorkFolder), "push")
-	if err != nil {
-		return false, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	var conflicts error
-	pushed, err = repo.Update(ctx, ref, "Update the store", func(tip *git.Tree) (git.Change, error) {
-		var theirs *data.Store
-		if !tip.Empty() {
-			var err error
-			theirs, err = mergeTip(store, tip, ref)
-			if _, ok := errors.AsType[*data.ConflictError](err); ok {
-				conflicts = err
-			} else if err != nil {
-				return git.Change{}, err
-			}
-		}
-		if mayHold == nil {
-			return replaceWith(store, theirs)
-		}
-		union, err := data.OpenWriter(ctx, scratch, "a push")
+func (g GitRef) String() string {
+	return fmt.Sprintf("%s of %s", g.Ref, g.Remote)
+}
+
+// Read implements Backend.
+func (g GitRef) Read(ctx context.Context, use func(Version) error) error {
+	return g.withRepo(ctx, func(repo *git.Repo) error {
+		tip, err := repo.Fetch(ctx, g.Ref)
 		if err != nil {
-			return git.Change{}, err
+			return err
 		}
-		defer union.Close()
-		if theirs != nil {
-			if err := union.Merge(theirs, true); err != nil {
-				return git.Change{}, err
-			}
-		}
-		if err := union.Merge(store.Only(mayHold), false); err != nil {
-			return git.Change{}, err
-		}
-		return replaceWith(union, theirs)
+		defer tip.Close()
+		return use(g.versionAt(ctx, repo, tip))
 	})
-	return pushed, cmp.Or(err, conflicts)
 }
 
-// replaceWith returns the change that replaces theirs, which may be nil, with a store into which it was merged.
-func replaceWith(store *data.Writer, theirs *data.Store) (git.Change, error) {
-	change := git.Change{Replace: true, Put: map[string]string{}}
-	change.Orphan = theirs != nil && store.HasRemovedMore(theirs)
-	// A damaged file must not replace the remote's good copy.
-	if _, _, err := store.Verify(store.Dir()); err != nil {
+// Update implements Backend.
+func (g GitRef) Update(ctx context.Context, prepare func(Version) (data.Outgoing, error)) (changed bool, err error) {
+	err = g.withRepo(ctx, func(repo *git.Repo) error {
+		changed, err = repo.Update(ctx, g.Ref, "Update the store", func(tip *git.Tree) (git.Change, error) {
+			out, err := prepare(g.versionAt(ctx, repo, tip))
+			if err != nil {
+				return git.Change{}, err
+			}
+			return g.changeOf(out)
+		})
+		return err
+	})
+	return changed, err
+}
+
+// withRepo does work in the cache. If git fails there, the cache may be damaged, so it tries once more with a new one.
+func (g GitRef) withRepo(ctx context.Context, work func(*git.Repo) error) error {
+	try := func() error {
+		repo, err := git.Open(ctx, g.Cache, g.Remote)
+		if err != nil {
+			return err
+		}
+		return work(repo)
+	}
+	_, statErr := os.Stat(g.Cache)
+	err := try()
+	if statErr != nil || ctx.Err() != nil || !errors.Is(err, git.ErrFailed) {
+		return err
+	}
+	if err := os.RemoveAll(g.Cache); err != nil {
+		return err
+	}
+	return try()
+}
+
+// changeOf has git hash every file that we have, so that a push also mends any that is damaged at the tip.
+func (g GitRef) changeOf(out data.Outgoing) (git.Change, error) {
+	change := git.Change{Put: map[string]string{}, Remove: out.Remove, Orphan: out.DropHistory}
+	scratch := filepath.Join(g.Cache, "outgoing")
+	if err := errors.Join(os.RemoveAll(scratch), os.MkdirAll(scratch, 0o755)); err != nil {
 		return git.Change{}, err
 	}
-	for _, path := range append(store.Paths(), data.ManifestName) {
-		change.Put[path] = filepath.Join(store.Dir(), path)
+	for path, source := range out.Put {
+		if source.Content != nil {
+			source.Path = filepath.Join(scratch, strconv.Itoa(len(change.Put)))
+			if err := os.WriteFile(source.Path, source.Content, 0o644); err != nil {
+				return git.Change{}, err
+			}
+		}
+		change.Put[path] = source.Path
 	}
 	return change, nil
 }
 
-// mergeTip merges the store at a tip that is not empty into the local one, and returns the tip's.
-func mergeTip(store *data.Writer, tip *git.Tree, ref string) (*data.Store, error) {
-	theirs, err := data.OpenFrom(tip.ReadFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s of the remote is not a store; set store_ref to a ref of almanac's own", ref)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("pull %s: %w", ref, err)
-	}
-	if err := store.Merge(theirs, true); err != nil {
-		return theirs, fmt.Errorf("pull %s: %w", ref, err)
-	}
-	return theirs, nil
+// commit is a Version.
+type commit struct {
+	*git.Tree
+	earlier func() ([]data.Files, error)
 }
 
-// cacheOf is where fetched objects are kept, so that the next pull or push moves only what is new.
-func cacheOf(store *data.Writer) string {
-	return filepath.Join(store.Dir(), data.WorkFolder, "git")
+func (g GitRef) versionAt(ctx context.Context, repo *git.Repo, tip *git.Tree) Version {
+	if !tip.Exists() {
+		return nil
+	}
+	return commit{Tree: tip, earlier: sync.OnceValues(func() ([]data.Files, error) {
+		trees, err := repo.Ancestors(ctx, g.Ref, tip, earlierCommits)
+		var versions []data.Files
+		for _, tree := range trees {
+			versions = append(versions, commit{Tree: tree})
+		}
+		return versions, err
+	})}
 }
 
-// DropCache deletes the objects of earlier pulls and pushes, which may hold rows that the store was told to forget.
-func DropCache(store *data.Writer) error {
-	return os.RemoveAll(cacheOf(store))
+func (c commit) List() ([]string, error) {
+	return c.FileNames(), nil
+}
+
+func (c commit) Earlier() ([]data.Files, error) {
+	return c.earlier()
 }

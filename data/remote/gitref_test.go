@@ -1,177 +1,99 @@
-package remote
+package remote_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"almanac/data"
+	"almanac/data/remote"
+	"almanac/data/remote/remotetest"
 	"almanac/internal/git/gittest"
-	"almanac/internal/utc"
 )
 
-const (
-	ref           = "refs/almanac/store"
-	repo          = "acme/widgets"
-	day  utc.Time = 20_000 * utc.Day
-)
+const ref = "refs/almanac/store"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+func TestGitRefKeepsTheContract(t *testing.T) {
+	remotetest.Run(t, func(t *testing.T) remotetest.Connect {
+		origin := gittest.NewRemote(t)
+		return func() remote.Backend { return remote.GitRef{Remote: origin.Remote, Ref: ref, Cache: t.TempDir()} }
+	})
 }
 
-func openStore(t *testing.T, dir string) *data.Writer {
-	t.Helper()
-	store, err := data.OpenWriter(t.Context(), dir, "a test")
-	must(t, err)
-	t.Cleanup(store.Close)
-	return store
+func TestMemoryKeepsTheContract(t *testing.T) {
+	remotetest.Run(t, func(*testing.T) remotetest.Connect {
+		memory := &remotetest.Memory{}
+		return func() remote.Backend { return memory }
+	})
 }
 
-func storeWith(t *testing.T, runs ...int64) *data.Writer {
-	t.Helper()
-	store := openStore(t, t.TempDir())
-	for _, id := range runs {
-		must(t, store.Commit(repo, data.Batch{day: {Runs: []data.Run{{ID: id, Created: day}}}}, nil))
-	}
-	return store
+func refOf(origin *gittest.Remote, store *data.Writer) remote.GitRef {
+	return remote.GitRef{Remote: origin.Remote, Ref: ref, Cache: remote.CacheOf(store)}
 }
 
-func push(t *testing.T, store *data.Writer, remote *gittest.Remote) (pushed bool) {
-	t.Helper()
-	pushed, err := Push(t.Context(), store, remote.Remote, ref, nil)
-	must(t, err)
-	return pushed
-}
-
-// pulled is a new store with what the remote holds.
-func pulled(t *testing.T, remote *gittest.Remote) *data.Writer {
-	t.Helper()
-	store := storeWith(t)
-	found, err := Pull(t.Context(), store, remote.Remote, ref)
-	must(t, err)
-	if !found {
-		t.Fatal("the remote has no store")
-	}
-	return store
-}
-
-func wantRuns(t *testing.T, store *data.Writer, want ...int64) {
-	t.Helper()
-	rows, err := store.Repo(repo).Load(day, data.RunTable)
-	must(t, err)
-	var got []int64
-	for _, run := range rows.Runs {
-		got = append(got, run.ID)
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("the store has runs %v, want %v", got, want)
-	}
-}
-
-func TestPullFindsNoStoreInANewRemote(t *testing.T) {
-	found, err := Pull(t.Context(), storeWith(t), gittest.NewRemote(t).Remote, ref)
-	if found || err != nil {
-		t.Errorf("got found %v and the error %v", found, err)
-	}
-}
-
-func TestPushLeavesTheUnionOnBothSides(t *testing.T) {
-	remote := gittest.NewRemote(t)
-	push(t, storeWith(t, 1, 2), remote)
-	second := storeWith(t, 2, 3)
-	if !push(t, second, remote) {
-		t.Error("a new run was not pushed")
-	}
-	if push(t, second, remote) {
-		t.Error("a store that had not changed was pushed again")
-	}
-	wantRuns(t, second, 1, 2, 3)
-	wantRuns(t, pulled(t, remote), 1, 2, 3)
-}
-
-func TestAForgottenRunLeavesTheRefsHistory(t *testing.T) {
-	remote := gittest.NewRemote(t)
+func TestAForgottenRunLeavesTheRefsHistoryAndEveryCache(t *testing.T) {
+	origin := gittest.NewRemote(t)
 	store := storeWith(t, 1, 2)
-	push(t, store, remote)
+	other := storeWith(t, 2, 3)
+	push(t, other, refOf(origin, other))
 	_, err := store.Forget(repo, []int64{2}, nil)
 	must(t, err)
-	must(t, DropCache(store))
-	if _, err := os.Stat(cacheOf(store)); err == nil {
-		t.Error("the cache still has the run")
+	push(t, store, refOf(origin, store))
+	equal(t, "the commits", 1, origin.Commits(ref))
+	pull(t, other, refOf(origin, other))
+	for _, clone := range []*data.Writer{store, other} {
+		equal(t, "the runs", []int64{1, 3}, runsOf(t, clone, repo))
+		if _, err := os.Stat(remote.CacheOf(clone)); err == nil {
+			t.Error("a cache still has the run")
+		}
 	}
-	push(t, store, remote)
-	if got := remote.Commits(ref); got != 1 {
-		t.Errorf("the ref has %d commits, want 1", got)
-	}
-	push(t, storeWith(t, 2, 3), remote)
-	wantRuns(t, pulled(t, remote), 1, 3)
 }
 
-func TestADamagedStoreIsNotPushed(t *testing.T) {
-	remote := gittest.NewRemote(t)
+func TestAFileThatIsDamagedAtTheTipComesFromTheRefsHistory(t *testing.T) {
+	origin := gittest.NewRemote(t)
+	store := storeWith(t, 1, 2)
+	push(t, store, refOf(origin, store))
+	origin.Commit(ref, map[string]string{store.Paths()[0]: "junk"})
+	fresh := storeWith(t)
+	equal(t, "the damaged files", 1, len(push(t, fresh, refOf(origin, fresh)).Damage))
+	equal(t, "the files", store.Paths(), fresh.Paths())
+	equal(t, "the damaged files afterwards", 0, len(pull(t, storeWith(t), refOf(origin, fresh)).Damage))
+}
+
+func TestADamagedCacheStopsNothing(t *testing.T) {
+	origin := gittest.NewRemote(t)
 	store := storeWith(t, 1)
-	push(t, store, remote)
-	must(t, os.Truncate(filepath.Join(store.Dir(), store.Paths()[0]), 10))
-	if _, err := Push(t.Context(), store, remote.Remote, ref, nil); err == nil {
-		t.Error("the push succeeded")
-	}
-	wantRuns(t, pulled(t, remote), 1)
-}
-
-func TestARefThatCannotBeReadIsLeftAlone(t *testing.T) {
-	cases := []struct {
-		files map[string]string
-		want  string
-	}{
-		{files: map[string]string{"README.md": "A project"}, want: "is not a store"},
-		{files: map[string]string{data.ManifestName: `{"format":99}`}, want: "the store has format 99"},
-	}
-	for _, c := range cases {
-		remote := gittest.NewRemote(t)
-		remote.Commit(ref, c.files)
-		before := remote.Git("rev-parse", ref)
-		_, pullErr := Pull(t.Context(), storeWith(t, 1), remote.Remote, ref)
-		_, pushErr := Push(t.Context(), storeWith(t, 1), remote.Remote, ref, nil)
-		for _, err := range []error{pullErr, pushErr} {
-			if err == nil || !strings.Contains(err.Error(), c.want) {
-				t.Errorf("got %v, want %q", err, c.want)
-			}
-		}
-		if remote.Git("rev-parse", ref) != before {
-			t.Errorf("the ref that %s has moved", c.want)
-		}
-	}
-}
-
-func TestARefOfFormat1IsMigratedWhole(t *testing.T) {
-	const sample = "../../testdata/store-v1"
-	old, err := data.Open(sample)
+	push(t, store, refOf(origin, store))
+	objects, err := filepath.Glob(filepath.Join(remote.CacheOf(store), "objects", "??", "*"))
 	must(t, err)
-	defer old.Close()
-	files := map[string]string{}
-	for _, path := range append(old.Paths(), data.ManifestName) {
-		content, err := os.ReadFile(filepath.Join(sample, path))
-		must(t, err)
-		files[path] = string(content)
+	for _, object := range objects {
+		must(t, errors.Join(os.Remove(object), os.WriteFile(object, nil, 0o644)))
 	}
-	remote := gittest.NewRemote(t)
-	remote.Commit(ref, files)
+	equal(t, "a store was found", true, pull(t, store, refOf(origin, store)).Found)
+}
 
-	push(t, storeWith(t, 1), remote)
-	if manifest := remote.Git("show", ref+":"+data.ManifestName); strings.Contains(manifest, `"format": 1,`) {
-		t.Error("the ref still has format 1")
+func TestARefThatHasVanishedIsAnErrorUntilAPushRestoresIt(t *testing.T) {
+	origin := gittest.NewRemote(t)
+	store := storeWith(t, 1)
+	equal(t, "a store was found at first", false, pull(t, store, refOf(origin, store)).Found)
+	push(t, store, refOf(origin, store))
+	origin.Git("update-ref", "-d", ref)
+	_, err := remote.Pull(t.Context(), store, refOf(origin, store), remote.Options{})
+	if !errors.Is(err, remote.ErrVanished) {
+		t.Errorf("got %v, want %v", err, remote.ErrVanished)
 	}
-	migrated := pulled(t, remote)
-	wantRuns(t, migrated, 1)
-	for _, path := range old.Paths() {
-		if got, err := migrated.File(path); err != nil || string(got) != files[path] {
-			t.Errorf("%s has changed, with the error %v", path, err)
-		}
+	equal(t, "restored", true, push(t, store, refOf(origin, store)).Restored)
+	equal(t, "the runs", []int64{1}, runsOf(t, pulled(t, refOf(origin, store)), repo))
+}
+
+func TestARefusedPushGivesTheRemotesReason(t *testing.T) {
+	origin := gittest.NewRemote(t)
+	origin.Git("config", "receive.hideRefs", ref)
+	store := storeWith(t, 1)
+	_, err := remote.Push(t.Context(), store, refOf(origin, store), remote.Options{})
+	if err == nil || !strings.Contains(err.Error(), "hidden ref") || strings.Contains(err.Error(), "token") {
+		t.Errorf("got %v, want git's reason alone", err)
 	}
 }

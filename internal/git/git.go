@@ -4,12 +4,16 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
 
 	"almanac/internal/clean"
 )
+
+// ErrFailed is in every error that git itself reported.
+var ErrFailed = errors.New("git")
 
 // Here runs git in the current folder, and returns its output without the last newline.
 func Here(ctx context.Context, args ...string) (string, error) {
@@ -32,7 +36,7 @@ func run(ctx context.Context, env []string, stdin string, args ...string) (strin
 	out, err := cmd.Output()
 	if err != nil {
 		message := strings.Join(strings.Fields(stderr.String()), " ")
-		return string(out), fmt.Errorf("git %s: %w: %s", args[0], err, clean.Secrets(message))
+		return string(out), fmt.Errorf("%w %s: %w: %s", ErrFailed, args[0], err, clean.Secrets(message))
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -50,12 +51,31 @@ func (r *Repo) Fetch(ctx context.Context, ref string) (*Tree, error) {
 	}
 	commit, _ := r.git(ctx, "rev-parse", "--quiet", "--verify", fetchedRef) // empty before the first fetch
 	if commit != tip {
-		commit, err = r.download(ctx, ref)
+		commit, err = r.download(ctx, ref, 1)
 		if err != nil {
 			return nil, fmt.Errorf("cannot fetch %s from %s: %w", ref, r.remote, err)
 		}
 	}
 	return r.openTree(ctx, commit)
+}
+
+// Ancestors fetches up to limit commits before a ref's tip, newest first. They are closed with the tip.
+func (r *Repo) Ancestors(ctx context.Context, ref string, tip *Tree, limit int) ([]*Tree, error) {
+	if _, err := r.download(ctx, ref, limit+1); err != nil {
+		return nil, fmt.Errorf("cannot fetch the history of %s from %s: %w", ref, r.remote, err)
+	}
+	commits, err := r.git(ctx, "rev-list", "--skip=1", "--max-count="+strconv.Itoa(limit), tip.commit)
+	if err != nil {
+		return nil, err
+	}
+	for commit := range strings.FieldsSeq(commits) {
+		tree, err := r.openTree(ctx, commit)
+		if err != nil {
+			return nil, err
+		}
+		tip.ancestors = append(tip.ancestors, tree)
+	}
+	return tip.ancestors, nil
 }
 
 // remoteTip is the commit that a ref of the remote points at, or "" if there is no such ref.
@@ -74,11 +94,12 @@ func (r *Repo) remoteTip(ctx context.Context, address, ref string) (string, erro
 	return "", nil
 }
 
-// download fetches the newest commit of a ref, without its history, and returns its id.
-func (r *Repo) download(ctx context.Context, ref string) (commit string, err error) {
+// download fetches the newest commits of a ref, without the rest of its history, and returns the id of the tip.
+func (r *Repo) download(ctx context.Context, ref string, commits int) (commit string, err error) {
+	depth := "--depth=" + strconv.Itoa(commits)
 	refspec := "+" + ref + ":" + fetchedRef
 	_, err = r.git(ctx,
-		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--depth=1", "--", r.remote.FetchURL, refspec)
+		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", depth, "--", r.remote.FetchURL, refspec)
 	if err != nil {
 		return "", err
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"almanac/internal/collect"
 )
 
 // Tree is the files of one commit. The zero value has no commit and no files.
@@ -20,6 +22,8 @@ type Tree struct {
 	blobs   map[string]string // the id of each file's content, by path
 	folders map[string]bool
 	reader  *blobReader
+	// ancestors are closed with it.
+	ancestors []*Tree
 }
 
 func (r *Repo) openTree(ctx context.Context, commit string) (*Tree, error) {
@@ -48,6 +52,19 @@ func (t *Tree) Close() {
 	if t.reader != nil {
 		t.reader.stop()
 	}
+	for _, ancestor := range t.ancestors {
+		ancestor.Close()
+	}
+}
+
+// Exists reports whether there is a commit.
+func (t *Tree) Exists() bool {
+	return t.commit != ""
+}
+
+// FileNames lists the files in order.
+func (t *Tree) FileNames() []string {
+	return collect.SortedKeys(t.blobs)
 }
 
 // Empty reports whether there are no files.
@@ -86,7 +103,7 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 	}
 	content, err := t.reader.read(t.blobs[name])
 	if err != nil {
-		return nil, fmt.Errorf("read %s from git: %w", name, err)
+		return nil, fmt.Errorf("read %s from %w: %w", name, ErrFailed, err)
 	}
 	return content, nil
 }

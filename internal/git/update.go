@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -12,14 +13,19 @@ import (
 )
 
 const (
-	// pushTries is how often a push is tried while others keep moving the ref.
-	pushTries = 8
-	// triesWhileUnmoved is how often it is tried if the ref has not moved.
+	// patience is for how long a push is tried again while others keep moving the ref.
+	patience = 30 * time.Minute
+	// triesWhileUnmoved is how often in a row it is tried if the ref has not moved.
 	// Another push may hold the ref's lock, and be about to move it.
 	triesWhileUnmoved = 3
-	// pauseStep is by how much the longest pause grows with each try.
-	pauseStep = 200 * time.Millisecond
+	// The longest pause grows by pauseStep with each try, up to longestPause.
+	pauseStep    = 200 * time.Millisecond
+	longestPause = 5 * time.Second
 )
+
+// deniedPattern matches what hosts say when credentials are missing, or may not write.
+var deniedPattern = regexp.MustCompile(
+	`(?i)error: 40[13]|authentication failed|permission.*denied|write access|could not read username`)
 
 // Change is the difference from a tip to the next commit.
 type Change struct {
@@ -37,6 +43,8 @@ type Change struct {
 func (r *Repo) Update(
 	ctx context.Context, ref, message string, prepare func(tip *Tree) (Change, error),
 ) (pushed bool, err error) {
+	began := time.Now()
+	unmoved := 0
 	for try := 1; ; try++ {
 		tip, err := r.Fetch(ctx, ref)
 		if err != nil {
@@ -56,16 +64,29 @@ func (r *Repo) Update(
 			_, err = r.git(ctx, "update-ref", fetchedRef, commit)
 			return true, err
 		}
-		if !r.isWorthRetrying(ctx, ref, tip.commit, try) {
-			return false, fmt.Errorf(
-				"cannot push %s to %s; check that the token may write contents: %w",
-				ref,
-				r.remote,
-				err,
-			)
+		now, tipErr := r.remoteTip(ctx, r.remote.PushURL, ref)
+		if now == tip.commit {
+			unmoved++
+		} else {
+			unmoved = 0
 		}
-		time.Sleep(rand.N(time.Duration(try) * pauseStep))
+		if tipErr != nil || unmoved == triesWhileUnmoved || time.Since(began) > patience {
+			return false, r.pushError(ref, err)
+		}
+		select {
+		case <-ctx.Done():
+			return false, r.pushError(ref, err)
+		case <-time.After(rand.N(min(time.Duration(try)*pauseStep, longestPause))):
+		}
 	}
+}
+
+// pushError gives git's reason, and points at the token only if that is what the reason is about.
+func (r *Repo) pushError(ref string, cause error) error {
+	if deniedPattern.MatchString(cause.Error()) {
+		return fmt.Errorf("cannot push %s to %s; check that the token may write contents: %w", ref, r.remote, cause)
+	}
+	return fmt.Errorf("cannot push %s to %s: %w", ref, r.remote, cause)
 }
 
 // push moves the remote's ref from tip to commit. It fails if someone else has moved the ref since.
@@ -79,20 +100,11 @@ func (r *Repo) push(ctx context.Context, ref, tip, commit string, change Change)
 	return err
 }
 
-// isWorthRetrying reports whether a push on top of tip may have failed only because it lost a race.
-func (r *Repo) isWorthRetrying(ctx context.Context, ref, tip string, tries int) bool {
-	now, err := r.remoteTip(ctx, r.remote.PushURL, ref)
-	if err != nil {
-		return false
-	}
-	if now == tip {
-		return tries < triesWhileUnmoved
-	}
-	return tries < pushTries
-}
-
 // commit makes the commit that follows parent, which is "" for a new ref. It returns "" if nothing would change.
 func (r *Repo) commit(ctx context.Context, parent string, change Change, message string) (string, error) {
+	if parent == "" && len(change.Put) == 0 {
+		return "", nil
+	}
 	tree, err := r.writeTree(ctx, parent, change)
 	if err != nil {
 		return "", err

@@ -65,6 +65,9 @@ func Run(ctx context.Context, ws *workspace.Workspace, unwanted Unwanted) error 
 	if err := checkPinsExist(store.Store, repo.Name, unwanted.Pins); err != nil {
 		return err
 	}
+	if err := repo.CheckKnown(unwanted.Runs, unwanted.Artifacts); err != nil {
+		return fault.AsUsage(err)
+	}
 	found, err := locate(repo, unwanted)
 	if err != nil {
 		return err

@@ -79,16 +79,19 @@ func Prepare(
 
 // Judge answers a question from a store that is open.
 func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Question) (*analyze.Record, error) {
-	repo, query, err := Prepare(ctx, ws, store, q)
+	var record *analyze.Record
+	err := store.AroundDamage(func() error {
+		repo, query, err := Prepare(ctx, ws, store, q)
+		if err == nil {
+			record, err = buildWithSettings(ws, repo, query, q.Settings)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := store.CheckSizes(ws.Flags.Store); err != nil {
-		return nil, err
-	}
-	record, err := buildWithSettings(ws, repo, query, q.Settings)
-	if err != nil {
-		return nil, err
+	for _, damage := range store.Damage() {
+		ws.Logf("Warning: %v. The report goes without it; `almanac store pull` or `harvest` mends what it can.", damage)
 	}
 	if q.Filter.Any() && record.Runs.Total == 0 && len(record.Headroom.JobRuns) == 0 {
 		ws.Logf("Note: no run in the window passes the filters. A workflow is named by its file, like ci.yml.")

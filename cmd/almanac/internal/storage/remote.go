@@ -32,18 +32,18 @@ func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
 
 // Pull adds the remote's store to the local one. After a *data.ConflictError, the pull is whole none the less.
 func (r *Remote) Pull(ctx context.Context, store *data.Writer) error {
-	ref := r.ws.Config.StoreRef
-	found, err := remote.Pull(ctx, store, r.git, ref)
+	result, err := remote.Pull(ctx, store, r.backend(store), remote.Options{})
+	r.tell(result)
 	if _, err := forget.Settle(r.ws, store); err != nil {
 		return err
 	}
 	if err := pinConflicts(err); err != nil {
 		return err
 	}
-	if found {
+	if result.Found {
 		r.ws.Logf("Pulled the store from %s.", r.git)
 	} else {
-		r.ws.Logf("%s has no store in %s yet.", r.git, ref)
+		r.ws.Logf("%s has no store in %s yet.", r.git, r.ws.Config.StoreRef)
 	}
 	return nil
 }
@@ -72,13 +72,33 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 
 // pushSettled pushes a second time if the first push, which also pulls, met pins or nights that must not stay.
 func (r *Remote) pushSettled(ctx context.Context, store *data.Writer, mayHold func(data.State) bool) (bool, error) {
-	sent, err := remote.Push(ctx, store, r.git, r.ws.Config.StoreRef, mayHold)
+	sent, err := r.pushOnce(ctx, store, mayHold)
 	firstErr := pinConflicts(err)
 	changed, err := forget.Settle(r.ws, store)
 	if err == nil && changed {
-		sent, err = remote.Push(ctx, store, r.git, r.ws.Config.StoreRef, mayHold)
+		sent, err = r.pushOnce(ctx, store, mayHold)
 	}
 	return sent, cmp.Or(pinConflicts(err), firstErr)
+}
+
+func (r *Remote) pushOnce(ctx context.Context, store *data.Writer, mayHold func(data.State) bool) (bool, error) {
+	result, err := remote.Push(ctx, store, r.backend(store), remote.Options{MayHold: mayHold})
+	r.tell(result)
+	return result.Sent, err
+}
+
+func (r *Remote) backend(store *data.Writer) remote.Backend {
+	return remote.GitRef{Remote: r.git, Ref: r.ws.Config.StoreRef, Cache: remote.CacheOf(store)}
+}
+
+// tell reports what a pull or a push met and got past.
+func (r *Remote) tell(result remote.Result) {
+	for _, damage := range result.Damage {
+		r.ws.Logf("Warning: in the exchange with %s, %v. Its rows come from any copy that has them.", r.git, damage)
+	}
+	if result.Restored {
+		r.ws.Logf("Warning: the store had vanished from %s, which now has this machine's copy.", r.git)
+	}
 }
 
 // pinConflicts narrows a *data.ConflictError to pinned reports, as no link names any other file. It returns nil if that

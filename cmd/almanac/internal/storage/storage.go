@@ -22,10 +22,18 @@ func Verify(ws *workspace.Workspace) error {
 	}
 	defer store.Close()
 	files, rows, err := store.Verify(ws.Flags.Store)
+	if len(store.Damage()) > 0 {
+		return fmt.Errorf("%w\n`almanac store pull`, `store merge` of a backup, or `harvest` mends what it can", err)
+	}
 	if err != nil {
 		return err
 	}
 	ws.Printf("The store is whole: %s in %s.", words.Count(rows, "row"), words.Count(files, "file"))
+	for _, name := range store.Repos() {
+		for _, lost := range store.Repo(name).Lost {
+			ws.Printf("%s lacks rows from %s to %s, which were in a damaged file.", name, lost.Since, lost.Until)
+		}
+	}
 	return nil
 }
 
@@ -45,7 +53,7 @@ func Merge(ctx context.Context, ws *workspace.Workspace, dirs []string) error {
 		if info, err := os.Stat(dir); err == nil && os.SameFile(own, info) {
 			continue
 		}
-		mergeErr := mergeFrom(store, dir)
+		mergeErr := mergeFrom(ws, store, dir)
 		_, settleErr := forget.Settle(ws, store)
 		if err := errors.Join(mergeErr, settleErr); err != nil {
 			return fmt.Errorf("merge %s: %w", dir, err)
@@ -55,11 +63,15 @@ func Merge(ctx context.Context, ws *workspace.Workspace, dirs []string) error {
 	return nil
 }
 
-func mergeFrom(store *data.Writer, dir string) error {
+func mergeFrom(ws *workspace.Workspace, store *data.Writer, dir string) error {
 	other, err := data.Open(dir)
 	if err != nil {
 		return err
 	}
 	defer other.Close()
-	return pinConflicts(store.Merge(other, false))
+	err = store.Merge(other, false)
+	for _, damage := range other.Damage() {
+		ws.Logf("Warning: in %s, %v. The rest is merged.", dir, damage)
+	}
+	return pinConflicts(err)
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"time"
 
@@ -35,7 +35,7 @@ func (ws *Workspace) RequireStore() error {
 }
 
 // OpenWriter makes a command the store's one writer, and creates the store if there is none. The caller closes it.
-// The command's name is shown to any other that has to wait.
+// It mends any damage. The command's name is shown to any other that has to wait.
 func (ws *Workspace) OpenWriter(ctx context.Context, command string) (*data.Writer, error) {
 	ctx, cancel := context.WithTimeout(ctx, writerPatience)
 	defer cancel()
@@ -44,13 +44,37 @@ func (ws *Workspace) OpenWriter(ctx context.Context, command string) (*data.Writ
 		return nil, err
 	}
 	ws.hideFromGit()
+	damaged, err := store.Mend()
+	if err != nil {
+		store.Close()
+		return nil, err
+	}
+	for _, damage := range damaged {
+		ws.Logf("Warning: %v. It is set aside, for a pull, a merge or a harvest to bring back what it held.", damage)
+	}
 	return store, nil
 }
 
+// CheckFolders refuses an address where a folder is needed. It would be taken for a folder's name, and what was written
+// there would be lost with the runner.
+func (f Flags) CheckFolders() error {
+	if urlPattern.MatchString(f.Store) {
+		return fault.Usagef("--store takes a folder, not a URL; to keep the store elsewhere, give --remote")
+	}
+	if urlPattern.MatchString(f.Out) {
+		return fault.Usagef("--out takes a folder, not a URL; to put the site elsewhere, use `almanac publish`")
+	}
+	return nil
+}
+
+// urlPattern matches "s3://bucket" and "git@host:path", but not a Windows drive.
+var urlPattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+:/|[\w.-]+@[\w.-]+:)`)
+
 // hideFromGit keeps `git add` from committing the failure messages in a store under Home.
 func (ws *Workspace) hideFromGit() {
-	if strings.HasPrefix(filepath.ToSlash(ws.Flags.Store), Home+"/") {
-		_ = os.WriteFile(filepath.Join(Home, ".gitignore"), []byte("*\n"), 0o644) // the store will report a full disk
+	ignore := filepath.Join(Home, ".gitignore")
+	if strings.HasPrefix(filepath.ToSlash(ws.Flags.Store), Home+"/") && !exists(ignore) {
+		_ = os.WriteFile(ignore, []byte("*\n"), 0o644) // the store will report a full disk
 	}
 }
 
@@ -59,7 +83,7 @@ func (ws *Workspace) StoredRepo(ctx context.Context, store *data.Store) (*data.R
 	stored := store.Repos()
 	name, err := ws.Repo(ctx)
 	if errors.Is(err, errNoRepo) && len(stored) == 1 {
-		return store.Repo(stored[0]), nil
+		return ws.checkedRepo(store, stored[0])
 	}
 	if err != nil {
 		return nil, err
@@ -67,10 +91,18 @@ func (ws *Workspace) StoredRepo(ctx context.Context, store *data.Store) (*data.R
 	if len(stored) == 0 {
 		return nil, fmt.Errorf("the store in %s is empty; run `almanac harvest` first", ws.Flags.Store)
 	}
-	if !slices.ContainsFunc(stored, func(other string) bool { return strings.EqualFold(name, other) }) {
+	if !store.HasRepo(name) {
 		hint := cmp.Or(suggest.Hint(name, stored), "; give --repo, or run `almanac harvest`")
 		return nil, fault.Usagef("the store in %s has %s, but not %s%s",
 			ws.Flags.Store, strings.Join(stored, ", "), name, hint)
+	}
+	return ws.checkedRepo(store, name)
+}
+
+// checkedRepo leaves out the days with a file that is missing or cut short.
+func (ws *Workspace) checkedRepo(store *data.Store, name string) (*data.Repo, error) {
+	if err := store.CheckSizes(ws.Flags.Store, name); err != nil {
+		return nil, err
 	}
 	return store.Repo(name), nil
 }
