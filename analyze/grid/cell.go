@@ -55,6 +55,11 @@ func cellsOf(v history.View, runs history.Runs) cells {
 		all.addRetries(r, a)
 		// Failures come last, so that of two jobs with one name, the one that passed does not hide the other.
 		for _, j := range a.Failures() {
+			// In an attempt that was stopped, a failure may be the work of the cancellation.
+			if a.Outcome == history.Stopped {
+				all.add(r.Key(j), Cell{State: Cancelled, RunID: r.ID})
+				continue
+			}
 			cause := v.Cause(j)
 			all.add(r.Key(j), Cell{State: StillRed, RunID: r.ID, Kind: cause.Kind, Line: cause.Headline})
 		}

@@ -98,3 +98,14 @@ func TestATestThatPassedOnARetryMakesItsJobFlaky(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAFailureAfterACancellationIsNotRed(t *testing.T) {
+	h := planted.New(t)
+	h.Add(data.Run{}, planted.Attempt{Conclusion: data.Cancelled, Jobs: []planted.Job{
+		{Name: "build", Conclusion: data.Failure, Seconds: 600},
+		{Name: "test", Conclusion: data.Cancelled, Seconds: 590, Notes: []string{}},
+	}})
+	if diff := cmp.Diff([]State{Cancelled}, oldestFirst(Make(h.View("")))); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -130,13 +130,29 @@ func (l layout) matrixRow(c grid.Commit) doc.MatrixRow {
 		mark.Link = l.runLink(cell.RunID)
 		mark.Line = failureLine(cell.Kind, cell.Line)
 		row.Marks = append(row.Marks, mark)
-		// The rest of a streak would mostly repeat its first line.
-		if cell.Line != "" && cell.State != grid.StillRed && !slices.Contains(row.Lines, mark.Line) {
-			row.Lines = append(row.Lines, mark.Line)
-		}
 	}
-	row.Lines = collect.First(row.Lines, linesUnderCommit)
+	row.Lines = l.linesUnder(c)
 	return row
+}
+
+// linesUnder says which of a commit's jobs failed and why, with one line for all those that give the same reason.
+// It leaves out the rest of a streak, which would mostly repeat its first commit.
+func (l layout) linesUnder(c grid.Commit) []string {
+	var reasons []string
+	jobs := map[string][]string{}
+	for i, cell := range c.Cells {
+		if cell.Kind == "" || cell.State == grid.StillRed {
+			continue
+		}
+		reason := failureLine(cell.Kind, cell.Line)
+		if jobs[reason] == nil {
+			reasons = append(reasons, reason)
+		}
+		jobs[reason] = append(jobs[reason], jobOrWholeRun(l.Detail.Grid.Jobs[i]))
+	}
+	return collect.Map(collect.First(reasons, linesUnderCommit), func(reason string) string {
+		return words.List(jobs[reason], 1) + ": " + reason
+	})
 }
 
 // failureLine is the line that says why a job failed or, if it left none, what is known instead.

@@ -84,8 +84,8 @@ func profileColumns() doc.Columns[*profile.Profile] {
 		},
 		{
 			Heading:    "Failed",
-			Definition: "How many times it failed, of those that it passed or failed.",
-			Cell:       func(p *profile.Profile) doc.Cell { return outOf(p.Outcomes.Failed, p.FailureRate.N) },
+			Definition: "How many times it failed, in any attempt.",
+			Cell:       func(p *profile.Profile) doc.Cell { return doc.Int(p.Outcomes.Failed) },
 		},
 		{
 			Heading:    "Failure rate",
