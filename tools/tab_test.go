@@ -124,6 +124,7 @@ func (b tab) pagesOfEveryKind() []string {
 		{glob: "tests/*", most: 8},
 		{glob: "failures/*", most: 8},
 		{glob: "archive/constants-*", most: 1},
+		{glob: "jobs/*", most: 2},
 		{glob: "job-runs/*", most: 1},
 		{glob: "archive/2*", most: 1},
 		{glob: "archive/index.html", most: 1},

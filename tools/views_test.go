@@ -104,7 +104,11 @@ func checkTheSearchFindsEveryKind(b tab) {
 		b.evaluate(fmt.Sprintf(`document.querySelector(%q).select(), ""`, searchField))
 		b.press(search.typed)
 		b.await(`document.querySelector(".lead").textContent`, "What matches “"+search.typed+"”.")
-		cmdtest.Contains(b.t, b.evaluate(fmt.Sprintf(`document.getElementById(%q).innerText`, search.section)), search.want)
+		cmdtest.Contains(
+			b.t,
+			b.evaluate(fmt.Sprintf(`document.getElementById(%q).innerText`, search.section)),
+			search.want,
+		)
 	}
 
 	b.enter("#found-changes a")

@@ -24,7 +24,7 @@ type Grid struct {
 	// Jobs is in order of workflow and name. A job with no name stands for runs whose jobs do not say how they ended.
 	Jobs    []history.JobKey
 	Commits []Commit // newest first
-	// JobsLeftOut and CommitsLeftOut count those that there was no room for: the jobs that failed least, and the oldest.
+	// JobsLeftOut and CommitsLeftOut count what there was no room for: the jobs that failed least, and the oldest.
 	JobsLeftOut    int
 	CommitsLeftOut int
 	Streaks        []Streak // those that last first, then the newest

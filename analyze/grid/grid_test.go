@@ -80,7 +80,10 @@ func TestARunThatFailedWithNoJobHasAColumn(t *testing.T) {
 	h.Add(data.Run{}, planted.Attempt{Conclusion: data.StartupFailure})
 	h.Add(data.Run{Event: history.PullRequest, Branch: "topic"}, planted.Printing(planted.DiskFull))
 	g := Make(h.View(""))
-	if diff := cmp.Diff([]history.JobKey{{Workflow: "ci.yml"}, {Workflow: "ci.yml", Name: "test"}}, g.Jobs); diff != "" {
+	if diff := cmp.Diff(
+		[]history.JobKey{{Workflow: "ci.yml"}, {Workflow: "ci.yml", Name: "test"}},
+		g.Jobs,
+	); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]State{NotRun, FirstRed}, oldestFirst(g)); diff != "" {

@@ -60,7 +60,12 @@ func (l layout) jobsPage() doc.Page {
 		MenuTitle: "Jobs",
 		Lead:      "Each has a page of its own.",
 		Sections: []doc.Section{
-			{ID: "all-workflows", Title: "Workflows", Note: costliestFirstNote, Table: profileColumns().Table(all.Workflows)},
+			{
+				ID:    "all-workflows",
+				Title: "Workflows",
+				Note:  costliestFirstNote,
+				Table: profileColumns().Table(all.Workflows),
+			},
 			{ID: "all-jobs", Title: "Jobs", Note: costliestFirstNote, Table: profileColumns().Table(all.Jobs)},
 		},
 	}

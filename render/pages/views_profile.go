@@ -303,7 +303,11 @@ func ownStepsSection(p *profile.Profile) doc.Section {
 
 func ownRunnersSection(p *profile.Profile) doc.Section {
 	columns := doc.Columns[profile.Runner]{
-		{Heading: "Runner", Definition: "The machine, and under it the labels that the job asked for.", Cell: runnerName},
+		{
+			Heading:    "Runner",
+			Definition: "The machine, and under it the labels that the job asked for.",
+			Cell:       runnerName,
+		},
 		{
 			Heading:    "Failed",
 			Definition: "How many times the job failed there, of those that it passed or failed.",

@@ -31,7 +31,11 @@ func TestTheGridSaysWhyUnderTheFirstRedCommitOnly(t *testing.T) {
 	if page.Lead != "The branch is red in test." {
 		t.Errorf("the lead is %q", page.Lead)
 	}
-	wantRows(t, page.Sections[0], row{"Mended by": "[bad] still failing", "Red commits": "2", "Why": planted.CompileError})
+	wantRows(
+		t,
+		page.Sections[0],
+		row{"Mended by": "[bad] still failing", "Red commits": "2", "Why": planted.CompileError},
+	)
 
 	rows := page.Sections[1].Matrix.Rows
 	if diff := cmp.Diff([]string{"test: " + planted.CompileError}, rows[1].Lines); diff != "" {

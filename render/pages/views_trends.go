@@ -170,7 +170,12 @@ func weeksSection(all []weeks.Week) doc.Section {
 			Cell:       weekMisses,
 		},
 	}
-	return doc.Section{ID: "weeks", Title: "Week by week", Note: partialWeekMeaning, Table: columns.Table(newestFirst(all))}
+	return doc.Section{
+		ID:    "weeks",
+		Title: "Week by week",
+		Note:  partialWeekMeaning,
+		Table: columns.Table(newestFirst(all)),
+	}
 }
 
 func weekName(w weeks.Week) doc.Cell {
