@@ -37,6 +37,18 @@ func (w *Writer) Forget(name string, runs, artifacts []int64) (removed int, err 
 	return w.forget(repo.key, unwanted)
 }
 
+// PullsLosingText lists the pull requests that would lose their title, or all their text, if some runs were forgotten.
+func (r *Repo) PullsLosingText(runs []int64) ([]Pull, error) {
+	index, err := r.index()
+	if err != nil {
+		return nil, err
+	}
+	unwanted := &State{ForgottenRuns: sortedUnion(runs, nil)}
+	unwanted.forgetPullsOf(index, r.DefaultBranch)
+	numbers := slices.Concat(unwanted.ForgottenPulls, unwanted.ForgottenTitles)
+	return slices.DeleteFunc(index.Pulls, func(p Pull) bool { return !slices.Contains(numbers, int64(p.Number)) }), nil
+}
+
 // index loads the small tables that name every run and artifact, for all days.
 func (r *Repo) index() (*Rows, error) {
 	all := &Rows{}

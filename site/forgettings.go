@@ -17,7 +17,7 @@ import (
 // in a pin or a night from elsewhere, so the note says which of those can be trusted. It holds none of their text.
 type Forgetting struct {
 	ID string `json:"id"`
-	// From is the creation time of the oldest run that lost rows. No earlier report can show them.
+	// From is the creation time of the oldest run or pull request that lost rows. No earlier report can show them.
 	From utc.Time `json:"from"`
 	// Cleared has the Checksum of each pin and night that was searched, and showed nothing of those rows.
 	Cleared []string `json:"cleared"`

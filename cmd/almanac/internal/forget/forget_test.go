@@ -97,12 +97,20 @@ func inAJobsName(w *fakehub.World, sha string) *fakehub.Run {
 	return run
 }
 
+func inAPullsTitle(w *fakehub.World, _ string) *fakehub.Run {
+	pull := cmdtest.AddPull(w)
+	pull.Title = "Log in as " + secret
+	pull.Merged = cmdtest.Now.Add(-time.Hour)
+	return cmdtest.AddPullRun(w, pull, "ci.yml", "success")
+}
+
 func TestASecretLeavesAllThatAlmanacWrote(t *testing.T) {
 	for name, leak := range map[string]func(*fakehub.World, string) *fakehub.Run{
-		"a test's name": inATestsName,
-		"a message":     inAMessage,
-		"a log":         inALog,
-		"a job's name":  inAJobsName,
+		"a test's name":  inATestsName,
+		"a message":      inAMessage,
+		"a log":          inALog,
+		"a job's name":   inAJobsName,
+		"a pull's title": inAPullsTitle,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, unwanted := leaky(leak)
@@ -203,4 +211,6 @@ func TestTheIssuesThatQuoteItAreNamed(t *testing.T) {
 	c.night(0, "")
 	c.forget(unwanted)
 	cmdtest.Contains(t, c.Stdout(), "only an administrator can delete one: #9001.")
+	c.night(cmdtest.Day, "")
+	c.wantNoSecret()
 }

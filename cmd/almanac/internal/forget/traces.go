@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"almanac/analyze"
-	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/internal/collect"
@@ -26,9 +25,11 @@ var tablesWithText = slices.Concat([]data.Table{
 type traces struct {
 	runs      map[int64]bool
 	artifacts map[int64]bool // those of the runs too
+	// pulls has the pull requests that lose their text with the runs.
+	pulls []data.Pull
 	// days has the midnight of each day with such rows, oldest first.
 	days []utc.Time
-	// from is the creation time of the oldest of their runs.
+	// from is the creation time of the oldest of their runs and pull requests.
 	from utc.Time
 	// tests has those that missed in these rows, and so may have an issue.
 	tests []testid.ID
@@ -44,7 +45,7 @@ type owner struct {
 
 func (t *traces) covers(o owner) bool { return t.runs[o.run] || t.artifacts[o.artifact] }
 
-// locate finds the rows. It refuses an id that the store neither has nor has forgotten.
+// locate finds the rows.
 func locate(repo *data.Repo, unwanted Unwanted) (*traces, error) {
 	t := &traces{runs: map[int64]bool{}, artifacts: map[int64]bool{}, from: utc.Always.Until, phrases: phrases{}}
 	for _, day := range repo.Days(utc.Spans{utc.Always}) {
@@ -55,17 +56,12 @@ func locate(repo *data.Repo, unwanted Unwanted) (*traces, error) {
 		t.locateInDay(day, rows, unwanted)
 		rows.Release()
 	}
-	for _, id := range unwanted.Runs {
-		if !t.runs[id] && !repo.Forgot(id, 0) {
-			return nil, fault.Usagef("the store has no run %d of %s, so nothing was forgotten", id, repo.Name)
-		}
+	var err error
+	t.pulls, err = repo.PullsLosingText(unwanted.Runs)
+	for _, pull := range t.pulls {
+		t.from = min(t.from, pull.Created)
 	}
-	for _, id := range unwanted.Artifacts {
-		if !t.artifacts[id] && !repo.Forgot(0, id) {
-			return nil, fault.Usagef("the store has no artifact %d of %s, so nothing was forgotten", id, repo.Name)
-		}
-	}
-	return t, nil
+	return t, err
 }
 
 func (t *traces) locateInDay(day utc.Time, rows *data.Rows, unwanted Unwanted) {
@@ -98,6 +94,10 @@ func (t *traces) locateInDay(day utc.Time, rows *data.Rows, unwanted Unwanted) {
 
 // findPhrases sets the phrases of the rows, less those that the rest of the store has or that a report has anyway.
 func (t *traces) findPhrases(ws *workspace.Workspace, repo *data.Repo, now utc.Time) error {
+	for _, pull := range t.pulls {
+		t.phrases.add(pull.Title)
+		t.phrases.add(pull.Branch)
+	}
 	err := eachText(repo, t.days, t.days, func(o owner, text string) {
 		if t.covers(o) {
 			t.phrases.add(text)
@@ -204,7 +204,7 @@ type without struct {
 	traces *traces
 }
 
-// Load leaves out the runs and artifacts. No rule reads a row whose run or artifact is missing.
+// Load leaves out the runs, artifacts and pull requests. No rule reads a row whose run or artifact is missing.
 func (w without) Load(day utc.Time, tables ...data.Table) (*data.Rows, error) {
 	rows, err := w.Repo.Load(day, tables...)
 	if err != nil {
@@ -214,6 +214,9 @@ func (w without) Load(day utc.Time, tables ...data.Table) (*data.Rows, error) {
 	rows.Runs = slices.DeleteFunc(rows.Runs, func(r data.Run) bool { return t.runs[r.ID] })
 	rows.Artifacts = slices.DeleteFunc(rows.Artifacts, func(a data.Artifact) bool { return t.artifacts[a.ID] })
 	rows.Misses = slices.DeleteFunc(rows.Misses, func(m data.Miss) bool { return t.artifacts[m.ArtifactID] })
+	rows.Pulls = slices.DeleteFunc(rows.Pulls, func(p data.Pull) bool {
+		return slices.ContainsFunc(t.pulls, func(gone data.Pull) bool { return gone.Number == p.Number })
+	})
 	rows.Imported = slices.DeleteFunc(rows.Imported, func(i data.Imported) bool {
 		return t.covers(owner{run: i.RunID, artifact: i.ArtifactID})
 	})
