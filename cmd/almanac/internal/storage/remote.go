@@ -54,6 +54,12 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 		return fmt.Errorf("the store in %s is empty, so there is nothing to push; run `almanac harvest` first",
 			r.ws.Flags.Store)
 	}
+	// An app's token that was made at the start of a night may have run out.
+	renewed, err := r.ws.Remote(ctx)
+	if err != nil {
+		return err
+	}
+	r.git = renewed
 	allowed := allowanceFor(ctx, r.ws, store.Store, r.git.PushURL)
 	if allowed.refusal != nil {
 		return allowed.refusal

@@ -71,6 +71,14 @@ func (ws *Workspace) SparingClientFor(ctx context.Context, repo string) (*gh.Cli
 }
 
 func (ws *Workspace) connect(ctx context.Context, repo string, budget gh.Budget) (*gh.Client, error) {
+	app, err := gh.AppFromEnv(ws.apiURL(), repo)
+	if err != nil {
+		return nil, fault.AsUsage(err)
+	}
+	if app != nil {
+		client, err := app.Client(budget)
+		return client, fault.AsUsage(err)
+	}
 	token, err := gh.Token(ctx, ws.apiURL())
 	if err != nil {
 		return nil, fault.AsUsage(err)
@@ -95,8 +103,25 @@ func (ws *Workspace) Remote(ctx context.Context) (git.Remote, error) {
 	if err != nil {
 		return git.Remote{}, fault.AsUsage(err)
 	}
-	// A workflow's token stands in for the credentials that a runner lacks. Elsewhere git has the user's own.
-	remote.Token = cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"))
 	remote.TokenHost = ws.WebHost()
-	return remote, nil
+	remote.Token, err = ws.gitToken(ctx)
+	return remote, err
+}
+
+// gitToken stands in for the credentials that a runner lacks. Elsewhere it is empty, and git has the user's own.
+func (ws *Workspace) gitToken(ctx context.Context) (string, error) {
+	repo, _ := ws.Repo(ctx) // with no repository, an app has no installation to act for
+	app, err := gh.AppFromEnv(ws.apiURL(), repo)
+	if err != nil {
+		return "", fault.AsUsage(err)
+	}
+	if app == nil || repo == "" {
+		return cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN")), nil
+	}
+	return app.Token(ctx)
+}
+
+// OnEnterpriseServer reports whether the GitHub that almanac talks to is a company's own installation.
+func (ws *Workspace) OnEnterpriseServer() bool {
+	return strings.HasSuffix(strings.TrimSuffix(ws.apiURL(), "/"), "/api/v3")
 }
