@@ -2,16 +2,15 @@ package night
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
 	"time"
-	_ "time/tzdata" // a schedule's zone must work on a host that has no zone database
-
-	"github.com/robfig/cron/v3"
 
 	"almanac/cmd/almanac/internal/clock"
 	"almanac/cmd/almanac/internal/console"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
-	"almanac/internal/config"
 )
 
 // Schedule does a night at each time that the configuration gives, until ctx ends.
@@ -21,66 +20,46 @@ func Schedule(ctx context.Context, ws *workspace.Workspace, limits Limits) error
 		return fault.Usagef("--now would make every night the same; leave it out")
 	}
 	options := Options{Limits: limits}
-	first, err := prepare(ctx, ws, options)
-	if err != nil {
+	if _, err := prepare(ctx, ws, options); err != nil {
 		return err
 	}
 	times, err := parseTimetable(ws.Config)
 	if err != nil {
 		return err
 	}
-	last := lastHarvest(ws, first.fetch.Client.Repo())
 	var lastFailure error
-	times.keep(ctx, ws.Console, last, func() error {
+	times.keep(ctx, ws.Console, lastNight(ws), func() error {
 		err := Run(ctx, ws, options)
 		if ctx.Err() != nil && fault.StandsDespite(err) {
 			lastFailure = err
 			return nil
+		}
+		if ctx.Err() == nil && (err == nil || errors.Is(err, fault.ErrResumable)) {
+			return errors.Join(err, noteNight(ws))
 		}
 		return err
 	})
 	return lastFailure
 }
 
-// lastHarvest stands in for the time of the last night. With no store it is long ago, so that a night is due.
-func lastHarvest(ws *workspace.Workspace, repo string) time.Time {
-	store, err := ws.OpenStore()
-	if err != nil {
+// lastNightFile is in the store's folder, and holds the time at which a scheduled night last ran to its end.
+// The store's own time of harvest will not do: a night that was cut short sets it too, and so does a harvest by hand.
+const lastNightFile = ".last-scheduled-night"
+
+// lastNight is long ago if there has been none, so that one is due.
+func lastNight(ws *workspace.Workspace) time.Time {
+	text, _ := os.ReadFile(filepath.Join(ws.Flags.Store, lastNightFile)) // with no file, there is nothing to parse
+	last, err := time.Parse(time.RFC3339, string(text))
+	if err != nil || last.After(time.Now()) {
 		return time.Unix(0, 0)
 	}
-	defer store.Close()
-	return store.Repo(repo).Harvested.UTC()
+	return last
 }
 
-// timetable is a cron expression in a time zone.
-type timetable struct {
-	cron cron.Schedule
-	zone *time.Location
+func noteNight(ws *workspace.Workspace) error {
+	now := time.Now().UTC().Format(time.RFC3339)
+	return os.WriteFile(filepath.Join(ws.Flags.Store, lastNightFile), []byte(now), 0o644)
 }
-
-func parseTimetable(cfg *config.Config) (timetable, error) {
-	zone, err := time.LoadLocation(cfg.Timezone)
-	if err != nil {
-		return timetable{}, fault.Usagef("timezone %q is not known; write it like Europe/Berlin or UTC", cfg.Timezone)
-	}
-	// The parser can panic on a malformed zone prefix. After this one, it does not look for another.
-	schedule, err := cron.ParseStandard("CRON_TZ=" + zone.String() + " " + cfg.Schedule)
-	if err != nil {
-		return timetable{}, fault.Usagef(
-			`schedule %q is not a cron expression like "17 3 * * *": %w`,
-			cfg.Schedule,
-			err,
-		)
-	}
-	times := timetable{cron: schedule, zone: zone}
-	if times.after(time.Now()).IsZero() {
-		return timetable{}, fault.Usagef("schedule %q never comes round; check its day and month", cfg.Schedule)
-	}
-	return times, nil
-}
-
-// after is the first time of the timetable that is later than t, or zero if there is none.
-func (tt timetable) after(t time.Time) time.Time { return tt.cron.Next(t.In(tt.zone)) }
 
 // keep does one night at a time, so that two never overlap. However many were missed since last, one catches up.
 func (tt timetable) keep(ctx context.Context, out console.Console, last time.Time, doNight func() error) {
