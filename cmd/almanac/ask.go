@@ -9,17 +9,6 @@ import (
 	"almanac/cmd/almanac/internal/workspace"
 )
 
-// addJSONFlag gives a command --json, and returns a function that tells which format was asked for.
-func addJSONFlag(c *cobra.Command) func() ask.Format {
-	asJSON := c.Flags().Bool("json", false, "print one JSON object")
-	return func() ask.Format {
-		if *asJSON {
-			return ask.JSON
-		}
-		return ask.Text
-	}
-}
-
 func whyCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "why RUN",
@@ -30,13 +19,13 @@ the default branch's, or this change's. RUN is an id or an address. It is fetche
   almanac why https://github.com/acme/widgets/actions/runs/18574057201 --json`,
 		Args: showingForm(cobra.ExactArgs(1)),
 	}
-	format := addJSONFlag(c)
+	addJSONFlag(c, ws)
 	c.RunE = configured(ws, func(c *cobra.Command, args []string) error {
 		run, err := ws.ParseRun(args[0])
 		if err != nil {
 			return err
 		}
-		return ask.Why(c.Context(), ws, run, format())
+		return ask.Why(c.Context(), ws, run)
 	})
 	return c
 }
@@ -45,15 +34,15 @@ func testCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "test NAME",
 		Short: "Tell one test's story",
-		Long:  `Tell one test's story. NAME is any part of its id, or its runner's own spelling of it.
+		Long: `Tell one test's story. NAME is any part of its id, or its runner's own spelling of it.
 It needs no network.`,
 		Example: `  almanac test test_checkout
   almanac test tests/test_cart.py::test_checkout --since 90d --json`,
 		Args: someArguments,
 	}
-	format := addJSONFlag(c)
+	addJSONFlag(c, ws)
 	c.RunE = configured(ws, func(c *cobra.Command, args []string) error {
-		return ask.Test(c.Context(), ws, strings.Join(args, " "), format())
+		return ask.Test(c.Context(), ws, strings.Join(args, " "))
 	})
 	return c
 }
@@ -66,9 +55,9 @@ func statusCommand(ws *workspace.Workspace) *cobra.Command {
 		Example: `  almanac status`,
 		Args:    noArguments,
 	}
-	format := addJSONFlag(c)
+	addJSONFlag(c, ws)
 	c.RunE = configured(ws, func(c *cobra.Command, _ []string) error {
-		return ask.Status(c.Context(), ws, format())
+		return ask.Status(c.Context(), ws)
 	})
 	return c
 }

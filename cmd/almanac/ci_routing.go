@@ -3,7 +3,6 @@ package main
 // The commands in this file are the steps of a workflow that runs only the jobs which a change needs.
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -101,14 +100,17 @@ func followCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "follow RUN",
 		Short: "Find the run that has the reports of one that ci green let skip",
-		Long: `Find the run that has the reports of the run with this id: the one that it skipped for, or else itself.
-It exits 1 in any doubt.`,
+		Long: `Find the run that has the reports of a run: the one that it skipped for, or else itself.
+RUN is an id or an address. It exits 1 in any doubt.`,
 		Example: "  almanac ci follow 18234567890",
 		Args:    oneArgument,
 		RunE: configured(ws, func(c *cobra.Command, args []string) error {
-			id, err := strconv.ParseInt(args[0], 10, 64)
-			if err != nil || id < 1 || attempt < 0 {
-				return fault.Usagef("give a run's id, such as github.event.workflow_run.id, and an attempt from 1")
+			id, err := ws.ParseRun(args[0])
+			if err != nil {
+				return err
+			}
+			if attempt < 0 {
+				return fault.Usagef("--attempt counts from 1")
 			}
 			client, err := ws.Client(c.Context())
 			if err != nil {

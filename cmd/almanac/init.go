@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"almanac/cmd/almanac/internal/scaffold"
@@ -16,12 +14,14 @@ func initCommand(ws *workspace.Workspace) *cobra.Command {
 		Use:   "init",
 		Short: "Write almanac.toml and the nightly workflow",
 		Long: `Look at the repository's recent runs and a sample of each artifact, and write almanac.toml and the
-nightly workflow. It overwrites no file, and sets up nothing that would replace a Pages site.`,
+nightly workflow. It sets up nothing that would replace a Pages site.
+Run again, it shows how its workflows would change, and changes them only with --upgrade.`,
 		Example: `  almanac init
-  almanac init --action acme/almanac@v1 --each-run --verdicts --sweep`,
+  almanac init --action acme/almanac@v1 --verdicts --sweep
+  almanac init --upgrade`,
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
-			options.Action = cmp.Or(options.Action, source, scaffold.LocalAction)
+			options.OwnSource = source
 			options.Pages = scaffold.Pages(pages)
 			return scaffold.Run(c.Context(), ws, options)
 		},
@@ -32,9 +32,10 @@ nightly workflow. It overwrites no file, and sets up nothing that would replace 
 			"(default: the repository that this binary was built from)")
 	f.StringVar(&pages, "pages", "",
 		"the `WAY` to publish: deploy (replaces the whole Pages site), branch or none (default: whichever is safe)")
-	f.BoolVar(&options.EachRun, "each-run", false,
-		"also harvest each failed run as it ends, before a re-run can delete its reports")
+	f.BoolVar(&options.EachRun, "each-run", true,
+		"harvest each failed run as it ends, before a re-run can delete its reports")
 	f.BoolVar(&options.Verdicts, "verdicts", false, "also post a verdict on each head")
 	f.BoolVar(&options.Sweep, "sweep", false, "also look for stale heads every four hours")
+	f.BoolVar(&options.Upgrade, "upgrade", false, "replace the workflows that an earlier init wrote")
 	return c
 }

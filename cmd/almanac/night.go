@@ -15,7 +15,7 @@ func addLimitFlags(f *pflag.FlagSet, limits *night.Limits) {
 
 func harvestCommand(ws *workspace.Workspace) *cobra.Command {
 	var limits night.Limits
-	var run int64
+	var run string
 	c := &cobra.Command{
 		Use:   "harvest",
 		Short: "Fetch from GitHub what the store lacks",
@@ -25,11 +25,19 @@ It can be stopped at any point, and the next harvest goes on from there.`,
   almanac harvest --since 2026-09-01 --until 2026-09-07 --max-requests 500`,
 		Args: noArguments,
 		RunE: configured(ws, func(c *cobra.Command, _ []string) error {
-			return night.Harvest(c.Context(), ws, limits, run)
+			var id int64
+			if run != "" {
+				var err error
+				if id, err = ws.ParseRun(run); err != nil {
+					return err
+				}
+			}
+			return night.Harvest(c.Context(), ws, limits, id)
 		}),
 	}
 	addLimitFlags(c.Flags(), &limits)
-	c.Flags().Int64Var(&run, "run", 0, "harvest only the run with this `ID`")
+	c.Flags().StringVar(&run, "run", "", "harvest only the run with this `ID` or address")
+	addJSONFlag(c, ws)
 	return c
 }
 

@@ -31,5 +31,6 @@ It prints the plan, and writes only with --post. It never posts a verdict.`,
 	}
 	c.Flags().BoolVar(&post, "post", false, "carry out the plan")
 	c.Flags().BoolVar(&sweepOnly, "sweep-only", false, "only watch for stale heads, which needs no store")
+	addJSONFlag(c, ws)
 	return c
 }

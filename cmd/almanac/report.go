@@ -24,6 +24,7 @@ var formats = []string{formatSite, formatJSON, formatMarkdown}
 
 type reportFlags struct {
 	question report.Question
+	runs     []string
 	format   string
 	check    bool
 }
@@ -54,7 +55,8 @@ The window is the 30 days up to now, unless --since or --until says otherwise.`,
 	f.StringSliceVar(&q.Filter.Events, "event", nil, "only the runs of this `EVENT`")
 	f.StringSliceVar(&q.Filter.Workflows, "workflow", nil, "only the runs of this workflow `FILE`")
 	f.StringArrayVar(&q.Filter.Branches, "branch", nil, "only the runs on this `BRANCH`")
-	f.Int64SliceVar(&q.Filter.Runs, "run", nil, "only the run with this `ID`, however old")
+	f.StringSliceVar(&flags.runs, "run", nil, "only the run with this `ID` or address, however old")
+	addJSONFlag(c, ws)
 	// This fails only for a flag that does not exist.
 	_ = c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return c
@@ -62,11 +64,18 @@ The window is the 30 days up to now, unless --since or --until says otherwise.`,
 
 func runReport(ctx context.Context, ws *workspace.Workspace, flags reportFlags) error {
 	question := flags.question
+	if ws.JSON {
+		flags.format = formatJSON
+	}
 	pinsWithoutSite := question.Pin != "" && flags.format != formatSite
 	if !slices.Contains(formats, flags.format) || pinsWithoutSite {
 		return fault.Usagef("--format must be site, json or markdown, and only site can go with --pin")
 	}
 	now, err := ws.Now()
+	if err != nil {
+		return err
+	}
+	question.Filter.Runs, err = ws.ParseRuns(flags.runs)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,8 @@ func rootCommand(ws *workspace.Workspace) *cobra.Command {
 		Short: about,
 		Long: about + `.
 
-The token comes from GH_TOKEN, GITHUB_TOKEN or your gh login.
+The token comes from GH_TOKEN, GITHUB_TOKEN or your gh login, or from an app in
+ALMANAC_APP_ID and ALMANAC_APP_KEY.
 Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a rule is violated,
 4 the harvest stopped at its budget and the next one resumes.`,
 		Example: `  almanac demo
@@ -39,13 +40,16 @@ Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a rule is violated
 		statusCommand(ws),
 		storeCommand(ws),
 		testCommand(ws),
+		versionCommand(ws),
 		whyCommand(ws),
 	)
 	root.SetOut(ws.Stdout)
 	root.SetErr(ws.Stderr)
 	root.SetFlagErrorFunc(explainFlag)
 	addSharedFlags(root.PersistentFlags(), &ws.Flags)
+	root.PersistentFlags().BoolVarP(&ws.Quiet, "quiet", "q", false, "print results and errors, but no progress")
 	addBuiltIns(root)
+	polishFlags(root)
 	return root
 }
 

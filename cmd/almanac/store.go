@@ -18,13 +18,15 @@ func storeCommand(ws *workspace.Workspace) *cobra.Command {
 }
 
 func verifyCommand(ws *workspace.Workspace) *cobra.Command {
-	return &cobra.Command{
+	c := &cobra.Command{
 		Use:     "verify",
 		Short:   "Check every file of the store",
 		Example: "  almanac store verify",
 		Args:    noArguments,
 		RunE:    func(*cobra.Command, []string) error { return storage.Verify(ws) },
 	}
+	addJSONFlag(c, ws)
+	return c
 }
 
 func mergeCommand(ws *workspace.Workspace) *cobra.Command {
@@ -39,6 +41,7 @@ func mergeCommand(ws *workspace.Workspace) *cobra.Command {
 
 func forgetCommand(ws *workspace.Workspace) *cobra.Command {
 	var unwanted forget.Unwanted
+	var runs []string
 	c := &cobra.Command{
 		Use:   "forget",
 		Short: "Remove a run, an artifact or a pin for good",
@@ -48,10 +51,14 @@ The next push and publication drop it from the remote's ref and the Pages branch
 		Example: "  almanac store forget --artifact 9966437168",
 		Args:    noArguments,
 		RunE: configured(ws, func(c *cobra.Command, _ []string) error {
+			var err error
+			if unwanted.Runs, err = ws.ParseRuns(runs); err != nil {
+				return err
+			}
 			return forget.Run(c.Context(), ws, unwanted)
 		}),
 	}
-	c.Flags().Int64SliceVar(&unwanted.Runs, "run", nil, "the `ID` of a run")
+	c.Flags().StringSliceVar(&runs, "run", nil, "the `ID` or address of a run")
 	c.Flags().Int64SliceVar(&unwanted.Artifacts, "artifact", nil, "the `ID` of an artifact")
 	c.Flags().StringSliceVar(&unwanted.Pins, "pin", nil, "the `NAME` of a pinned report, to withdraw it")
 	return c

@@ -45,20 +45,21 @@ func harvested(t *testing.T) *cmdtest.Sandbox {
 
 func TestWhyAnswersFromTheStore(t *testing.T) {
 	s := harvested(t)
-	cmdtest.Must(t, ask.Why(t.Context(), s.WS, redRun, ask.Text))
+	cmdtest.Must(t, ask.Why(t.Context(), s.WS, redRun))
 	text := s.Stdout()
 	cmdtest.Contains(t, text, " of ci.yml is red", "the tax is 10.04", "Failed: shop::TestTax", "Whose: this change's.")
 	cmdtest.Lacks(t, text, "\x1b")
 	cmdtest.Equal(t, "progress", s.Stderr(), "")
 
-	cmdtest.Must(t, ask.Why(t.Context(), s.WS, greenRun, ask.Text))
+	cmdtest.Must(t, ask.Why(t.Context(), s.WS, greenRun))
 	cmdtest.Contains(t, s.Stdout(), "is yellow", "a test passed only on a retry")
-	cmdtest.Fails(t, ask.Why(t.Context(), s.WS, 7, ask.Text), "run 7 is not in the store")
+	cmdtest.Fails(t, ask.Why(t.Context(), s.WS, 7), "run 7 is not in the store")
 }
 
 func TestWhyFetchesWhatTheStoreLacks(t *testing.T) {
 	s, _ := redMain(t)
-	cmdtest.Must(t, ask.Why(t.Context(), s.WS, redRun, ask.JSON))
+	s.WS.JSON = true
+	cmdtest.Must(t, ask.Why(t.Context(), s.WS, redRun))
 	type job struct {
 		Name, Kind, Blame string
 		Tests             []string
@@ -101,19 +102,21 @@ func TestATestIsFoundByAnySpelling(t *testing.T) {
 		"checkout":                       {"test_checkout is flaky.", "1 × timed out after N s", "flaky on main"},
 		"TestTax":                        {"shop::TestTax is failed.", "Only logs name it", "pf  ci.yml/test (log)"},
 	} {
-		cmdtest.Must(t, ask.Test(t.Context(), s.WS, typed, ask.Text))
+		cmdtest.Must(t, ask.Test(t.Context(), s.WS, typed))
 		cmdtest.Contains(t, s.Stdout(), want...)
 	}
-	cmdtest.FailsAs(t, ask.Test(t.Context(), s.WS, "test_total", ask.Text), fault.ErrUsage, "more than one test")
+	cmdtest.FailsAs(t, ask.Test(t.Context(), s.WS, "test_total"), fault.ErrUsage, "more than one test")
 	cmdtest.Contains(t, s.Stdout(), "2 tests fit", "tests.test_mail::test_total")
-	cmdtest.Fails(t, ask.Test(t.Context(), s.WS, "refund", ask.JSON), `a test like "refund"`)
+	s.WS.JSON = true
+	cmdtest.Fails(t, ask.Test(t.Context(), s.WS, "refund"), `a test like "refund"`)
 }
 
 func TestStatus(t *testing.T) {
 	s := harvested(t)
-	cmdtest.Must(t, ask.Status(t.Context(), s.WS, ask.Text))
+	cmdtest.Must(t, ask.Status(t.Context(), s.WS))
 	cmdtest.Contains(t, s.Stdout(), "needs attention", "main is red.", "test has been failing since", "Round the tax",
 		"warning  default-branch-red: main", "New since yesterday:", "Fix first:\n  job test: ")
-	cmdtest.Must(t, ask.Status(t.Context(), s.WS, ask.JSON))
+	s.WS.JSON = true
+	cmdtest.Must(t, ask.Status(t.Context(), s.WS))
 	cmdtest.Contains(t, s.Stdout(), `"health": "attention"`, `"latest": "red"`)
 }

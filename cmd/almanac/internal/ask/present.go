@@ -17,7 +17,7 @@ func usualQuestion(ws *workspace.Workspace) (report.Question, error) {
 }
 
 // Status says how things stand.
-func Status(ctx context.Context, ws *workspace.Workspace, format Format) error {
+func Status(ctx context.Context, ws *workspace.Workspace) error {
 	question, err := usualQuestion(ws)
 	if err != nil {
 		return err
@@ -27,11 +27,11 @@ func Status(ctx context.Context, ws *workspace.Workspace, format Format) error {
 		return err
 	}
 	status := record.Status()
-	return format.print(ws, status, func() string { return terminal.Status(status) })
+	return ws.Result(status, terminal.Status(status))
 }
 
 // Test tells the story of the test that fits a name best. If several fit as well, it lists them and fails.
-func Test(ctx context.Context, ws *workspace.Workspace, name string, format Format) error {
+func Test(ctx context.Context, ws *workspace.Workspace, name string) error {
 	story, err := readStory(ctx, ws, name)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func Test(ctx context.Context, ws *workspace.Workspace, name string, format Form
 			story.Window.Until.Date(),
 		)
 	}
-	if err := format.print(ws, story, func() string { return terminal.Test(story) }); err != nil {
+	if err := ws.Result(story, terminal.Test(story)); err != nil {
 		return err
 	}
 	if story.Test == nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/night"
@@ -13,25 +12,8 @@ import (
 	"almanac/render/terminal"
 )
 
-// Format is how an answer is printed.
-type Format int
-
-// The formats.
-const (
-	Text Format = iota
-	JSON
-)
-
-func (f Format) print(ws *workspace.Workspace, answer any, text func() string) error {
-	if f == JSON {
-		return analyze.WriteJSON(ws.Stdout, answer, true)
-	}
-	ws.Printf("%s", strings.TrimSuffix(text(), "\n"))
-	return nil
-}
-
 // Why says why a run failed. It asks GitHub only if the store lacks some of the run.
-func Why(ctx context.Context, ws *workspace.Workspace, run int64, format Format) error {
+func Why(ctx context.Context, ws *workspace.Workspace, run int64) error {
 	why, storeErr := explainStored(ctx, ws, run)
 	if storeErr != nil || !why.Complete {
 		fetchErr := night.Harvest(ctx, ws, night.Limits{}, run)
@@ -50,7 +32,7 @@ func Why(ctx context.Context, ws *workspace.Workspace, run int64, format Format)
 	if storeErr != nil {
 		return storeErr
 	}
-	return format.print(ws, why, func() string { return terminal.Why(why) })
+	return ws.Result(why, terminal.Why(why))
 }
 
 func explainStored(ctx context.Context, ws *workspace.Workspace, run int64) (*analyze.Why, error) {

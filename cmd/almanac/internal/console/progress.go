@@ -26,7 +26,7 @@ type Progress interface {
 
 // Progress starts a bar on a terminal. Elsewhere, such as in a job's log, it gives a line now and then.
 func (c Console) Progress() Progress {
-	if isTerminal(c.Stderr) {
+	if !c.Quiet && isTerminal(c.Stderr) {
 		return newBar(c.Stderr)
 	}
 	return &lines{console: c}

@@ -103,10 +103,38 @@ func (f Fetch) Into(ctx context.Context, ws *workspace.Workspace, store *data.Wr
 	for _, note := range slices.Concat(summary.Notes, likelyTypos(&ws.Config.Harvest, summary)) {
 		ws.Logf("Note: %s", note)
 	}
+	if printErr := ws.Result(resultOf(summary, err), ""); printErr != nil {
+		return printErr
+	}
 	if errors.Is(err, gh.ErrBudget) {
 		return fmt.Errorf("the harvest %s; %s; %w", err.Error(), workLeft(summary), fault.ErrResumable)
 	}
 	return err
+}
+
+// harvestResult is what `harvest --json` prints.
+type harvestResult struct {
+	Complete      bool `json:"complete"`
+	Runs          int  `json:"runs"`
+	Artifacts     int  `json:"artifacts"`
+	Expired       int  `json:"expired"`
+	Unreadable    int  `json:"unreadable"`
+	Requests      int  `json:"requests"`
+	RunsLeft      int  `json:"runs_left"`
+	ArtifactsLeft int  `json:"artifacts_left"`
+}
+
+func resultOf(s harvest.Summary, err error) harvestResult {
+	return harvestResult{
+		Complete:      err == nil,
+		Runs:          s.Runs,
+		Artifacts:     s.Downloads,
+		Expired:       s.Expired,
+		Unreadable:    s.Unreadable,
+		Requests:      s.Requests,
+		RunsLeft:      s.RunsLeft,
+		ArtifactsLeft: s.DownloadsLeft,
+	}
 }
 
 func workDone(s harvest.Summary) string {

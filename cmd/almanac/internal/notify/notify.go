@@ -7,12 +7,14 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"slices"
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/testid"
 	"almanac/internal/words"
 	"almanac/render/comment"
@@ -94,11 +96,10 @@ func About(ctx context.Context, ws *workspace.Workspace, store *data.Writer, rec
 	sweeper := newPlanner(ws, sparing, record.Generated)
 	failures = append(failures, sweeper.planSweepIfOfUse(ctx, repo.DefaultBranch))
 	failures = append(failures, sweeper.plan.carryOut(ctx, client, p.step, mode))
-	err = errors.Join(failures...)
-	if err == nil {
-		conclude(ws, len(p.plan.changes)+len(sweeper.plan.changes), mode)
+	if err := errors.Join(failures...); err != nil {
+		return err
 	}
-	return err
+	return conclude(ws, slices.Concat(p.plan.changes, sweeper.plan.changes), mode)
 }
 
 // Sweep only looks for stale heads, which needs no store.
@@ -122,8 +123,7 @@ func Sweep(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
 	if err := p.plan.carryOut(ctx, client, p.step, mode); err != nil {
 		return err
 	}
-	conclude(ws, len(p.plan.changes), mode)
-	return nil
+	return conclude(ws, p.plan.changes, mode)
 }
 
 func isProposal(defaultBranch string) bool {
@@ -131,12 +131,20 @@ func isProposal(defaultBranch string) bool {
 	return ref != "" && ref != "refs/heads/"+defaultBranch
 }
 
-func conclude(ws *workspace.Workspace, changes int, mode Mode) {
-	if changes == 0 {
+// result is what `notify --json` prints.
+type result struct {
+	Posted bool     `json:"posted"`
+	Plan   []string `json:"plan"`
+}
+
+func conclude(ws *workspace.Workspace, changes []change, mode Mode) error {
+	if len(changes) == 0 {
 		ws.Printf("There is nothing to post.")
 	} else if mode == DryRun {
-		ws.Printf("Nothing was written. Add --post to make %s.", words.Count(changes, "change"))
+		ws.Printf("Nothing was written. Add --post to make %s.", words.Count(len(changes), "change"))
 	}
+	summaries := collect.Map(changes, func(c change) string { return c.summary })
+	return ws.Result(result{Posted: mode == Post, Plan: summaries}, "")
 }
 
 func remember(store *data.Writer, repo *data.Repo, applied *plan) error {

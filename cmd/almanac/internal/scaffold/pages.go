@@ -31,12 +31,24 @@ type publishing struct {
 }
 
 // choosePublishing also returns what the user has to know or do about it.
-func choosePublishing(s *survey, asked Pages) (chosen publishing, advice []string) {
+func choosePublishing(s *survey, options Options) (chosen publishing, advice []string) {
+	asked := options.Pages
 	chosen = publishing{Pages: asked, Branch: cmp.Or(s.site.branch, "gh-pages"), URL: pagesURL(s)}
 	if asked == PagesIfSafe {
 		way, why := safePages(s)
 		chosen.Pages = way
 		advice = append(advice, why)
+	}
+	if asked == PagesDeploy && s.repo.HasPages && !options.deploysAlready {
+		advice = append(advice, "Warning: the first night will replace the repository's whole Pages site. "+
+			"To keep that site, do not commit the workflow, and run init again with --upgrade --pages branch or none.")
+	}
+	if asked == PagesDeploy && s.enterpriseServer {
+		advice = append(advice, "Warning: a deployment does not work on Enterprise Server. Use --pages branch.")
+	}
+	if asked == PagesBranch && s.branchWiper != "" {
+		advice = append(advice, "Warning: each deployment by "+s.branchWiper+" replaces the whole branch, "+
+			"and deletes the report until the next night. Make it keep the folder ci/.")
 	}
 	if chosen.Pages != PagesNone && !s.repo.Public() {
 		advice = append(advice, "Publishing is refused until "+config.FileName+" has make_private_data_public = true.")
@@ -54,12 +66,17 @@ func safePages(s *survey) (way Pages, advice string) {
 	case !s.repo.Public():
 		return PagesNone, "The repository is private, and a Pages site is usually public, " + artifactOnly +
 			"To publish it all the same, see docs/nightly.md."
+	case s.site.branch != "" && s.branchWiper != "":
+		return PagesNone, s.branchWiper + " replaces the whole of " + s.site.branch + " at each deployment, " +
+			artifactOnly + "Make it keep the folder ci/, and run init again with --upgrade --pages branch."
 	case s.site.branch != "":
 		return PagesBranch, "The repository has a Pages site on " + s.site.branch + ". " +
 			"The report goes into its folder ci/, and the rest stays as it is."
 	case s.repo.HasPages:
 		return PagesNone, "The repository has a Pages site, which a deployment would replace, " + artifactOnly +
-			"If that site is empty, run init again with --pages deploy; to share it, see docs/nightly.md."
+			"If that site is empty, run init again with --upgrade --pages deploy; to share it, see docs/nightly.md."
+	case s.enterpriseServer:
+		return PagesBranch, "After the first night, under Settings, Pages, set the source to the branch gh-pages."
 	default:
 		return PagesDeploy, "Under Settings, Pages, set the source to GitHub Actions."
 	}
@@ -71,9 +88,12 @@ func pagesURL(s *survey) string {
 		return s.site.url
 	}
 	owner, name, _ := strings.Cut(s.repo.FullName, "/")
-	isOwnersSite := strings.HasSuffix(name, ".github.io")
-	if isOwnersSite || !strings.HasPrefix(s.repo.HTMLURL, "https://github.com/") {
+	if !strings.HasPrefix(s.repo.HTMLURL, "https://github.com/") {
 		return ""
 	}
-	return "https://" + strings.ToLower(owner) + ".github.io/" + name + "/"
+	host := strings.ToLower(owner) + ".github.io"
+	if strings.EqualFold(name, host) {
+		return "https://" + host + "/"
+	}
+	return "https://" + host + "/" + name + "/"
 }

@@ -6,14 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 	"text/template"
 
-	"almanac/cmd/almanac/internal/workflows"
+	"github.com/rogpeppe/go-internal/diff"
+
+	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/config"
 )
@@ -42,30 +43,47 @@ type facts struct {
 	// because the default selection would miss some.
 	Artifacts     []string
 	ListArtifacts bool
-	// WorkflowNames has every workflow.
-	WorkflowNames []string
-	// RequiredFiles and RequiredNames have those that run on pull requests.
-	RequiredFiles []string
-	RequiredNames []string
+	// EveryWorkflow and ChangeWorkflows are patterns for a workflow_run trigger. The second has those that a pull
+	// request or a push starts.
+	EveryWorkflow   []string
+	ChangeWorkflows []string
+	// Disabled has the files of workflows that would otherwise be waited for.
+	Disabled []string
+	Verdicts bool
+	// Runner and UploadAction differ on Enterprise Server, which has neither hosted runners nor the newer uploads.
+	Runner       string
+	UploadAction string
 }
 
-func factsOf(s *survey, action string, chosen publishing) facts {
-	f := facts{Repo: s.repo.FullName, Action: action, Publishing: chosen, Hourly: s.volume.needsHourlyHarvests()}
+func factsOf(s *survey, options Options, chosen publishing) facts {
+	f := facts{
+		Repo:            s.repo.FullName,
+		Action:          options.Action,
+		Publishing:      chosen,
+		Hourly:          s.volume.needsHourlyHarvests(),
+		ChangeWorkflows: collect.Map(s.followed, patternSigns.Replace),
+		Disabled:        s.disabled,
+		Verdicts:        options.Verdicts,
+		Runner:          "ubuntu-latest",
+		UploadAction:    "actions/upload-artifact@v7",
+	}
+	if s.enterpriseServer {
+		f.Runner = "[self-hosted, linux]"
+		f.UploadAction = "actions/upload-artifact@v3"
+	}
 	for _, family := range s.usefulArtifacts() {
 		f.Artifacts = append(f.Artifacts, family.glob)
 		if !family.readByDefault() {
 			f.ListArtifacts = true
 		}
 	}
-	for _, w := range s.workflows {
-		f.WorkflowNames = append(f.WorkflowNames, w.name)
-		if w.runsOnPulls() {
-			f.RequiredFiles = append(f.RequiredFiles, w.file)
-			f.RequiredNames = append(f.RequiredNames, w.name)
-		}
-	}
+	ranLately := collect.Map(s.workflows, func(w *workflow) string { return patternSigns.Replace(w.name) })
+	f.EveryWorkflow = collect.Distinct(append(ranLately, f.ChangeWorkflows...))
 	return f
 }
+
+// patternSigns escapes a workflow's name, which GitHub reads as a pattern under workflow_run.
+var patternSigns = strings.NewReplacer(`\`, `\\`, "+", `\+`, "[", `\[`, "]", `\]`, "*", `\*`, "?", `\?`, "!", `\!`)
 
 // plan is the files to write, and what the user has to do then.
 type plan struct {
@@ -75,12 +93,13 @@ type plan struct {
 }
 
 func makePlan(s *survey, options Options) (*plan, error) {
-	chosen, advice := choosePublishing(s, options.Pages)
-	known := factsOf(s, options.Action, chosen)
-	if !options.canFollow(known) {
+	chosen, advice := choosePublishing(s, options)
+	known := factsOf(s, options, chosen)
+	if (options.Verdicts || options.Sweep) && len(known.ChangeWorkflows) == 0 {
 		return nil, errors.New("no recent run shows which workflows to follow; " +
 			"run init without these options, or after a pull request has run CI")
 	}
+	options.EachRun = options.EachRun && len(known.EveryWorkflow) > 0
 	p := &plan{files: map[string][]byte{}, nextSteps: advice}
 	for _, file := range options.files() {
 		var content bytes.Buffer
@@ -100,69 +119,78 @@ func makePlan(s *survey, options Options) (*plan, error) {
 				"Or edit the workflows to use your copy of it on GitHub, as OWNER/REPO@REF.",
 		)
 	}
+	if s.enterpriseServer {
+		p.nextSteps = append(p.nextSteps, "On Enterprise Server the workflows need a self-hosted Linux runner, "+
+			"and a copy of each action that they use on the server or through GitHub Connect.")
+	}
+	p.nextSteps = append(p.nextSteps, "For issues about flaky tests, set enabled = true under [notify] in "+
+		config.FileName+". Nothing else is needed.")
 	p.nextSteps = append(p.nextSteps, "Commit the new files, and start the almanac workflow once from the Actions tab.")
 	return p, nil
 }
 
-// canFollow reports whether the survey found the workflows that the optional ones are to follow.
-func (o Options) canFollow(known facts) bool {
-	if o.EachRun && len(known.WorkflowNames) == 0 {
-		return false
-	}
-	if (o.Verdicts || o.Sweep) && len(known.RequiredFiles) == 0 {
-		return false
-	}
-	return true
-}
-
 // files lists the paths to write. Each has a template of the same name.
 func (o Options) files() []string {
-	files := []string{config.FileName, workflows.Folder + "/almanac.yml"}
+	files := []string{config.FileName, nightlyFile}
 	if o.EachRun {
-		files = append(files, workflows.Folder+"/almanac-harvest.yml")
+		files = append(files, eachRunFile)
 	}
 	if o.Verdicts {
-		files = append(files, workflows.Folder+"/almanac-verdict.yml")
+		files = append(files, verdictFile)
 	}
 	if o.Sweep {
-		files = append(files, workflows.Folder+"/almanac-sweep.yml")
+		files = append(files, sweepFile)
 	}
 	return files
 }
 
-// applied is the paths of a plan that were written, and those that were there already.
+// differences has a unified diff for each workflow that exists, and is not as it would be written now.
+func (p *plan) differences(root string) []string {
+	var differences []string
+	for _, file := range collect.SortedKeys(p.files) {
+		if old, outdated := p.outdated(root, file); outdated {
+			difference := diff.Diff(file, old, file+" (new)", p.files[file])
+			differences = append(differences, strings.TrimSuffix(string(difference), "\n"))
+		}
+	}
+	return differences
+}
+
+// outdated reads a workflow that exists and differs from the plan's. The configuration is never outdated.
+func (p *plan) outdated(root, file string) (old []byte, outdated bool) {
+	old, err := clean.ReadFile(filepath.Join(root, file))
+	old = bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n"))
+	return old, err == nil && file != config.FileName && !bytes.Equal(old, p.files[file])
+}
+
+// applied is the paths of a plan that were written, and those that were left as they were.
 type applied struct {
 	written []string
 	kept    []string
+	// outdated is the part of kept that an upgrade would write.
+	outdated []string
 }
 
-// apply creates the files under root, and overwrites none. With an error, it still says how far it came.
-func (p *plan) apply(root string) (applied, error) {
+// apply creates the files under root. Only an upgrade overwrites one. With an error, it still says how far it came.
+func (p *plan) apply(root string, upgrade bool) (applied, error) {
 	var done applied
 	for _, file := range collect.SortedKeys(p.files) {
 		target := filepath.Join(root, file)
+		_, outdated := p.outdated(root, file)
+		if _, err := os.Lstat(target); err == nil && (!outdated || !upgrade) {
+			done.kept = append(done.kept, file)
+			if outdated {
+				done.outdated = append(done.outdated, file)
+			}
+			continue
+		}
 		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 			return done, err
 		}
-		err := createFile(target, p.files[file])
-		switch {
-		case errors.Is(err, fs.ErrExist):
-			done.kept = append(done.kept, file)
-		case err != nil:
+		if err := os.WriteFile(target, p.files[file], 0o644); err != nil {
 			return done, fmt.Errorf("write %s: %w", file, err)
-		default:
-			done.written = append(done.written, file)
 		}
+		done.written = append(done.written, file)
 	}
 	return done, nil
-}
-
-// createFile fails with fs.ErrExist if there is such a file.
-func createFile(target string, content []byte) error {
-	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
 }

@@ -21,13 +21,18 @@ const LocalAction = "./.github/actions/almanac"
 
 // Options is what the user asked for.
 type Options struct {
-	// Action is what a workflow's step uses to get almanac.
-	Action string
-	Pages  Pages
+	// Action is what a workflow's step uses to get almanac. If it is empty, OwnSource is, which may be empty too.
+	Action    string
+	OwnSource string
+	Pages     Pages
 	// Each of these adds a workflow to the nightly one.
 	EachRun  bool
 	Verdicts bool
 	Sweep    bool
+	// Upgrade replaces the workflows that exist. The configuration is always the user's own.
+	Upgrade bool
+
+	deploysAlready bool // the Pages site that a deployment would replace is almanac's own
 }
 
 var actionForm = regexp.MustCompile(`^(\./[\w./-]*|[\w.-]+/[\w./-]+@[\w./-]+)$`)
@@ -42,8 +47,10 @@ func (o Options) check() error {
 	return nil
 }
 
-// Run sets almanac up in the checkout. It overwrites nothing.
+// Run sets almanac up in the checkout. It overwrites nothing unless it is told to upgrade.
 func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
+	root := workspace.Checkout()
+	options = options.keepingEarlierChoices(root)
 	if err := options.check(); err != nil {
 		return err
 	}
@@ -54,16 +61,20 @@ func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
 	if err != nil {
 		return err
 	}
-	found, err := look(ctx, client)
+	found, err := look(ctx, client, root)
 	if err != nil {
 		return err
 	}
+	found.enterpriseServer = ws.OnEnterpriseServer()
 	printSurvey(ws.Console, found)
 	planned, err := makePlan(found, options)
 	if err != nil {
 		return err
 	}
-	done, err := planned.apply(workspace.Checkout())
+	for _, difference := range planned.differences(root) {
+		ws.Printf("%s", difference)
+	}
+	done, err := planned.apply(root, options.Upgrade)
 	printFiles(ws.Console, done)
 	if err != nil {
 		return err
@@ -102,7 +113,11 @@ func printFiles(out console.Console, done applied) {
 		out.Printf("Wrote %s", path)
 	}
 	for _, path := range done.kept {
-		out.Printf("Kept %s as it is; delete it first to get a new one", path)
+		out.Printf("Kept %s as it is", path)
+	}
+	if len(done.outdated) > 0 {
+		out.Printf("To make the changes above to %s, run init again with --upgrade.",
+			words.List(done.outdated, len(done.outdated)))
 	}
 }
 

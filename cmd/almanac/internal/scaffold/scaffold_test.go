@@ -45,7 +45,7 @@ func workflowFiles(t *testing.T) []string {
 func TestTheUsualSetUp(t *testing.T) {
 	s := initialised(t, smallProject(), Options{Action: action})
 	cmdtest.Equal(t, "the repository", s.WS.Config.Repo, cmdtest.Repo)
-	cmdtest.Equal(t, "the required workflows", s.WS.Config.Verdicts.Required, []string{"ci.yml"})
+	cmdtest.Equal(t, "the required workflows", s.WS.Config.Verdicts.Required, []string(nil))
 	cmdtest.Equal(t, "the artifacts that are listed", len(s.WS.Config.Harvest.Artifacts), 0)
 	cmdtest.Equal(t, "whether it notifies", s.WS.Config.Notify.Enabled, false)
 	cmdtest.Equal(t, "the workflows", workflowFiles(t), []string{"almanac.yml"})
@@ -58,7 +58,7 @@ func TestTheOptionalWorkflows(t *testing.T) {
 	cmdtest.Equal(t, "the workflows", workflowFiles(t),
 		[]string{"almanac-harvest.yml", "almanac-sweep.yml", "almanac-verdict.yml", "almanac.yml"})
 	cmdtest.Contains(t, s.Read(".github/workflows/almanac-harvest.yml"), `workflows: ["ci", "release"]`)
-	cmdtest.Contains(t, s.Read(".github/workflows/almanac-verdict.yml"), `workflows: ["ci"]`)
+	cmdtest.Contains(t, s.Read(".github/workflows/almanac-verdict.yml"), `workflows: ["ci", "release"]`)
 	cmdtest.Contains(t, s.Stdout(), "Put almanac's source at "+LocalAction)
 }
 
@@ -160,13 +160,14 @@ func TestNothingIsOverwritten(t *testing.T) {
 
 func TestARepositoryWithNoRuns(t *testing.T) {
 	s := cmdtest.NewSandbox(t, cmdtest.Serve(t, cmdtest.NewWorld()))
-	for _, options := range []Options{{Action: action, EachRun: true}, {Action: action, Verdicts: true}} {
+	for _, options := range []Options{{Action: action, Sweep: true}, {Action: action, Verdicts: true}} {
 		cmdtest.Fails(t, Run(t.Context(), s.WS, options), "no recent run shows which workflows to follow")
 	}
 	cmdtest.Equal(t, "whether anything was written", s.Has("almanac.toml"), false)
 
-	cmdtest.Must(t, Run(t.Context(), s.WS, Options{Action: action}))
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{Action: action, EachRun: true}))
 	cmdtest.Must(t, s.WS.Configure())
+	cmdtest.Equal(t, "the workflows", workflowFiles(t), []string{"almanac.yml"})
 	cmdtest.Contains(t, s.Stdout(), "None holds a test report")
 }
 

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -21,6 +22,13 @@ type survey struct {
 	workflows []*workflow
 	artifacts []*artifactFamily
 	volume    volume
+	// followed has the names of the workflows that a pull request or a push can start, whether or not one has lately.
+	followed []string
+	// disabled has the files of those that are turned off, and so never report.
+	disabled []string
+	// branchWiper is a workflow whose deployment replaces all of a Pages branch, or "".
+	branchWiper      string
+	enterpriseServer bool
 }
 
 // existingSite is the Pages site that a repository has already. It is empty if there is none, or it cannot be seen.
@@ -37,20 +45,20 @@ type workflow struct {
 	runsByEvent map[string]int
 }
 
-func (w *workflow) runsOnPulls() bool { return w.runsByEvent["pull_request"] > 0 }
+// changeEvents are those whose runs decide a verdict.
+var changeEvents = []string{"pull_request", "push"}
 
 func (s *survey) usefulArtifacts() []*artifactFamily {
 	return collect.Filter(s.artifacts, func(family *artifactFamily) bool { return family.useful })
 }
 
-func look(ctx context.Context, client *gh.Client) (*survey, error) {
+func look(ctx context.Context, client *gh.Client, root string) (*survey, error) {
 	repo, err := client.Repository(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{repo: repo, site: findSite(ctx, client, repo)}
-	s.workflows, err = findWorkflows(ctx, client, &s.volume)
-	if err != nil {
+	s := &survey{repo: repo, site: findSite(ctx, client, repo), branchWiper: findBranchWiper(root)}
+	if err := s.findWorkflows(ctx, client, root); err != nil {
 		return nil, err
 	}
 	s.artifacts, err = findArtifacts(ctx, client)
@@ -77,23 +85,53 @@ func findSite(ctx context.Context, client *gh.Client, repo *gh.Repository) exist
 	return site
 }
 
-func findWorkflows(ctx context.Context, client *gh.Client, volume *volume) ([]*workflow, error) {
-	runs, err := countRuns(ctx, client, volume)
+func (s *survey) findWorkflows(ctx context.Context, client *gh.Client, root string) error {
+	runs, err := countRuns(ctx, client, &s.volume)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	names, err := activeWorkflowNames(ctx, client)
+	listed, err := listWorkflows(ctx, client)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var found []*workflow
 	for _, file := range collect.SortedKeys(runs) {
-		if names[file] == "" || strings.HasPrefix(file, "almanac") {
-			continue
+		if listed[file].active && !strings.HasPrefix(file, "almanac") {
+			found := &workflow{file: clean.Name(file), name: listed[file].name, runsByEvent: runs[file]}
+			s.workflows = append(s.workflows, found)
 		}
-		found = append(found, &workflow{file: clean.Name(file), name: names[file], runsByEvent: runs[file]})
 	}
-	return found, nil
+	for _, event := range changeEvents {
+		if err := s.findFollowed(event, listed, root); err != nil {
+			return err
+		}
+	}
+	s.followed = collect.Distinct(s.followed)
+	s.disabled = collect.Distinct(s.disabled)
+	return nil
+}
+
+// findFollowed notes the workflows that an event starts, going by their recent runs and by the checkout's files.
+func (s *survey) findFollowed(event string, listed map[string]listedWorkflow, root string) error {
+	for _, w := range s.workflows {
+		if w.runsByEvent[event] > 0 {
+			s.followed = append(s.followed, w.name)
+		}
+	}
+	triggers, err := workflows.Triggers(root, event)
+	if err != nil {
+		return err
+	}
+	for file, trigger := range triggers {
+		known, isListed := listed[file]
+		switch {
+		case !trigger.Listens:
+		case isListed && !known.active:
+			s.disabled = append(s.disabled, clean.Name(file))
+		default:
+			s.followed = append(s.followed, cmp.Or(known.name, clean.Name(trigger.WorkflowName)))
+		}
+	}
+	return nil
 }
 
 // countRuns counts the recent runs by workflow file, and then by event. It also adds them to volume.
@@ -117,18 +155,22 @@ func countRuns(ctx context.Context, client *gh.Client, volume *volume) (map[stri
 	return counts, err
 }
 
-// activeWorkflowNames has each active workflow's name, by file. A run cannot tell it: a run may bear the workflow's
+// listedWorkflow is a workflow as GitHub lists it. A run cannot tell its name: a run may bear the workflow's
 // `run-name`, which a workflow_run trigger does not match.
-func activeWorkflowNames(ctx context.Context, client *gh.Client) (map[string]string, error) {
-	names := map[string]string{}
+type listedWorkflow struct {
+	name   string
+	active bool
+}
+
+// listWorkflows has every workflow, by file.
+func listWorkflows(ctx context.Context, client *gh.Client) (map[string]listedWorkflow, error) {
+	all := map[string]listedWorkflow{}
 	for listed, err := range client.Actions.ListWorkflowsIter(ctx, client.Owner, client.Name, nil) {
 		if err != nil {
 			return nil, err
 		}
-		if listed.GetState() == "active" {
-			file := strings.TrimPrefix(listed.GetPath(), workflows.Folder+"/")
-			names[file] = clean.Name(listed.GetName())
-		}
+		file := strings.TrimPrefix(listed.GetPath(), workflows.Folder+"/")
+		all[file] = listedWorkflow{name: clean.Name(listed.GetName()), active: listed.GetState() == "active"}
 	}
-	return names, nil
+	return all, nil
 }

@@ -11,6 +11,7 @@ import (
 	"almanac/cmd/almanac/internal/forget"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 )
 
@@ -29,12 +30,27 @@ func Verify(ws *workspace.Workspace) error {
 		return err
 	}
 	ws.Printf("The store is whole: %s in %s.", words.Count(rows, "row"), words.Count(files, "file"))
+	result := verified{Files: files, Rows: rows, Lost: []lostTime{}}
 	for _, name := range store.Repos() {
 		for _, lost := range store.Repo(name).Lost {
 			ws.Printf("%s lacks rows from %s to %s, which were in a damaged file.", name, lost.Since, lost.Until)
+			result.Lost = append(result.Lost, lostTime{Repo: name, Since: lost.Since, Until: lost.Until})
 		}
 	}
-	return nil
+	return ws.Result(result, "")
+}
+
+// verified is the result of `store verify --json`.
+type verified struct {
+	Files int        `json:"files"`
+	Rows  int        `json:"rows"`
+	Lost  []lostTime `json:"lost"`
+}
+
+type lostTime struct {
+	Repo  string   `json:"repo"`
+	Since utc.Time `json:"since"`
+	Until utc.Time `json:"until"`
 }
 
 // Merge adds the stores in dirs to the workspace's.

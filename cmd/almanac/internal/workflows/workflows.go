@@ -2,6 +2,7 @@
 package workflows
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ const Folder = ".github/workflows"
 
 // Trigger says when one event starts a workflow. The zero Trigger never does.
 type Trigger struct {
+	// WorkflowName is what GitHub calls the workflow: its name, or else its path.
+	WorkflowName string
 	// Listens is set if the workflow names the event at all.
 	Listens bool
 	// Occasional is set if its types leave out a new pull request or a new commit, so that a head may never get a run.
@@ -66,7 +69,15 @@ func readTrigger(path, event string) (Trigger, error) {
 	if err != nil {
 		return Trigger{}, err
 	}
-	return parseTrigger(text, event)
+	var named struct {
+		Name string `yaml:"name"`
+	}
+	if err := yaml.Unmarshal(text, &named); err != nil {
+		return Trigger{}, err
+	}
+	trigger, err := parseTrigger(text, event)
+	trigger.WorkflowName = cmp.Or(named.Name, Folder+"/"+filepath.Base(path))
+	return trigger, err
 }
 
 // parseTrigger reads a workflow's `on`, which is one event, a list of events, or a map from events to their filters.

@@ -31,3 +31,16 @@ func (ws *Workspace) ParseRun(text string) (int64, error) {
 	}
 	return id, nil
 }
+
+// ParseRuns is ParseRun for several.
+func (ws *Workspace) ParseRuns(texts []string) ([]int64, error) {
+	var ids []int64
+	for _, text := range texts {
+		id, err := ws.ParseRun(text)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}

@@ -3,7 +3,7 @@ name: almanac harvest
 
 on:
   workflow_run:
-    workflows: << quote .WorkflowNames >>
+    workflows: << quote .EveryWorkflow >>
     types: [completed]
 
 permissions: {}
@@ -16,7 +16,7 @@ jobs:
   harvest:
     # A run that passed is rarely run again, and can wait for the nightly.
     if: github.event.workflow_run.conclusion != 'success' && github.event.workflow_run.conclusion != 'skipped'
-    runs-on: ubuntu-latest
+    runs-on: << .Runner >>
     timeout-minutes: 30
     permissions:
       actions: read

@@ -14,7 +14,7 @@ concurrency:
 
 jobs:
   sweep:
-    runs-on: ubuntu-latest
+    runs-on: << .Runner >>
     timeout-minutes: 15
     permissions:
       actions: read

@@ -3,7 +3,7 @@ name: almanac verdict
 
 on:
   workflow_run:
-    workflows: << quote .RequiredNames >>
+    workflows: << quote .ChangeWorkflows >>
     types: [completed]
 
 permissions: {}
@@ -17,7 +17,7 @@ jobs:
     if: >-
       (github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.pull_requests[0].number) ||
       (github.event.workflow_run.event == 'push' && github.event.workflow_run.head_branch == github.event.repository.default_branch)
-    runs-on: ubuntu-latest
+    runs-on: << .Runner >>
     timeout-minutes: 10
     permissions:
       actions: read

@@ -20,13 +20,14 @@ concurrency:
 
 jobs:
   report:
-    runs-on: ubuntu-latest
+    runs-on: << .Runner >>
     timeout-minutes: 150
     permissions:
       actions: read
       checks: read # for annotations, which tell a timeout from a cancellation
       contents: write # for the store, in refs/almanac/store
-      pull-requests: read
+      issues: write # used only if almanac.toml enables notify
+      pull-requests: << if .Verdicts >>write<< else >>read<< end >>
 <<- if eq .Publishing.Pages "branch" >>
       pages: write # to ask for a build
 <<- end >>
@@ -62,7 +63,7 @@ jobs:
   deploy:
     needs: report
     if: ${{ !cancelled() && needs.report.outputs.uploaded == 'success' }}
-    runs-on: ubuntu-latest
+    runs-on: << .Runner >>
     timeout-minutes: 15
     permissions:
       pages: write
@@ -80,7 +81,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: gh api --method POST "repos/$GITHUB_REPOSITORY/pages/builds"
 <<- else >>
-      - uses: actions/upload-artifact@v7
+      - uses: << .UploadAction >>
         if: ${{ !cancelled() && steps.night.outputs.site != '' }}
         with:
           name: almanac-site
