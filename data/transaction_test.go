@@ -125,3 +125,11 @@ func TestASecondWriterIsToldWhoIsWriting(t *testing.T) {
 		t.Errorf("got %v, want the name of the first writer", err)
 	}
 }
+
+func TestSomeoneElsesWorkFolderIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.MkdirAll(filepath.Join(dir, WorkFolder, "git"), 0o755))
+	if _, err := OpenWriter(t.Context(), dir, "a test"); !errors.Is(err, errForeignFolder) {
+		t.Errorf("got %v, want %v", err, errForeignFolder)
+	}
+}
