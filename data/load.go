@@ -157,7 +157,7 @@ func (s *Store) salvage(key string) error {
 	return nil
 }
 
-// adoptFiles lists in m the repository's files that it lacks. With relist, it also describes anew the parts that it has.
+// adoptFiles lists in m the repository's files that it lacks. With relist, it also describes anew the parts it has.
 func (s *Store) adoptFiles(m *manifest, relist bool) error {
 	paths, err := s.files.List()
 	if err != nil {

@@ -163,7 +163,7 @@ func (m *manifest) files() []file {
 
 // check refuses a manifest that would reach outside its own places in the store, as one from elsewhere might.
 func (m *manifest) check(key string) error {
-	if m.Key != key {
+	if m.Key != key || !fs.ValidPath(key) || strings.Contains(key, `\`) {
 		return fmt.Errorf("it is the manifest of %q", m.Key)
 	}
 	if name := m.State.Name; name != "" && repoKey(name) != key {

@@ -57,7 +57,8 @@ func (s *Store) keyOf(name string) string {
 	found := key
 	for _, other := range collect.SortedKeys(s.manifests) {
 		// Of two that had the name, one that was set aside lost it first.
-		if slices.Contains(s.manifests[other].FormerNames, key) && (found == key || strings.HasPrefix(found, key+asideMark)) {
+		if slices.Contains(s.manifests[other].FormerNames, key) &&
+			(found == key || strings.HasPrefix(found, key+asideMark)) {
 			found = other
 		}
 	}
@@ -135,6 +136,9 @@ func setAside(m *manifest) *manifest {
 
 // gather moves every history of a repository under identity's name. Each move is a commit.
 func (w *Writer) gather(identity *manifest) error {
+	if identity.check(identity.Key) != nil {
+		return fmt.Errorf("%q is not the name of a repository", identity.Key)
+	}
 	if holder := w.holderOfName(identity); holder != nil {
 		if err := w.gather(setAside(holder)); err != nil {
 			return err

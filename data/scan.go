@@ -56,7 +56,10 @@ func (r *Repo) ScanResults(q ResultQuery, visit func([]Result)) error {
 		visit(results)
 	}
 	return parallel.Each(scans, func(s scan) error {
-		return r.store.parseFile(s.file, func(content []byte) error { return scanResults(content, s.query, visitInTurn) })
+		return r.store.parseFile(
+			s.file,
+			func(content []byte) error { return scanResults(content, s.query, visitInTurn) },
+		)
 	})
 }
 

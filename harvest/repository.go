@@ -24,7 +24,7 @@ func (h *harvester) describeRepo(ctx context.Context) error {
 		return errors.New("the reply does not describe a GitHub repository; check --api-url")
 	}
 	h.repo = repo
-	if err := h.store.Identify(h.client.Repo(), clean.Name(repo.FullName), repo.ID); err != nil {
+	if err := h.identify(ctx); err != nil {
 		return err
 	}
 	stored := h.store.Repo(h.client.Repo())
@@ -47,6 +47,30 @@ func (h *harvester) describeRepo(ctx context.Context) error {
 	}
 	h.state.DefaultBranch = repo.DefaultBranch
 	return nil
+}
+
+// identify has the store gather the repository's history under its present name. A history of format 1 has no id, so
+// if the name is new to the store, GitHub is asked where the names of such histories now lead.
+func (h *harvester) identify(ctx context.Context) error {
+	current := clean.Name(h.repo.FullName)
+	if !h.store.HasRepo(current) && !h.store.HasRepo(h.client.Repo()) {
+		for _, name := range h.store.Repos() {
+			if stored := h.store.Repo(name); stored.ID != 0 || stored.DefaultBranch == "" {
+				continue
+			}
+			id, err := h.client.IDOf(ctx, name)
+			if err != nil && endsHarvest(ctx, err) {
+				return err
+			}
+			if err != nil || id != h.repo.ID {
+				continue
+			}
+			if err := h.store.Identify(name, current, id); err != nil {
+				return err
+			}
+		}
+	}
+	return h.store.Identify(h.client.Repo(), current, h.repo.ID)
 }
 
 // checkClock keeps a clock that is ahead from marking the future as harvested, and undoes that if one has.

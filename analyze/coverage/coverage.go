@@ -145,7 +145,10 @@ func (c *Coverage) Missing() []string {
 		}
 	}
 	for _, lost := range c.Lost {
-		missing = append(missing, fmt.Sprintf("%s to %s lacks rows that were in a damaged file", lost.Since, lost.Until))
+		missing = append(
+			missing,
+			fmt.Sprintf("%s to %s lacks rows that were in a damaged file", lost.Since, lost.Until),
+		)
 	}
 	if c.RunsPending > 0 {
 		missing = append(missing, words.Count(c.RunsPending, "run")+" still to fetch")

@@ -1,6 +1,8 @@
 package coverage_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -78,6 +80,17 @@ func TestWhatIsMissing(t *testing.T) {
 		if got.Complete != (len(got.Missing()) == 0) {
 			t.Errorf("%s: it lacks %q", name, got.Missing())
 		}
+	}
+}
+
+func TestALostDayIsAGapWithItsOwnReason(t *testing.T) {
+	day := utc.WholeDay(planted.Start)
+	v := planted.New(t).Load("", history.Filter{}).At(day)
+	v.State.Lost = utc.Spans{day}
+	c := coverage.Judge(v)
+	want := []string{fmt.Sprintf("%s to %s lacks rows that were in a damaged file", day.Since, day.Until)}
+	if c.Complete || !slices.Equal(c.Gaps, v.State.Lost) || !slices.Equal(c.Missing(), want) {
+		t.Errorf("got complete %v, the gaps %v and %q", c.Complete, c.Gaps, c.Missing())
 	}
 }
 

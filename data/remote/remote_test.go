@@ -71,7 +71,8 @@ func TestAnyOneFileOfTheTipMayBeDamaged(t *testing.T) {
 	push(t, store, whole)
 	files := remotetest.Latest(t, whole)
 	for path := range files {
-		for _, damage := range []data.Outgoing{{Remove: []string{path}}, remotetest.Putting(map[string]string{path: "{"})} {
+		spoil := remotetest.Putting(remotetest.Texts{path: "{"})
+		for _, damage := range []data.Outgoing{{Remove: []string{path}}, spoil} {
 			origin := &remotetest.Memory{}
 			remotetest.Change(t, origin, remotetest.Putting(files))
 			remotetest.Change(t, origin, damage)

@@ -57,6 +57,20 @@ func (c *Client) Repository(ctx context.Context) (*Repository, error) {
 	return &repo, nil
 }
 
+// IDOf is the id of the repository that has, or once had, a name.
+func (c *Client) IDOf(ctx context.Context, name string) (int64, error) {
+	if !fullName.MatchString(name) {
+		return 0, fmt.Errorf("%s: %w", name, ErrNoRepository)
+	}
+	req, err := c.NewRequest(ctx, http.MethodGet, "repos/"+name, nil)
+	if err != nil {
+		return 0, err
+	}
+	var repo Repository
+	_, err = c.Do(req, &repo)
+	return repo.ID, err
+}
+
 // Tip is the commit at the tip of a branch.
 func (c *Client) Tip(ctx context.Context, branch string) (string, error) {
 	ref, _, err := c.Git.GetRef(ctx, c.Owner, c.Name, "heads/"+branch)

@@ -140,6 +140,19 @@ func storeOf(t *testing.T, s *cmdtest.Sandbox, repos ...string) *data.Writer {
 	return store
 }
 
+func TestAnAddressIsNoFolder(t *testing.T) {
+	isFolder := map[string]bool{
+		"s3://bucket/x":      false,
+		"git@host:acme/shop": false,
+		"C:/stores/shop":     true,
+		"stores/at 12:30":    true,
+	}
+	for value, want := range isFolder {
+		cmdtest.Equal(t, "--store "+value, workspace.Flags{Store: value}.CheckFolders() == nil, want)
+		cmdtest.Equal(t, "--out "+value, workspace.Flags{Out: value}.CheckFolders() == nil, want)
+	}
+}
+
 func TestStoredRepo(t *testing.T) {
 	for _, c := range []struct {
 		name   string
