@@ -15,7 +15,7 @@ import (
 )
 
 const noTestReports = "No test reports: " +
-	"upload JUnit XML, go test -json, CTRF or TRX files in an artifact named like junit-*."
+	"upload JUnit XML, go test -json, CTRF, TRX, NUnit 3 or xUnit.net files in an artifact named like junit-*."
 
 func (l layout) flakesPage() doc.Page {
 	page := doc.Page{
