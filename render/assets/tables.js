@@ -14,6 +14,9 @@ const MATCHES_SHOWN = 50;
 const MORE_ROWS = 200;
 /** On a phone, a table with this many columns has a card for each row. */
 const CARDS_FROM_COLUMNS = 3;
+/** Cards are tall, so a phone shows fewer at first. */
+const PHONE_ROWS = 6;
+const isPhone = matchMedia("(max-width: 600px)").matches;
 const WORST_FIRST = ["bad", "warn", "info", "muted", "", "good"];
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -102,7 +105,10 @@ class TableView {
   }
 
   get shown() {
-    return Math.max(Number(this.table.dataset.shown), this.asked, this.words.length ? MATCHES_SHOWN : 0);
+    const usual = Number(this.table.dataset.shown);
+    const isWhole = usual === this.total;
+    const atFirst = isPhone && !isWhole ? Math.min(usual, PHONE_ROWS) : usual;
+    return Math.max(atFirst, this.asked, this.words.length ? MATCHES_SHOWN : 0);
   }
 
   get isRearranged() {

@@ -60,16 +60,19 @@ func (l layout) describeTarget() string {
 }
 
 func (l layout) testsSection() doc.Section {
-	return doc.Section{
+	section := doc.Section{
 		ID:    "tests",
 		Title: "Tests",
 		Note: "Each test that failed, was retried, has an alert or is on the allowlist, worst first. " +
 			l.describeTarget() + " ≤ marks an upper bound, and ≈ an estimate.",
-		IfEmpty:   "No test failed or needed a retry in this window.",
 		IfNoMatch: "No miss in this window: no test that matches has failed or needed a retry.",
 		Table: l.testColumns().
 			AnchoredTable(l.Flakes.Tests, func(t *flakes.Test) string { return testAnchor(t.ID) }),
 	}
+	if l.Flakes.Executions > 0 {
+		section.IfEmpty = "No test failed or needed a retry in the reports of this window."
+	}
+	return section
 }
 
 func (l layout) testColumns() doc.Columns[*flakes.Test] {

@@ -111,3 +111,14 @@ func TestAnOnsetNamesNoCommitThatIsNotKnown(t *testing.T) {
 		row{"Run": "2", "Commit": "abc"},
 	)
 }
+
+func TestNoReportIsNoGoodNewsOfTests(t *testing.T) {
+	record := quietRecord()
+	if got := newLayout(record).testsSection().IfEmpty; got != "" {
+		t.Errorf("with no report, the table says %q", got)
+	}
+	record.Flakes.Executions = 1
+	if newLayout(record).testsSection().IfEmpty == "" {
+		t.Error("with only passes, the table says nothing")
+	}
+}

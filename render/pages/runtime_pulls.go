@@ -92,7 +92,7 @@ func queuePhases(queue *pulls.MergeQueue) []queuePhase {
 	}
 	return []queuePhase{
 		{name: "Wait for the first job", value: queue.Wait},
-		{name: "Execution", value: queue.Execution},
+		{name: "First attempts", value: queue.Execution},
 		{name: "Retry", value: queue.Retry},
 		{name: "Until re-entry", value: queue.Reentry},
 	}

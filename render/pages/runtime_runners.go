@@ -65,7 +65,7 @@ func (l layout) neverStartedSection() doc.Section {
 	slices.SortStableFunc(jobs, func(a, b *verdict.JobOutcomes) int {
 		return cmp.Compare(b.NeverStarted, a.NeverStarted)
 	})
-	columns := doc.Columns[*verdict.JobOutcomes]{outcomesJobColumn, neverStartedColumn}
+	columns := doc.Columns[*verdict.JobOutcomes]{l.outcomesJobColumn(), neverStartedColumn}
 	return doc.Section{
 		ID:     "never-started",
 		Title:  "Jobs that never got a runner",

@@ -124,7 +124,7 @@ func (l layout) wasteByJobSection() doc.Section {
 	job := doc.Column[wasteShare]{
 		Heading:    "Job",
 		Definition: jobAndWorkflowMeaning,
-		Cell:       func(s wasteShare) doc.Cell { return doc.Name(s.Job).With(s.Workflow) },
+		Cell:       func(s wasteShare) doc.Cell { return l.jobCell(s.Workflow, s.Job) },
 	}
 	return doc.Section{
 		ID:     "waste-by-job",

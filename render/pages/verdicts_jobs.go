@@ -10,15 +10,17 @@ import (
 
 const jobAndWorkflowMeaning = "The job, and under it its workflow."
 
-var outcomesJobColumn = doc.Column[*verdict.JobOutcomes]{
-	Heading:    "Job",
-	Definition: jobAndWorkflowMeaning,
-	Cell: func(j *verdict.JobOutcomes) doc.Cell {
-		if j.Summary {
-			return doc.Name(j.Job).With(j.Workflow + ", a summary job")
-		}
-		return doc.Name(j.Job).With(j.Workflow)
-	},
+func (l layout) outcomesJobColumn() doc.Column[*verdict.JobOutcomes] {
+	return doc.Column[*verdict.JobOutcomes]{
+		Heading:    "Job",
+		Definition: jobAndWorkflowMeaning,
+		Cell: func(j *verdict.JobOutcomes) doc.Cell {
+			if j.Summary {
+				return l.jobCell(j.Workflow, j.Job).With(j.Workflow + ", a summary job")
+			}
+			return l.jobCell(j.Workflow, j.Job)
+		},
+	}
 }
 
 var neverStartedColumn = doc.Column[*verdict.JobOutcomes]{
@@ -29,7 +31,7 @@ var neverStartedColumn = doc.Column[*verdict.JobOutcomes]{
 
 func (l layout) jobFailuresSection() doc.Section {
 	columns := doc.Columns[*verdict.JobOutcomes]{
-		outcomesJobColumn,
+		l.outcomesJobColumn(),
 		{
 			Heading:    "Failed",
 			Definition: "How often it failed or timed out, over every attempt.",
@@ -82,7 +84,7 @@ func (l layout) timeoutsSection() doc.Section {
 		{
 			Heading:    "Job",
 			Definition: jobAndWorkflowMeaning,
-			Cell:       func(t verdict.Timeout) doc.Cell { return doc.Name(t.Job).With(t.Workflow) },
+			Cell:       func(t verdict.Timeout) doc.Cell { return l.jobCell(t.Workflow, t.Job) },
 		},
 		{
 			Heading:    "Ran for",
