@@ -34,8 +34,8 @@ type Query struct {
 	Filter   history.Filter
 	Now      utc.Time
 	Version  string
-	// Detail also asks for what only a site shows.
-	Detail bool
+	// Detail asks for what only a site shows.
+	Detail Depth
 	Owner  flakes.Owners // may be nil
 	// Allowlist is the checkout's part of it.
 	Allowlist allowlist.Checkout
@@ -87,7 +87,7 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 	topics.Go(b.judgeRuntime)
 	topics.Go(b.judgeHeadroom)
 	topics.Go(b.judgeVerdicts)
-	if q.Detail {
+	if q.Detail != NoDetail {
 		topics.Go(b.addDetail)
 	}
 	if err := topics.Wait(); err != nil {
@@ -130,7 +130,7 @@ func newRecord(state data.State, cfg *config.Config, q Query) *Record {
 }
 
 func (b *builder) addDetail() (err error) {
-	b.record.Detail, err = findDetail(b.view)
+	b.record.Detail, err = findDetail(b.view, b.query.Detail)
 	return err
 }
 

@@ -7,6 +7,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"almanac/analyze/history"
 	"almanac/analyze/waterfall"
@@ -77,6 +78,11 @@ type attemptJobs struct {
 	Waited []int64 `json:"waited"`
 	Ran    []int64 `json:"ran"`
 	Path   []int   `json:"path"` // the places of the jobs that set its length
+}
+
+// IsDataPath reports whether a path is that of a file which addData writes.
+func IsDataPath(path string) bool {
+	return strings.HasPrefix(path, "runs/") || strings.HasPrefix(path, "search/")
 }
 
 // addData adds a file that hands a value to receiveData, under the file's name.

@@ -18,7 +18,7 @@ import (
 func plantedSite(t *testing.T, h *planted.History, now utc.Time) *Site {
 	t.Helper()
 	store := h.Store()
-	query := analyze.Query{Window: history.Ending(now, 3*utc.Day), Now: now, Detail: true}
+	query := analyze.Query{Window: history.Ending(now, 3*utc.Day), Now: now, Detail: analyze.WithEarlierRuns}
 	record, err := analyze.Build(store, store.State, h.Config(""), query)
 	if err != nil {
 		t.Fatal(err)

@@ -80,7 +80,7 @@ func checkTheKeyboardLeadsFromTheGridToALog(b tab) {
 
 	b.enter(".waterfall a")
 	b.awaitPage("jobs/")
-	b.wantSoundPage("passed 2 times, failed 2 times", awkwardLine)
+	b.wantSoundPage("passed 2 times and failed 2 times", awkwardLine)
 }
 
 func checkTheSearchFindsEveryKind(b tab) {

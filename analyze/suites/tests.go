@@ -118,16 +118,18 @@ func nameTests(v history.View, into map[testid.ID]*float64) error {
 	}
 	var turn sync.Mutex
 	query.Artifacts = func(id int64) bool { return wanted[id] }
-	// The scan asks about each name once in a file. No row is needed.
+	// The rows of a test that is already known are passed over.
 	query.Tests = func(id testid.ID) bool {
 		turn.Lock()
 		defer turn.Unlock()
-		if _, known := into[id]; !known {
-			into[testid.ID(strings.Clone(string(id)))] = nil
-		}
-		return false
+		_, known := into[id]
+		return !known
 	}
-	return v.Source.ScanResults(query, func([]data.Result) {})
+	return v.Source.ScanResults(query, func(results []data.Result) {
+		turn.Lock()
+		defer turn.Unlock()
+		into[testid.ID(strings.Clone(string(results[0].Test)))] = nil
+	})
 }
 
 func readEnds(v history.View) ([]*suiteEnds, error) {

@@ -3,6 +3,7 @@ package suites
 import (
 	"testing"
 
+	"almanac/analyze/history"
 	"almanac/analyze/history/planted"
 	"almanac/data"
 )
@@ -59,5 +60,15 @@ func TestTooFewRunsAreNotComparedWithThemselves(t *testing.T) {
 	}
 	if seconds, known := tests.Seconds["only in a red run"]; !known || seconds != nil {
 		t.Errorf("want a test that is known and not timed, got %v", tests.Seconds)
+	}
+}
+
+func TestATestOfARunThatIsNotCountedIsNotNamed(t *testing.T) {
+	h := planted.New(t)
+	addReport(h, data.Run{}, data.Success, planted.Test{ID: "counted"})
+	addReport(h, data.Run{Workflow: "other.yml"}, data.Success, planted.Test{ID: "filtered out"})
+	tests, err := TimeTests(h.Load("", history.Filter{Workflows: []string{"ci.yml"}}).At(h.Window()))
+	if err != nil || len(tests.Seconds) != 1 || tests.Seconds["counted"] == nil {
+		t.Errorf("got %v and %v", tests.Seconds, err)
 	}
 }

@@ -67,16 +67,16 @@ type Failure struct {
 	Runner string
 }
 
-// Describe covers the window's days, and as many before them as fit, since alerts cite older runs too.
+// Describe covers the window, and as many days before it as fit, back to the time oldest.
 // It leaves out the runs that do not pass the filter.
-func Describe(v history.View) (Runs, error) {
+func Describe(v history.View, oldest utc.Time) (Runs, error) {
 	blamer, err := failures.NewBlamer(v)
 	if err != nil {
 		return Runs{}, err
 	}
 	var out Runs
 	chosen := map[*Day]history.Runs{}
-	for _, runs := range chooseDays(v) {
+	for _, runs := range chooseDays(v, oldest) {
 		day := &Day{Day: runs[0].Created.Midnight()}
 		chosen[day] = runs
 		out.Days = append(out.Days, day)
@@ -95,14 +95,12 @@ func (rs *Runs) Has(id int64) bool {
 	return found
 }
 
-// chooseDays takes whole days, so that a day is described in the same way from one night to the next.
-func chooseDays(v history.View) []history.Runs {
+func chooseDays(v history.View, oldest utc.Time) []history.Runs {
 	first := v.Window.Since.Midnight()
-	oldest := min(first, v.Last(history.LookBack).Since.Midnight()+utc.Day)
 	var days []history.Runs
 	jobs := 0
-	for day := v.Present().Midnight(); day >= oldest; day -= utc.Day {
-		runs := v.Runs.Within(utc.WholeDay(day).Clip(utc.Span{Since: day, Until: v.Present()}))
+	for day := v.Present().Midnight(); day >= oldest.Midnight(); day -= utc.Day {
+		runs := v.Runs.Within(utc.WholeDay(day).Clip(utc.Span{Since: oldest, Until: v.Present()}))
 		runs = runs.Where(func(r *history.Run) bool { return r.Admitted })
 		for _, a := range runs.Attempts() {
 			jobs += len(a.Jobs)

@@ -14,7 +14,7 @@ import (
 
 func describe(t *testing.T, v history.View) Runs {
 	t.Helper()
-	runs, err := Describe(v)
+	runs, err := Describe(v, v.Last(history.LookBack).Since)
 	if err != nil {
 		t.Fatal(err)
 	}

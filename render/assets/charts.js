@@ -52,7 +52,7 @@ function colour(name) {
  */
 function dateFormat({ data }) {
   const LONG_MS = 300 * 864e5;
-  const isLong = data.at(-1)?.value?.[0] - data[0]?.value?.[0] > LONG_MS;
+  const isLong = data.at(-1)?.[0] - data[0]?.[0] > LONG_MS;
   /** @type {Intl.DateTimeFormatOptions} */
   const parts = isLong ? { month: "short", year: "numeric" } : { month: "short", day: "numeric" };
   return (at) => new Date(at).toLocaleDateString("en", { ...parts, timeZone: "UTC" });
@@ -144,7 +144,7 @@ function themed(spec) {
     yAxis: {
       minInterval: unit === "count" ? 1 : 0,
       max: spec.ceiling ?? (unit === "percent" ? upToWhole : aboveBand),
-      splitNumber: 4,
+      splitNumber: unit === "percent" ? 5 : 4,
       axisLabel: { ...label, formatter: format },
       splitLine: line,
     },

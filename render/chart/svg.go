@@ -184,6 +184,10 @@ func (d *drawing) xLabel(value float64) string {
 	if d.chart.Elapsed {
 		return fmt.Sprintf("%g min", value)
 	}
+	const longestWithoutYears = 300 * day
+	if d.scale.xMax-d.scale.xMin > longestWithoutYears {
+		return utc.Time(value).UTC().Format("Jan 2006")
+	}
 	return utc.Time(value).UTC().Format("Jan 2")
 }
 

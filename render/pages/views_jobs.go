@@ -5,6 +5,7 @@ package pages
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"almanac/analyze"
 	"almanac/analyze/history"
@@ -38,6 +39,9 @@ func keyOf(p *profile.Profile) history.JobKey {
 func ProfilePath(job history.JobKey) string {
 	return jobsFolder + doc.Slug(job.Workflow, job.Name) + ".html"
 }
+
+// IsProfilePath reports whether a path is that of a workflow's or a job's page.
+func IsProfilePath(path string) bool { return strings.HasPrefix(path, jobsFolder) }
 
 // profileLink is "" for a workflow or a job that has no page.
 func (l layout) profileLink(job history.JobKey) string {

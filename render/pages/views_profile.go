@@ -54,8 +54,14 @@ func describeProfile(p *profile.Profile) string {
 	if p.Job != "" {
 		subject = "This job of " + p.Workflow
 	}
-	text := subject + " passed " + words.Count(p.Outcomes.Passed, "time") + ", failed " +
-		words.Count(p.Outcomes.Failed, "time") + " and was cancelled " + words.Count(p.Outcomes.Cancelled, "time") + "."
+	clauses := []string{
+		"passed " + words.Count(p.Outcomes.Passed, "time"),
+		"failed " + words.Count(p.Outcomes.Failed, "time"),
+	}
+	if p.Outcomes.Cancelled > 0 {
+		clauses = append(clauses, "was cancelled "+words.Count(p.Outcomes.Cancelled, "time"))
+	}
+	text := subject + " " + inProse(clauses) + "."
 	if p.Outcomes.Recovered > 0 {
 		text += " Of the failures, " + words.Int(p.Outcomes.Recovered) + " passed on a re-run."
 	}

@@ -14,7 +14,7 @@ import (
 func detailedLayout(t *testing.T, h *planted.History) layout {
 	t.Helper()
 	store := h.Store()
-	query := analyze.Query{Window: h.Window(), Now: h.Window().Until, Detail: true}
+	query := analyze.Query{Window: h.Window(), Now: h.Window().Until, Detail: analyze.WithEarlierRuns}
 	record, err := analyze.Build(store, store.State, h.Config(""), query)
 	if err != nil {
 		t.Fatal(err)

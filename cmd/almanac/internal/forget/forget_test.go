@@ -104,6 +104,22 @@ func inAPullsTitle(w *fakehub.World, _ string) *fakehub.Run {
 	return cmdtest.AddPullRun(w, pull, "ci.yml", "success")
 }
 
+// inAGreenBranch and inAQuickStep put the secret where a site shows it, and its record does not.
+func inAGreenBranch(w *fakehub.World, sha string) *fakehub.Run {
+	run := cmdtest.AddPush(w, sha, "ci.yml", "success")
+	run.Event = "workflow_dispatch"
+	run.Branch = secret
+	return run
+}
+
+func inAQuickStep(w *fakehub.World, sha string) *fakehub.Run {
+	run := cmdtest.AddPush(w, sha, "ci.yml", "success")
+	run.Attempts[0].Jobs[0].Steps = []fakehub.Step{
+		{Name: "log in as " + secret, Conclusion: "success", Took: time.Second},
+	}
+	return run
+}
+
 func TestASecretLeavesAllThatAlmanacWrote(t *testing.T) {
 	for name, leak := range map[string]func(*fakehub.World, string) *fakehub.Run{
 		"a test's name":  inATestsName,
@@ -111,6 +127,8 @@ func TestASecretLeavesAllThatAlmanacWrote(t *testing.T) {
 		"a log":          inALog,
 		"a job's name":   inAJobsName,
 		"a pull's title": inAPullsTitle,
+		"a green branch": inAGreenBranch,
+		"a quick step":   inAQuickStep,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, unwanted := leaky(leak)

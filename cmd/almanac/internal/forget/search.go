@@ -16,7 +16,7 @@ import (
 	"almanac/site"
 )
 
-// recordFile has all that a pinned report says. Its pages only present it.
+// recordFile is a site's record.
 const recordFile = "report.json"
 
 // search looks for the phrases of forgotten rows in the store's nights and pins.
@@ -85,7 +85,7 @@ func (s *search) inPins() error {
 			continue
 		}
 		quotes := false
-		err := eachString(pin.Files[recordFile], func(text string) { quotes = quotes || s.finder.findsIn(text) })
+		err := eachTextOfSite(pin.Files, func(text string) { quotes = quotes || s.finder.findsIn(text) })
 		if err == nil && !quotes {
 			s.clear(pin.Packed)
 			continue

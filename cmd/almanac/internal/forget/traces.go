@@ -1,7 +1,6 @@
 package forget
 
 import (
-	"bytes"
 	"slices"
 
 	"almanac/analyze"
@@ -10,6 +9,7 @@ import (
 	"almanac/internal/collect"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
+	"almanac/render"
 )
 
 // usualWindow is how far a night looks back.
@@ -116,16 +116,16 @@ func (t *traces) findPhrases(ws *workspace.Workspace, repo *data.Repo, now utc.T
 		return err
 	}
 	rest, err := analyze.Build(without{Repo: repo, traces: t}, repo.State, ws.Config,
-		analyze.Query{Window: window, Now: window.Until})
+		analyze.Query{Window: window, Now: window.Until, Detail: analyze.OfWindow})
 	if err != nil {
 		return err
 	}
-	var record bytes.Buffer
-	if err := analyze.WriteJSON(&record, rest, false); err != nil {
+	files, err := (&render.Site{Record: rest}).Files()
+	if err != nil {
 		return err
 	}
 	t.phrases.remove("html") // the address of every page has it
-	return eachString(record.Bytes(), t.phrases.remove)
+	return eachTextOfSite(files, t.phrases.remove)
 }
 
 // findTests sets the tests that missed in the rows.

@@ -147,7 +147,7 @@ func buildWithSettings(
 	if err != nil {
 		return nil, err
 	}
-	query.Detail = false
+	query.Detail = analyze.NoDetail
 	configured, err := build(repo, ws.Config, query)
 	if err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ func (q Question) query(repo *data.Repo) (analyze.Query, error) {
 		return analyze.Query{}, err
 	}
 	query := analyze.Query{Window: window, Filter: q.Filter, Now: q.Now, WithoutLogText: q.withoutLogText}
-	query.Detail = q.ForSite
+	query.Detail = q.depth()
 	if q.Baseline != "" {
 		baseline, err := clock.Baseline(q.Baseline, q.Now)
 		if err != nil {
@@ -177,6 +177,16 @@ func (q Question) query(repo *data.Repo) (analyze.Query, error) {
 		query.Baseline = &baseline
 	}
 	return query, nil
+}
+
+func (q Question) depth() analyze.Depth {
+	switch {
+	case !q.ForSite:
+		return analyze.NoDetail
+	case q.Pin != "":
+		return analyze.OfWindow
+	}
+	return analyze.WithEarlierRuns
 }
 
 // defaultWindow is the 30 days up to now, with two exceptions. A pin ends at a harvest that is recent enough, as
