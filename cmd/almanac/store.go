@@ -45,7 +45,7 @@ func forgetCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "forget",
 		Short: "Remove a run, an artifact or a pin for good",
-		Long: `Remove a run, an artifact or a pin for good: it is not harvested again, and no merge or pull brings it back.
+		Long: `Remove a run, an artifact or a pin for good: no harvest, merge or pull brings it back.
 Its text also leaves the past nights and the site in --out, and a pin that quotes it is withdrawn.
 The next push and publication drop it from the remote's ref and the Pages branch, and from their history.`,
 		Example: "  almanac store forget --artifact 9966437168",

@@ -28,6 +28,17 @@ var examples = []rt.Example{
 		rt.Skipped("fare.test.js > fare::fare refunds"),
 	}}},
 	{
+		Name: "a serial group that was retried for one test",
+		Text: reportOf(`{"name":"a","status":"passed","retries":1,"flaky":false},` +
+			`{"name":"b","status":"passed","retries":1},` +
+			`{"name":"c","status":"passed","retries":1,"flaky":false,"retryAttempts":[{"status":"failed"}]}`),
+		Want: rt.Want{Tests: []rt.Test{
+			rt.Passed("a"),
+			{ID: "b", Outcome: data.TestFlaky, Retries: 1},
+			{ID: "c", Outcome: data.TestFlaky, Retries: 1},
+		}},
+	},
+	{
 		Name: "flaky with no count of retries",
 		Text: reportOf(`{"name":"a","status":"passed","flaky":true},{"name":"a","status":"pending"}`),
 		Want: rt.Want{Tests: []rt.Test{{ID: "a", Outcome: data.TestFlaky, Retries: 1}, rt.Skipped("a")}},

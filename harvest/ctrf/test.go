@@ -3,6 +3,7 @@ package ctrf
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,6 +74,9 @@ func (t *test) execution() (testreport.Case, error) {
 	switch status := strings.ToLower(strings.TrimSpace(string(t.Status))); status {
 	case "passed":
 		c.Outcome = data.TestPassed
+		if t.onlyRanAgain() {
+			c.Retries = 0
+		}
 		if c.Retries > 0 || t.Flaky == "true" {
 			c.Outcome = data.TestFlaky
 			c.Retries = max(c.Retries, 1)
@@ -89,6 +93,12 @@ func (t *test) execution() (testreport.Case, error) {
 		c.Message = clean.Message(t.firstFailure())
 	}
 	return c, nil
+}
+
+// onlyRanAgain reports whether the producer says that a test is not flaky, and lists no failed attempt of it.
+// Playwright retries a whole serial group for the sake of one test, and counts a retry for each.
+func (t *test) onlyRanAgain() bool {
+	return t.Flaky == "false" && !slices.ContainsFunc(t.Attempts, func(attempt try) bool { return attempt.failed() })
 }
 
 // retries is the number that the test states, or else that of its failed attempts.

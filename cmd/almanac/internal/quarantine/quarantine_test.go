@@ -38,10 +38,11 @@ func TestAnEntryLastsTwoWeeksUnlessTold(t *testing.T) {
 
 func TestAReleaseLeavesTheFileAsItWas(t *testing.T) {
 	for name, before := range map[string]string{
-		"with comments":          "# Ours.\n[flakes]\ntarget = 0.9 # for now\n",
-		"from Windows":           "\ufeff[flakes]\r\ntarget = 0.9\r\n",
-		"with another entry":     strings.ReplaceAll(entryOfA, "c::a", "c::b"),
-		"with a table after one": strings.ReplaceAll(entryOfA, "c::a", "c::b") + "\n# Next.\n[notify]\nenabled = true\n",
+		"with comments":      "# Ours.\n[flakes]\ntarget = 0.9 # for now\n",
+		"from Windows":       "\ufeff[flakes]\r\ntarget = 0.9\r\n",
+		"with another entry": strings.ReplaceAll(entryOfA, "c::a", "c::b"),
+		"with a table after one": strings.ReplaceAll(entryOfA, "c::a", "c::b") +
+			"\n# Next.\n[notify]\nenabled = true\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := cmdtest.NewSandbox(t, nil)
@@ -94,7 +95,8 @@ func TestTheOwnerAndTheIssueComeFromTheStore(t *testing.T) {
 }
 
 func TestABadRequestWritesNothing(t *testing.T) {
-	const inline = "flakes.quarantine = [{test = 'c::b', owner = 'b', issue = 1, added = 2026-11-01, until = 2026-11-20}]"
+	const inline = "flakes.quarantine = " +
+		"[{test = 'c::b', owner = 'b', issue = 1, added = 2026-11-01, until = 2026-11-20}]"
 	for _, c := range []struct {
 		request quarantine.Request
 		before  string
