@@ -56,6 +56,8 @@ func TestAPatternCoversItsTestsAndNoOthers(t *testing.T) {
 		{written: "map.spec.js::zooms [in firefox]", test: "map.spec.js::zooms [in webkit]", want: false},
 		{written: "*::test_total", test: "cart::test_total", want: true},
 		{written: "test_total", test: "cart::test_total", want: false},
+		{written: "tests.test_a.TestB.test_c", test: "tests.test_a.TestB::test_c", want: true},
+		{written: "tests.test_a.test_c", test: "tests.test_a::test_c", want: false},
 		{written: "cart::test_total", test: "cart::test_total_too", want: false},
 	} {
 		if got := allowlist.NewPattern(c.written).Covers(c.test); got != c.want {

@@ -1,6 +1,7 @@
 package allowlist
 
 import (
+	"regexp"
 	"strings"
 
 	"almanac/internal/config"
@@ -94,12 +95,19 @@ var joints = strings.NewReplacer(
 	"/", joint,
 )
 
+// dottedFunction matches a function of a Python module that is joined to it by a dot. Runners spell only a class's
+// method so, and pytest would not find this.
+var dottedFunction = regexp.MustCompile(`^(\w+\.)*test_[a-z0-9_]+\.test_\w+$`)
+
 // neutral is the same for all spellings of an id. Parameters stay as they are, since "a.b" and "a/b" are two tests.
 func neutral(id testid.ID) string {
 	text := strings.TrimPrefix(strings.TrimSuffix(string(id), "()"), "./")
 	end := strings.IndexAny(text, "[(")
 	if end < 0 {
 		end = len(text)
+	}
+	if dottedFunction.MatchString(text[:end]) {
+		return text
 	}
 	return joints.Replace(text[:end]) + text[end:]
 }
