@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/night"
@@ -16,7 +17,9 @@ import (
 func Why(ctx context.Context, ws *workspace.Workspace, run int64) error {
 	why, storeErr := explainStored(ctx, ws, run)
 	if storeErr != nil || !why.Complete {
-		fetchErr := night.Harvest(ctx, ws, night.Limits{}, run)
+		harvesting := *ws
+		harvesting.Stdout = io.Discard // the answer is the only result
+		fetchErr := night.Harvest(ctx, &harvesting, night.Limits{}, run)
 		switch {
 		case fetchErr == nil:
 			why, storeErr = explainStored(ctx, ws, run)
