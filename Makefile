@@ -8,6 +8,7 @@ SOURCE ?= $(if $(ORIGIN),$(ORIGIN)@$(shell git rev-parse HEAD))
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION) -X main.source=$(SOURCE)'
 PREFIX ?= $(HOME)/.local
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST = dist
 FUZZTIME ?= 20s
 
 # The packages that start goroutines. A night also drives those of analyze, render and site.
@@ -38,7 +39,7 @@ test:
 test-race:
 	CGO_ENABLED=1 go test -race -skip '$(REPETITIVE)' $(CONCURRENT)
 
-# Needs chromium, duckdb, actionlint and python3 on the PATH.
+# Needs chromium, duckdb, actionlint, shellcheck, act, curl and python3 on the PATH.
 # These tests build almanac themselves, so Go's cache of results would not notice a change to it.
 test-tools:
 	go -C tools test -count=1 ./...
@@ -73,21 +74,21 @@ fuzz:
 bench: build
 	go -C tools run ./bench ../bin/almanac $(ONLY)
 
-# Needs tar and zip.
+# Needs tar and zip. action/install.sh relies on the names of the archives, and on SHA256SUMS.
 dist:
-	rm -rf dist
-	mkdir -p dist/licences
-	cat render/assets/echarts/*.txt > dist/licences/echarts.txt
+	rm -rf $(DIST)
+	mkdir -p $(DIST)/licences
+	cat render/assets/echarts/*.txt > $(DIST)/licences/echarts.txt
 	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/almanac | sort -u | \
-		while read -r module dir; do cat "$$dir"/L[Ii][Cc][Ee][Nn][CScs][Ee]* > "dist/licences/$$(echo "$$module" | tr / _).txt" || exit 1; done
+		while read -r module dir; do cat "$$dir"/L[Ii][Cc][Ee][Nn][CScs][Ee]* > "$(DIST)/licences/$$(echo "$$module" | tr / _).txt" || exit 1; done
 	for platform in $(PLATFORMS); do \
 		name="almanac-$(VERSION)-$${platform%/*}-$${platform#*/}"; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o "dist/$$name/" ./cmd/almanac && \
-		cp -R README.md CHANGELOG.md LICENSE docs dist/licences "dist/$$name/" && \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o "$(DIST)/$$name/" ./cmd/almanac && \
+		cp -R README.md CHANGELOG.md LICENSE docs $(DIST)/licences "$(DIST)/$$name/" && \
 		case $$platform in \
-			windows/*) (cd dist && zip -qr "$$name.zip" "$$name") ;; \
-			*) tar -C dist -czf "dist/$$name.tar.gz" "$$name" ;; \
-		esac && rm -r "dist/$$name" || exit 1; \
+			windows/*) (cd $(DIST) && zip -qr "$$name.zip" "$$name") ;; \
+			*) tar -C $(DIST) -czf "$(DIST)/$$name.tar.gz" "$$name" ;; \
+		esac && rm -r "$(DIST)/$$name" || exit 1; \
 	done
-	rm -r dist/licences
-	cd dist && if command -v sha256sum >/dev/null; then sha256sum almanac-*; else shasum -a 256 almanac-*; fi > SHA256SUMS
+	rm -r $(DIST)/licences
+	cd $(DIST) && if command -v sha256sum >/dev/null; then sha256sum almanac-*; else shasum -a 256 almanac-*; fi > SHA256SUMS
