@@ -13,7 +13,12 @@ func asWorkflow(action string) string {
 	return `
 on:
   workflow_dispatch:
-    inputs: {args: {type: string}, token: {type: string}}
+    inputs:
+      args: {type: string}
+      token: {type: string}
+      prebuilt: {type: string}
+      server-url: {type: string}
+      go-mirror: {type: string}
 jobs:
   action:
     runs-on: ubuntu-latest
@@ -34,6 +39,7 @@ func TestActionlintPassesEveryWorkflow(t *testing.T) {
 			m.Write(".github/actions/almanac/action.yml", action)
 			m.Write(".github/workflows/action.yml", asWorkflow(action))
 			m.Write(".github/workflows/manual.yml", manualsExample)
+			m.Write(".github/workflows/release.yml", cmdtest.ReadProject(t, ".github/workflows/release.yml"))
 			m.Run("actionlint")
 
 			// The check can fail.

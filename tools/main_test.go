@@ -1,5 +1,5 @@
 // Package tools tests almanac with other programs: the site in Chromium, the store in DuckDB, the workflows in
-// actionlint, and the manual's Python. Each must be on the PATH.
+// actionlint and act, the action's scripts in shellcheck, and the manual's Python. Each must be on the PATH.
 package tools
 
 import (
@@ -12,12 +12,16 @@ import (
 	"almanac/cmd/almanac/internal/cmdtest"
 )
 
+// scratch is a folder that lasts as long as the tests. The almanac on the PATH is in it.
+var scratch string
+
 // TestMain builds almanac from its own module, and puts it first on the PATH.
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "almanac-tools-")
 	if err != nil {
 		log.Fatal(err)
 	}
+	scratch = dir
 	err = install(dir)
 	if err == nil {
 		m.Run()

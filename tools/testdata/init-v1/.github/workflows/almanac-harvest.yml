@@ -1,0 +1,35 @@
+# Saves each run's reports as soon as it ends, before "re-run all jobs" can delete them.
+name: almanac harvest
+
+on:
+  workflow_run:
+    workflows: ["ci"]
+    types: [completed]
+
+permissions: {}
+
+concurrency:
+  group: almanac-harvest-${{ github.event.workflow_run.id }}
+  cancel-in-progress: false
+
+jobs:
+  harvest:
+    # A run that passed is rarely run again, and can wait for the nightly.
+    if: github.event.workflow_run.conclusion != 'success' && github.event.workflow_run.conclusion != 'skipped'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      actions: read
+      contents: write # for the store, in refs/almanac/store
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: acme/almanac@v1
+      - env:
+          GH_TOKEN: ${{ github.token }}
+          RUN: ${{ github.event.workflow_run.id }}
+        # A push unites this run with the remote's store, and discards nothing.
+        run: |
+          almanac harvest --run "$RUN" || test $? -eq 4
+          almanac store push --remote origin
