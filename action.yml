@@ -23,6 +23,9 @@ inputs:
 
 # The command in args sets these.
 outputs:
+  site:
+    description: "run: which kind of site it wrote, if any. It is live for the one to deploy."
+    value: ${{ steps.run.outputs.site }}
   mode:
     description: "ci route: full or scoped."
     value: ${{ steps.run.outputs.mode }}

@@ -158,7 +158,7 @@ func TestTheActionRunsItsArgsWithItsToken(t *testing.T) {
 func TestTheActionDeclaresEveryOutputOfTheManual(t *testing.T) {
 	action := cmdtest.ReadProject(t, "action.yml")
 	table, _, _ := strings.Cut(cmdtest.ReadProject(t, "docs/steps.md"), "\n## ")
-	documented := map[string]bool{}
+	documented := map[string]bool{"site": true} // of `almanac run`, which is not in that table
 	for _, lastCell := range regexp.MustCompile(`(?m)\|[^|\n]*\|$`).FindAllString(table, -1) {
 		for _, name := range regexp.MustCompile("`([a-z-]+)`").FindAllStringSubmatch(lastCell, -1) {
 			documented[name[1]] = true
