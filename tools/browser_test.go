@@ -23,6 +23,8 @@ func TestChromiumKeepsTextFromCIText(t *testing.T) {
 	b := openSite(t, m.Path(workspace.DefaultOut))
 	b.auditEveryKind()
 	b.visit("flakes.html")
+	// A table shows only its first rows until it is asked for the rest.
+	b.evaluate(`String([...document.querySelectorAll("button")].find((b) => b.textContent === "Show all")?.click())`)
 	cmdtest.Contains(t, b.text(), cmdtest.AwkwardTag, cmdtest.AwkwardAttribute)
 	b.visit("failures.html")
 	b.enter("#failure-groups td a")
