@@ -37,5 +37,6 @@ Run again, it shows how its workflows would change, and changes them only with -
 	f.BoolVar(&options.Verdicts, "verdicts", false, "also post a verdict on each head")
 	f.BoolVar(&options.Sweep, "sweep", false, "also look for stale heads every four hours")
 	f.BoolVar(&options.Upgrade, "upgrade", false, "replace the workflows that an earlier init wrote")
+	addJSONFlag(c, ws)
 	return c
 }

@@ -37,5 +37,6 @@ TEST is an id, as almanac or the test's runner spells it, or a glob.`,
 	f.IntVar(&request.Issue, "issue", 0, "the `NUMBER` of its issue (default: the one that notify opened)")
 	f.StringVar(&request.Until, "until", "", "its last day, as a `DATE` (default: flakes.allowlist_days from today)")
 	f.BoolVar(&release, "release", false, "take it out of quarantine")
+	addJSONFlag(c, ws)
 	return c
 }

@@ -98,7 +98,7 @@ func probeCommand(ws *workspace.Workspace) *cobra.Command {
 }
 
 func importCommand(ws *workspace.Workspace) *cobra.Command {
-	return &cobra.Command{
+	c := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Add headroom summary records that another harvester wrote",
 		Long: `Add JSON Lines of headroom summary records, of versions 1 to 4.
@@ -107,4 +107,6 @@ Each goes to the repository that it names. If any line is bad, nothing is added.
 		Args:    someArguments,
 		RunE:    func(c *cobra.Command, paths []string) error { return shakenfist.Import(c.Context(), ws, paths) },
 	}
+	addJSONFlag(c, ws)
+	return c
 }

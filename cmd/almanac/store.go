@@ -61,6 +61,7 @@ The next push and publication drop it from the remote's ref and the Pages branch
 	c.Flags().StringSliceVar(&runs, "run", nil, "the `ID` or address of a run")
 	c.Flags().Int64SliceVar(&unwanted.Artifacts, "artifact", nil, "the `ID` of an artifact")
 	c.Flags().StringSliceVar(&unwanted.Pins, "pin", nil, "the `NAME` of a pinned report, to withdraw it")
+	addJSONFlag(c, ws)
 	return c
 }
 

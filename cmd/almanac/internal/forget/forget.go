@@ -73,14 +73,21 @@ func Run(ctx context.Context, ws *workspace.Workspace, unwanted Unwanted) error 
 		return err
 	}
 	f := forgetting{ws: ws, store: store, repo: repo, now: now}
-	err = f.fromStore(unwanted, found)
+	result, err := f.fromStore(unwanted, found)
 	// The cache of the remote's objects holds the same things. It goes even if only some were removed.
 	if err := errors.Join(err, remote.DropCache(store), f.fromSites(ctx)); err != nil {
 		return err
 	}
 	ws.Logf("The remote and the published site still have it. `almanac run` removes it there, " +
 		"as do `almanac store push` and `almanac publish`.")
-	return nil
+	return ws.Result(result, "")
+}
+
+// forgotten is what `store forget --json` prints.
+type forgotten struct {
+	Rows int `json:"rows"`
+	// Issues has the numbers of the flake issues that may quote the rows.
+	Issues []int `json:"issues"`
 }
 
 func checkPinsExist(store *data.Store, repo string, names []string) error {
@@ -101,28 +108,29 @@ type forgetting struct {
 	now   utc.Time
 }
 
-func (f forgetting) fromStore(unwanted Unwanted, found *traces) error {
+func (f forgetting) fromStore(unwanted Unwanted, found *traces) (forgotten, error) {
 	for _, name := range unwanted.Pins {
 		if err := site.Withdraw(f.store, f.repo.Name, name); err != nil {
-			return err
+			return forgotten{}, err
 		}
 		f.ws.Printf("Withdrew the pin %s. Its name cannot be used again.", name)
 	}
 	if len(unwanted.Runs)+len(unwanted.Artifacts) == 0 {
-		return nil
+		return forgotten{}, nil
 	}
 	if len(found.days) > 0 {
 		if err := f.fromReports(found); err != nil {
-			return err
+			return forgotten{}, err
 		}
 	}
 	removed, err := f.store.Forget(f.repo.Name, unwanted.Runs, unwanted.Artifacts)
 	if err != nil {
-		return err
+		return forgotten{}, err
 	}
 	f.ws.Printf("Removed %s, and will not harvest them again.", words.Count(removed, "row"))
-	f.tellOfIssues(found)
-	return nil
+	issues := f.issuesAbout(found)
+	f.tellOfIssues(issues)
+	return forgotten{Rows: removed, Issues: issues}, nil
 }
 
 // fromReports searches the past nights and the pins, and notes in the store which of them are clear.
@@ -143,18 +151,23 @@ func (f forgetting) fromReports(found *traces) error {
 	return site.KeepForgetting(f.store, f.repo.Name, s.note)
 }
 
-// tellOfIssues names the flake issues that may quote the rows. An edit would not do, as GitHub shows earlier versions.
-func (f forgetting) tellOfIssues(found *traces) {
+// issuesAbout finds the flake issues that may quote the rows.
+func (f forgetting) issuesAbout(found *traces) []int {
 	var numbers []int
 	for _, test := range found.tests {
 		if number := f.repo.Issues[test]; number != 0 {
 			numbers = append(numbers, number)
 		}
 	}
+	return collect.Distinct(numbers)
+}
+
+// tellOfIssues asks for issues to be deleted. An edit would not do, as GitHub shows earlier versions.
+func (f forgetting) tellOfIssues(numbers []int) {
 	if len(numbers) == 0 {
 		return
 	}
-	issues := collect.Map(collect.Distinct(numbers), func(number int) string { return fmt.Sprint("#", number) })
+	issues := collect.Map(numbers, func(number int) string { return fmt.Sprint("#", number) })
 	f.ws.Printf("These issues may quote it, and only an administrator can delete one: %s.", strings.Join(issues, ", "))
 }
 

@@ -67,7 +67,14 @@ func Add(ctx context.Context, ws *workspace.Workspace, request Request) error {
 	}
 	ws.Printf("%s is in quarantine until %s, for %s to mend in issue %d. Commit %s.",
 		entry.Test, until.Date(), entry.Owner, entry.Issue, change.path)
-	return nil
+	return ws.Result(result{File: change.path, Entry: entry}, "")
+}
+
+// result is what `quarantine --json` prints.
+type result struct {
+	File     string             `json:"file"`
+	Entry    config.Quarantined `json:"entry"`
+	Released bool               `json:"released"`
 }
 
 // Release removes a test's entry.
@@ -86,7 +93,7 @@ func Release(ws *workspace.Workspace, test testid.ID) error {
 		return err
 	}
 	ws.Printf("%s is out of quarantine. Commit %s.", entries[index].Test, change.path)
-	return nil
+	return ws.Result(result{File: change.path, Entry: entries[index], Released: true}, "")
 }
 
 // indexOf finds the entry that is the test's id in any spelling. It is -1 for none.

@@ -82,7 +82,14 @@ func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
 	if len(done.written) > 0 {
 		printNextSteps(ws.Console, planned.nextSteps)
 	}
-	return nil
+	return ws.Result(result{Written: done.written, Kept: done.kept, Outdated: done.outdated}, "")
+}
+
+// result is what `init --json` prints.
+type result struct {
+	Written  []string `json:"written"`
+	Kept     []string `json:"kept"`
+	Outdated []string `json:"outdated"`
 }
 
 func printSurvey(out console.Console, s *survey) {

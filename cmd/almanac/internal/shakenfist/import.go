@@ -27,14 +27,24 @@ func Import(ctx context.Context, ws *workspace.Workspace, paths []string) error 
 		return err
 	}
 	defer store.Close()
+	result := imported{Records: map[string]int{}}
 	for _, repo := range collect.SortedKeys(byRepo) {
-		message := describeImport(repo, byRepo[repo]) // before the commit, which may release the rows
+		// The commit may release the rows, so they are counted before it.
+		for _, rows := range byRepo[repo] {
+			result.Records[repo] += len(rows.Imported)
+		}
+		message := describeImport(repo, byRepo[repo], result.Records[repo])
 		if err := store.Commit(repo, byRepo[repo], nil); err != nil {
 			return err
 		}
 		ws.Printf("%s", message)
 	}
-	return nil
+	return ws.Result(result, "")
+}
+
+// imported is what `import --json` prints.
+type imported struct {
+	Records map[string]int `json:"records"` // by repository
 }
 
 // readRecords adds each record of a file to the batch of the repository that it names.
@@ -64,11 +74,7 @@ func checkSummary(summary string) error {
 	return err
 }
 
-func describeImport(repo string, batch data.Batch) string {
-	count := 0
-	for _, rows := range batch {
-		count += len(rows.Imported)
-	}
+func describeImport(repo string, batch data.Batch, count int) string {
 	days := collect.SortedKeys(batch)
 	first, last := days[0], days[len(days)-1]
 	return fmt.Sprintf("Imported %s of %s. See them with `almanac report --repo %s --since %s --until %s`.",
