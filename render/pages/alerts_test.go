@@ -47,6 +47,14 @@ func TestManyBreachesDoNotHideARedBranchOnTheOverview(t *testing.T) {
 	)
 }
 
+func TestTheOverviewDatesTheAlertThatItDescribes(t *testing.T) {
+	record := quietRecord()
+	record.Alerts.Raise(alert.Alert{Rule: alert.RuntimeShift, Subject: "lint", Since: today})
+	record.Alerts.Raise(alert.Alert{Rule: alert.RuntimeShift, Subject: "test", Since: today - 9*utc.Day})
+
+	wantRows(t, newLayout(record).alertsExcerpt(), row{"Where": "lint (and 1 more)", "Since": "2026-09-04"})
+}
+
 func TestWhatIsNewAndResolved(t *testing.T) {
 	record := quietRecord()
 	record.Changes.New.Raise(alert.Alert{Rule: alert.Budget, Subject: "build", Message: "It is slow."})

@@ -139,7 +139,11 @@ func (l layout) alertsExcerpt() doc.Section {
 			Definition: "What the rule found. Of several alerts, this is the first.",
 			Cell:       func(p problem) doc.Cell { return doc.Text(brief(p.first().Message)) },
 		},
-		{Heading: "Since", Definition: sinceMeaning, Cell: problem.since},
+		{
+			Heading:    "Since",
+			Definition: sinceMeaning + " Of several alerts, this is the first.",
+			Cell:       func(p problem) doc.Cell { return doc.Date(p.first().Since) },
+		},
 	}
 	return doc.Section{
 		ID:     "top-alerts",
