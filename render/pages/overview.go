@@ -136,12 +136,12 @@ func (l layout) alertsExcerpt() doc.Section {
 		{Heading: "Where", Definition: firstSubjectMeaning, Cell: l.subjectAndOthers},
 		{
 			Heading:    "What is wrong",
-			Definition: "What the rule found. Of several alerts, this is the first.",
+			Definition: "What the rule found." + ofTheFirstAlert,
 			Cell:       func(p problem) doc.Cell { return doc.Text(brief(p.first().Message)) },
 		},
 		{
 			Heading:    "Since",
-			Definition: sinceMeaning + " Of several alerts, this is the first.",
+			Definition: sinceMeaning + ofTheFirstAlert,
 			Cell:       func(p problem) doc.Cell { return doc.Date(p.first().Since) },
 		},
 	}
@@ -155,7 +155,10 @@ func (l layout) alertsExcerpt() doc.Section {
 	}
 }
 
-const firstSubjectMeaning = subjectMeaning + " Of several alerts, this is the first."
+const (
+	ofTheFirstAlert     = " Of several alerts, this is the first."
+	firstSubjectMeaning = subjectMeaning + ofTheFirstAlert
+)
 
 func (l layout) subjectAndOthers(p problem) doc.Cell {
 	cell := doc.Name(brief(p.first().Subject)).To(l.evidenceLink(p.first()))
