@@ -4,17 +4,27 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"testing"
 
 	"almanac/cmd/almanac/internal/workspace"
 )
 
-// Project is the full path of one of almanac's own files, given from the top of its source.
-func Project(path string) string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(thisFile), "../../../..", path)
+// sourceTop is found as a test starts, in its package's folder, because tests then move elsewhere.
+var sourceTop = findSourceTop()
+
+func findSourceTop() string {
+	dir, _ := os.Getwd() // without it, no file of the project is found, and the test says so
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
+
+// Project is the full path of one of almanac's own files, given from the top of its source.
+func Project(path string) string { return filepath.Join(sourceTop, path) }
 
 // ReadProject reads one of almanac's own files.
 func ReadProject(t testing.TB, path string) string {
