@@ -63,9 +63,9 @@ func execute(ctx context.Context, args []string, stdin io.Reader, out console.Co
 	root.SetIn(stdin)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	accepted := false
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
 		accepted = true
-		return ws.Flags.CheckFolders()
+		return errors.Join(ws.Flags.CheckFolders(), ws.Flags.CheckOrg(), checkTakesOrg(c, ws))
 	}
 
 	command, err := root.ExecuteContextC(ctx)

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
 )
 
@@ -57,6 +60,8 @@ Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a rule is violated
 func addSharedFlags(f *pflag.FlagSet, flags *workspace.Flags) {
 	f.StringVar(&flags.Repo, "repo", "",
 		"the repository, as `OWNER/NAME` (default: the configuration, GITHUB_REPOSITORY or the git remote)")
+	f.StringVar(&flags.Org, "org", "",
+		"in place of --repo: every repository of the organisation or user `NAME` (default: the configuration)")
 	f.StringVar(&flags.Config, "config", "", "the configuration `FILE` (default: almanac.toml, if there is one)")
 	f.StringVar(&flags.Store, "store", workspace.DefaultStore, "the store's `DIR`")
 	f.StringVar(&flags.Out, "out", workspace.DefaultOut, "the site's `DIR`")
@@ -80,6 +85,19 @@ func addBuiltIns(root *cobra.Command) {
 			command.Example = "  almanac help report"
 		}
 	}
+}
+
+// takeOrg has the commands that work on a whole organisation, or on a whole store or site whatever that holds.
+var takeOrg = []string{
+	"harvest", "init", "notify", "publish", "report", "run", "schedule", "status", "merge", "pull", "push", "verify",
+}
+
+func checkTakesOrg(c *cobra.Command, ws *workspace.Workspace) error {
+	if ws.Flags.Org == "" || slices.Contains(takeOrg, c.Name()) {
+		return nil
+	}
+	return fault.Usagef("`%s` is about one repository; give --repo %s/NAME in place of --org",
+		c.CommandPath(), ws.Flags.Org)
 }
 
 // runFunc is a command's RunE.

@@ -17,6 +17,7 @@ import (
 func (c *Config) check() error {
 	checks := []func() error{
 		c.checkRepo,
+		c.checkOrg,
 		c.Publish.check,
 		c.checkStoreRef,
 		c.Headroom.check,

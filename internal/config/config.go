@@ -13,7 +13,12 @@ import "time"
 
 // Config is the whole configuration.
 type Config struct {
-	Repo   string `toml:"repo"`
+	Repo string `toml:"repo"`
+	// Org stands in place of Repo, for the repositories of an organisation or a user that Repos chooses.
+	Org       string              `toml:"org"`
+	Repos     Repos               `toml:"repos"`
+	Overrides map[string]Override `toml:"override"`
+
 	Remote string `toml:"remote"`
 	// PrivateRemote vouches for a remote that GitHub cannot be asked about.
 	PrivateRemote bool `toml:"private_remote"`
@@ -28,6 +33,9 @@ type Config struct {
 	Shards   Shards  `toml:"shards"`
 	Memory   Memory  `toml:"memory"`
 	Constants
+
+	// Overridden has the whole configuration of each repository with an override, by its name in lower case.
+	Overridden map[string]*Config `toml:"-"`
 }
 
 // Constants is every setting by which history is judged. The report records them.
@@ -57,12 +65,17 @@ type Harvest struct {
 
 // Publish says where the site goes.
 type Publish struct {
-	Enabled               bool   `toml:"enabled"`
-	MakePrivateDataPublic bool   `toml:"make_private_data_public"`
-	MakePrivateLogsPublic bool   `toml:"make_private_logs_public"`
-	Branch                string `toml:"branch"`
-	Dir                   string `toml:"dir"`
-	URL                   string `toml:"url"`
+	Enabled bool `toml:"enabled"`
+	Consents
+	Branch string `toml:"branch"`
+	Dir    string `toml:"dir"`
+	URL    string `toml:"url"`
+}
+
+// Consents says what of a private repository may be made public.
+type Consents struct {
+	MakePrivateDataPublic bool `toml:"make_private_data_public"`
+	MakePrivateLogsPublic bool `toml:"make_private_logs_public"`
 }
 
 // Notify says what may be posted.

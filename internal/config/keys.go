@@ -26,6 +26,9 @@ func keysOf[Table any](table *Table) []key {
 func keysUnder(table reflect.Value, prefix string) []key {
 	var keys []key
 	for field, value := range table.Fields() {
+		if field.Tag.Get("toml") == "-" {
+			continue
+		}
 		if field.Anonymous {
 			keys = append(keys, keysUnder(value, prefix)...)
 			continue

@@ -38,6 +38,9 @@ func Parse(name string, text []byte) (*Config, error) {
 	if err := c.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	if err := c.resolveOverrides(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	return c, nil
 }
 
@@ -88,6 +91,9 @@ func (c *Config) decode(text []byte) (line int, err error) {
 		first := unknown.Errors[0]
 		line, _ = first.Position()
 		key := strings.Join(first.Key(), ".")
+		if path := first.Key(); len(path) > 2 && path[0] == overrideTable {
+			return line, fmt.Errorf("unknown key %s%s", key, overrideHint(path))
+		}
 		return line, fmt.Errorf("unknown key %s%s", key, keyHint(key))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -63,11 +63,18 @@ func MayShowInWorkflow(
 	ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string, quotesLogs bool,
 ) bool {
 	host := os.Getenv("GITHUB_REPOSITORY")
-	if host == "" || strings.EqualFold(host, repo) || consents(ws.Config, quotesLogs) {
+	if host == "" || strings.EqualFold(host, repo) || consents(ws.ConfigFor(repo), quotesLogs) {
 		return true
 	}
 	return visibilityOf(ctx, ws, store, repo) == data.VisibilityPublic ||
 		visibilityOf(ctx, ws, store, host) == data.VisibilityPrivate
+}
+
+// Discreet reports whether even a repository's name must be kept out of what a command prints, which is so in a
+// workflow whose log may be public.
+func Discreet(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
+	const quotesLogs = false
+	return !MayShowInWorkflow(ctx, ws, store, repo, quotesLogs)
 }
 
 // visibilityOf is what the last harvest saw, or else what GitHub says now.

@@ -21,18 +21,19 @@ import (
 // A push sends all of a repository or none, so one with excerpts of logs needs both consents.
 func Barred(ctx context.Context, ws *workspace.Workspace, store *data.Store, address string) []string {
 	lacksConsent := func(repo string) bool {
-		if !ws.Config.Publish.MakePrivateDataPublic {
+		cfg := ws.ConfigFor(repo)
+		if !cfg.Publish.MakePrivateDataPublic {
 			return true
 		}
 		state := store.Repo(repo)
-		return !MayQuoteLogs(ws.Config, state.State) && mayHaveExcerpts(state)
+		return !MayQuoteLogs(cfg, state.State) && mayHaveExcerpts(state)
 	}
 	return exposed(ctx, ws, store, address, collect.Filter(store.Repos(), lacksConsent))
 }
 
 // LogsWouldBar reports whether a repository may be pushed to the workspace's remote only while it has no log excerpts.
 func LogsWouldBar(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
-	if !ws.HasRemote() || !SiteWithholdsLogs(ws.Config, store.Repo(repo).State) {
+	if !ws.HasRemote() || !SiteWithholdsLogs(ws.ConfigFor(repo), store.Repo(repo).State) {
 		return false
 	}
 	remote, err := ws.Remote(ctx)

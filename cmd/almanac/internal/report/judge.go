@@ -136,7 +136,7 @@ func buildWithSettings(
 	if len(settings) == 0 {
 		return build(repo, ws.Config, query)
 	}
-	changed, err := ws.ReadConfig()
+	changed, err := ws.ReadConfig(repo.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,9 @@ func (ws *Workspace) ParseRun(text string) (int64, error) {
 			return 0, fault.Usagef("that run is of %s, but --repo is %s", repo, ws.Flags.Repo)
 		}
 		ws.Flags.Repo = repo
+		if err := ws.narrowToNamedRepo(); err != nil {
+			return 0, err
+		}
 	}
 	id, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || id <= 0 {

@@ -24,6 +24,7 @@ const (
 // Flags is the flags that all commands share, as they were typed. All but Store and Out may be empty.
 type Flags struct {
 	Repo   string
+	Org    string
 	Config string
 	Store  string
 	Out    string
@@ -37,10 +38,15 @@ type Flags struct {
 type Workspace struct {
 	console.Console
 	Flags Flags
-	// Config holds the defaults until Configure succeeds.
+	// Config holds the defaults until Configure succeeds. With --repo, it has that repository's override.
 	Config *config.Config
 	// Version is almanac's own.
 	Version string
+	// MemberOf names the organisation, in the workspace that ForRepo gives for one of its repositories.
+	MemberOf string
+
+	// shared is the configuration with no override applied. It is nil if Config is.
+	shared *config.Config
 }
 
 // New returns a workspace with the default store, site and configuration.
@@ -55,16 +61,33 @@ func New(out console.Console, version string) *Workspace {
 
 // Configure reads the configuration file, if there is one, into Config.
 func (ws *Workspace) Configure() error {
-	cfg, err := ws.ReadConfig()
+	cfg, err := ws.readShared()
 	if err != nil {
 		return err
 	}
 	ws.Config = cfg
-	return nil
+	ws.shared = nil
+	return ws.narrowToNamedRepo()
 }
 
-// ReadConfig returns the configuration as a new value, which shares nothing with Config.
-func (ws *Workspace) ReadConfig() (*config.Config, error) {
+// ReadConfig returns a repository's configuration as a new value, which shares nothing with Config.
+func (ws *Workspace) ReadConfig(repo string) (*config.Config, error) {
+	cfg, err := ws.readShared()
+	if err != nil {
+		return nil, err
+	}
+	return cfg.For(repo), nil
+}
+
+func (ws *Workspace) readShared() (*config.Config, error) {
+	cfg, err := ws.readFile()
+	if err == nil && ws.Flags.Org != "" {
+		cfg.Org = ws.Flags.Org
+	}
+	return cfg, err
+}
+
+func (ws *Workspace) readFile() (*config.Config, error) {
 	path := ws.ConfigFile()
 	if path == "" {
 		return config.Default(), nil
