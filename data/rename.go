@@ -36,7 +36,7 @@ func (w *Writer) Identify(asked, current string, id int64) error {
 	if err := w.gather(identity); err != nil {
 		return err
 	}
-	if repoKey(asked) == identity.Key || w.keyOf(asked) == identity.Key {
+	if w.keyOf(asked) == identity.Key {
 		return nil
 	}
 	return w.transact(func(tx *transaction) error {

@@ -97,6 +97,8 @@ func sampleState() State {
 	return State{
 		ID:             42,
 		Visibility:     VisibilityPublic,
+		Sighting:       Sighting{At: sampleDay, Presence: PresenceActive},
+		Turn:           Turn{At: sampleDay, Place: 3, ActionsOff: true, Failure: "GitHub answered 500."},
 		Name:           sampleRepo,
 		URL:            "https://github.example/synthetic/shop",
 		DefaultBranch:  "main",

@@ -49,8 +49,11 @@ type Setback struct {
 type State struct {
 	// ID is GitHub's id of the repository, which a rename or a transfer keeps. It is 0 if not known.
 	ID int64 `json:"id,omitzero"`
-	// Visibility is what GitHub said at the last harvest.
+	// Visibility is what GitHub said at the last harvest, or in the last listing of its organisation.
 	Visibility Visibility `json:"visibility,omitzero"`
+	// Sighting and Turn are zero unless it was harvested as part of an organisation.
+	Sighting Sighting `json:"sighting,omitzero"`
+	Turn     Turn     `json:"turn,omitzero"`
 
 	Name          string   `json:"name"`
 	URL           string   `json:"url,omitzero"`
@@ -198,10 +201,9 @@ func united(ours, theirs State) State {
 		state, older = theirs, ours
 	}
 	state.ID = cmp.Or(state.ID, older.ID)
-	state.Visibility = cmp.Or(state.Visibility, older.Visibility)
-	if theirs.Harvested == ours.Harvested && older.Visibility == VisibilityPrivate {
-		state.Visibility = VisibilityPrivate
-	}
+	state.Visibility = laterVisibility(&ours, &theirs)
+	state.Sighting = laterSighting(ours.Sighting, theirs.Sighting)
+	state.Turn = laterTurn(ours.Turn, theirs.Turn)
 	state.Synthetic = state.Synthetic || older.Synthetic
 	state.URL = cmp.Or(state.URL, older.URL)
 	state.DefaultBranch = cmp.Or(state.DefaultBranch, older.DefaultBranch)
