@@ -15,6 +15,8 @@ type Exchange struct {
 	// Days, unless it is nil, limits the days that are taken. Those that we have files of are taken all the same, and
 	// all are if we have renamed the repository or forgotten more of it.
 	Days utc.Spans
+	// Repos, unless it is nil, chooses the repositories that are taken. Those that we have are taken all the same.
+	Repos func(State) bool
 	// Spares gives older versions of the other store. It is called only for a damaged file, and may be nil.
 	Spares func() ([]Files, error)
 }
@@ -37,6 +39,8 @@ type Merged struct {
 	other     *Store
 	repos     []mergedRepo
 	conflicts []Conflict
+	// passedOver holds the repositories that were not chosen.
+	passedOver []*manifest
 }
 
 // mergedRepo is one of the other store's repositories.
@@ -66,6 +70,10 @@ func (m *Merged) RemovedOurs() bool {
 func (w *Writer) TakeIn(other *Store, how Exchange) (*Merged, error) {
 	merged := &Merged{other: other}
 	for _, key := range collect.SortedKeys(other.manifests) {
+		if !w.takes(other.manifests[key], how) {
+			merged.passedOver = append(merged.passedOver, other.manifests[key])
+			continue
+		}
 		into, err := w.makePlaceFor(other.manifests[key])
 		if err != nil {
 			return nil, err
@@ -83,6 +91,14 @@ func (w *Writer) TakeIn(other *Store, how Exchange) (*Merged, error) {
 		merged.conflicts = append(merged.conflicts, repo.conflicts...)
 	}
 	return merged, nil
+}
+
+// takes reports whether one of another store's repositories is to be taken in.
+func (w *Writer) takes(theirs *manifest, how Exchange) bool {
+	if how.Repos == nil || theirs.State.Name == "" || how.Repos(theirs.State) {
+		return true
+	}
+	return w.manifests[theirs.Key] != nil || len(w.sameAs(theirs)) > 0
 }
 
 // incoming is a repository's history on its way into one of our manifests.

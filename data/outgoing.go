@@ -64,7 +64,7 @@ func (w *Writer) Outgoing(merged *Merged, mayHold func(State) bool) (Outgoing, e
 
 // cover adds to next what the remote has and we do not send. It reports whether we have removed more than the remote.
 func (w *Writer) cover(merged *Merged, next *Store) (removedMore bool, err error) {
-	var kept []*manifest
+	kept := slices.Clone(merged.passedOver)
 	for _, repo := range merged.repos {
 		same := w.sameAs(repo.theirs)
 		if len(same) == 0 || next.manifests[same[0].Key] == nil {

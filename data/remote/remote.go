@@ -40,6 +40,8 @@ var ErrVanished = errors.New("the store has vanished")
 type Options struct {
 	// Days limits what is pulled, as in data.Exchange. Nil is all days. The remote keeps the others.
 	Days utc.Spans
+	// Repos limits what is pulled, as in data.Exchange. Nil is all repositories. The remote keeps the others.
+	Repos func(data.State) bool
 	// MayHold chooses the repositories that a push sends. Nil chooses all.
 	MayHold func(data.State) bool
 }
@@ -141,7 +143,8 @@ func (t *transfer) takeInEarlierState(latest Version) error {
 }
 
 func (t *transfer) merge(theirs *data.Store, latest Version) (*data.Merged, error) {
-	merged, err := t.store.TakeIn(theirs, data.Exchange{Published: true, Days: t.options.Days, Spares: latest.Earlier})
+	how := data.Exchange{Published: true, Days: t.options.Days, Repos: t.options.Repos, Spares: latest.Earlier}
+	merged, err := t.store.TakeIn(theirs, how)
 	if err != nil {
 		return nil, fmt.Errorf("pull %s: %w", t.backend, err)
 	}

@@ -47,6 +47,28 @@ func TestAPushOfSomeRepositoriesLeavesTheOthersAsTheyAre(t *testing.T) {
 	equal(t, "the runs that were sent", []int64{3}, runsOf(t, pulled(t, origin), "acme/public"))
 }
 
+func TestAStoreWithOnlySomeRepositoriesPushesWithoutLoss(t *testing.T) {
+	origin := &remotetest.Memory{}
+	whole := storeWith(t, 1)
+	addRuns(t, whole, "acme/other", 2)
+	addRuns(t, whole, "acme/third", 3)
+	push(t, whole, origin)
+	only := remote.Options{Repos: func(state data.State) bool { return state.Name == repo }}
+	leg := storeWith(t)
+	_, err := remote.Pull(t.Context(), leg, origin, only)
+	must(t, err)
+	equal(t, "the repositories that are pulled", []string{repo}, leg.Repos())
+
+	addRuns(t, leg, repo, 4)
+	addRuns(t, leg, "acme/third", 5)
+	_, err = remote.Push(t.Context(), leg, origin, only)
+	must(t, err)
+	after := pulled(t, origin)
+	equal(t, "the runs of the chosen one", []int64{1, 4}, runsOf(t, after, repo))
+	equal(t, "the runs of one that was left", []int64{2}, runsOf(t, after, "acme/other"))
+	equal(t, "the runs of one that both had", []int64{3, 5}, runsOf(t, after, "acme/third"))
+}
+
 func TestAStoreWithOnlySomeDaysPushesWithoutLoss(t *testing.T) {
 	origin := &remotetest.Memory{}
 	push(t, storeWith(t, 2, 4), origin)

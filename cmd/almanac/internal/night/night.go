@@ -37,6 +37,7 @@ type night struct {
 	fetch    Fetch
 	question report.Question
 	remote   *storage.Remote // nil if the store stays on this machine
+	choice   storage.Choice  // of what the remote has
 	store    *data.Writer    // nil until the night begins
 	// failures has all that has gone wrong so far, except by an interruption.
 	failures []error
@@ -158,7 +159,7 @@ func (n *night) pull(ctx context.Context) error {
 	if n.remote == nil {
 		return nil
 	}
-	err := n.remote.Pull(ctx, n.store)
+	err := n.remote.Pull(ctx, n.store, n.choice)
 	if isConflict(err) {
 		n.note(ctx, err)
 		return nil
@@ -177,7 +178,7 @@ func (n *night) push(ctx context.Context) (saved bool) {
 	if n.remote == nil {
 		return true
 	}
-	err := n.remote.Push(ctx, n.store)
+	err := n.remote.Push(ctx, n.store, n.choice)
 	saved = err == nil || isConflict(err)
 	if !saved {
 		err = fmt.Errorf("the store was not pushed, so what this night added is only in %s: %w", n.ws.Flags.Store, err)

@@ -13,6 +13,7 @@ import (
 	"almanac/data"
 	"almanac/data/remote"
 	"almanac/internal/git"
+	"almanac/internal/utc"
 )
 
 // Remote is where the store is kept between nights.
@@ -30,9 +31,22 @@ func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
 	return &Remote{ws: ws, git: found}, nil
 }
 
+// Choice is how much of the remote's store to take in. The zero value is all of it. The remote keeps the rest.
+type Choice struct {
+	// Repos chooses repositories, by the name and the id that the remote has for them. Nil chooses all.
+	// Those that the local store has are taken in, and sent, in any case.
+	Repos func(data.State) bool
+	// Days chooses days, by the creation times of their runs. Nil chooses all.
+	Days utc.Spans
+}
+
+func (c Choice) options() remote.Options {
+	return remote.Options{Repos: c.Repos, Days: c.Days}
+}
+
 // Pull adds the remote's store to the local one. After a *data.ConflictError, the pull is whole none the less.
-func (r *Remote) Pull(ctx context.Context, store *data.Writer) error {
-	result, err := remote.Pull(ctx, store, r.backend(store), remote.Options{})
+func (r *Remote) Pull(ctx context.Context, store *data.Writer, choice Choice) error {
+	result, err := remote.Pull(ctx, store, r.backend(store), choice.options())
 	r.tell(result)
 	if _, err := forget.Settle(r.ws, store); err != nil {
 		return err
@@ -48,8 +62,9 @@ func (r *Remote) Pull(ctx context.Context, store *data.Writer) error {
 	return nil
 }
 
-// Push adds the local store to the remote's. After a *data.ConflictError, the push is whole none the less.
-func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
+// Push adds the local store to the remote's, and takes in what is chosen of that.
+// After a *data.ConflictError, the push is whole none the less.
+func (r *Remote) Push(ctx context.Context, store *data.Writer, choice Choice) error {
 	if len(store.Repos()) == 0 {
 		return fmt.Errorf("the store in %s is empty, so there is nothing to push; run `almanac harvest` first",
 			r.ws.Flags.Store)
@@ -64,7 +79,9 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 	if allowed.refusal != nil {
 		return allowed.refusal
 	}
-	sent, err := r.pushSettled(ctx, store, allowed.mayHold())
+	options := choice.options()
+	options.MayHold = allowed.mayHold()
+	sent, err := r.pushSettled(ctx, store, options)
 	if err != nil {
 		return err
 	}
@@ -77,18 +94,18 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer) error {
 }
 
 // pushSettled pushes a second time if the first push, which also pulls, met pins or nights that must not stay.
-func (r *Remote) pushSettled(ctx context.Context, store *data.Writer, mayHold func(data.State) bool) (bool, error) {
-	sent, err := r.pushOnce(ctx, store, mayHold)
+func (r *Remote) pushSettled(ctx context.Context, store *data.Writer, options remote.Options) (bool, error) {
+	sent, err := r.pushOnce(ctx, store, options)
 	firstErr := pinConflicts(err)
 	changed, err := forget.Settle(r.ws, store)
 	if err == nil && changed {
-		sent, err = r.pushOnce(ctx, store, mayHold)
+		sent, err = r.pushOnce(ctx, store, options)
 	}
 	return sent, cmp.Or(pinConflicts(err), firstErr)
 }
 
-func (r *Remote) pushOnce(ctx context.Context, store *data.Writer, mayHold func(data.State) bool) (bool, error) {
-	result, err := remote.Push(ctx, store, r.backend(store), remote.Options{MayHold: mayHold})
+func (r *Remote) pushOnce(ctx context.Context, store *data.Writer, options remote.Options) (bool, error) {
+	result, err := remote.Push(ctx, store, r.backend(store), options)
 	r.tell(result)
 	return result.Sent, err
 }
@@ -133,7 +150,7 @@ func Push(ctx context.Context, ws *workspace.Workspace) error {
 }
 
 // direction is Remote.Pull or Remote.Push.
-type direction func(*Remote, context.Context, *data.Writer) error
+type direction func(*Remote, context.Context, *data.Writer, Choice) error
 
 func transfer(ctx context.Context, ws *workspace.Workspace, command string, move direction) error {
 	other, err := FindRemote(ctx, ws)
@@ -145,5 +162,5 @@ func transfer(ctx context.Context, ws *workspace.Workspace, command string, move
 		return err
 	}
 	defer store.Close()
-	return move(other, ctx, store)
+	return move(other, ctx, store, Choice{})
 }
