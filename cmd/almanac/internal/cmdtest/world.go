@@ -161,9 +161,16 @@ func AwkwardWorld() *fakehub.World {
 	return w
 }
 
-// Serve serves a world, with its clock at Now, until the test ends.
-func Serve(t testing.TB, w *fakehub.World) *fakehub.Server {
-	hub := fakehub.Start(w, Now)
+// Named gives a world another name, as OWNER/NAME.
+func Named(repo string, w *fakehub.World) *fakehub.World {
+	w.Repo = repo
+	w.URL = "https://github.example/" + repo
+	return w
+}
+
+// Serve serves a world and any others, with the clock at Now, until the test ends.
+func Serve(t testing.TB, w *fakehub.World, others ...*fakehub.World) *fakehub.Server {
+	hub := fakehub.Start(w, Now, others...)
 	t.Cleanup(hub.Close)
 	return hub
 }

@@ -14,12 +14,12 @@ import (
 const usualArtifactSize = 4096
 
 // hasArtifact reports whether an artifact has been uploaded, and not yet deleted. One that has expired is still listed.
-func (s *Server) hasArtifact(a *Artifact) bool {
+func (s *served) hasArtifact(a *Artifact) bool {
 	return a != nil && s.hasRun(a.run) && s.reached(a.Created) && !s.reached(a.Deleted)
 }
 
 // listArtifacts lists those of one run, if the path names one, and otherwise those of the repository.
-func (s *Server) listArtifacts(req *http.Request) reply {
+func (s *served) listArtifacts(req *http.Request) reply {
 	all := s.artifacts
 	if req.PathValue("run") != "" {
 		r := s.findRun(req)
@@ -34,7 +34,7 @@ func (s *Server) listArtifacts(req *http.Request) reply {
 	})
 }
 
-func (s *Server) artifact(a *Artifact) *github.Artifact {
+func (s *served) artifact(a *Artifact) *github.Artifact {
 	return &github.Artifact{
 		ID:          new(a.ID),
 		Name:        new(a.Name),
@@ -47,7 +47,7 @@ func (s *Server) artifact(a *Artifact) *github.Artifact {
 	}
 }
 
-func (s *Server) redirectToBlob(req *http.Request) reply {
+func (s *served) redirectToBlob(req *http.Request) reply {
 	a := s.artifactByID[number(req.PathValue("artifact"))]
 	if !s.hasArtifact(a) {
 		return notFound
@@ -55,7 +55,7 @@ func (s *Server) redirectToBlob(req *http.Request) reply {
 	if s.reached(a.Expires) {
 		return status(http.StatusGone)
 	}
-	return redirect(http.StatusFound, fmt.Sprintf("%s/%d?sig=signed-for-a-minute", s.blobs.URL, a.ID))
+	return redirect(http.StatusFound, s.blobAddress(fmt.Sprint("/", a.ID)))
 }
 
 // serveBlob stands for the storage host, which refuses a request that carries the token.
@@ -64,7 +64,7 @@ func (s *Server) serveBlob(w http.ResponseWriter, r *http.Request) {
 	leaked := r.Header.Get("Authorization") != ""
 	var a *Artifact
 	s.Do(func() {
-		a = s.artifactByID[id]
+		a = s.ownerOfBlob(r).artifactByID[id]
 		s.Downloads[id]++
 		if leaked {
 			s.Leaks++

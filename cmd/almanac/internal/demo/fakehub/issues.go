@@ -61,8 +61,20 @@ func comment(c Comment) github.IssueComment {
 }
 
 // Thread returns the issue of that number, or the comments of that pull request, or nil.
-func (s *Server) Thread(n int) *Issue {
-	for _, i := range s.Issues {
+func (s *Server) Thread(n int) *Issue { return s.served[0].thread(n) }
+
+// IssuesOf lists the issues of any of the server's worlds.
+func (s *Server) IssuesOf(world *World) []*Issue { return *s.issuesOf(world) }
+
+func (s *Server) issuesOf(world *World) *[]*Issue {
+	if world == s.World {
+		return &s.Issues
+	}
+	return &world.issues
+}
+
+func (s *served) thread(n int) *Issue {
+	for _, i := range *s.issues {
 		if i.Number == n {
 			return i
 		}
@@ -71,13 +83,13 @@ func (s *Server) Thread(n int) *Issue {
 		return nil
 	}
 	thread := &Issue{Number: n}
-	s.Issues = append(s.Issues, thread)
+	*s.issues = append(*s.issues, thread)
 	return thread
 }
 
-func (s *Server) listIssues(req *http.Request) reply {
+func (s *served) listIssues(req *http.Request) reply {
 	label := req.FormValue("labels")
-	issues := collect.Filter(s.Issues, func(i *Issue) bool {
+	issues := collect.Filter(*s.issues, func(i *Issue) bool {
 		if label != "" && !slices.Contains(i.Labels, label) {
 			return false
 		}
@@ -86,13 +98,13 @@ func (s *Server) listIssues(req *http.Request) reply {
 	return paged(req, issues, func(page []*Issue) any { return collect.Map(page, issue) })
 }
 
-func (s *Server) createIssue(req *http.Request) reply {
+func (s *served) createIssue(req *http.Request) reply {
 	var request github.CreateIssueRequest
 	if err := json.NewDecoder(req.Body).Decode(&request); err != nil {
 		return status(http.StatusBadRequest)
 	}
 	i := &Issue{
-		Number:    firstNewIssue + len(s.Issues),
+		Number:    firstNewIssue + len(*s.issues),
 		Title:     request.Title,
 		Body:      request.GetBody(),
 		Labels:    request.Labels,
@@ -100,20 +112,20 @@ func (s *Server) createIssue(req *http.Request) reply {
 		User:      Bot,
 		Created:   s.Now,
 	}
-	s.Issues = append(s.Issues, i)
+	*s.issues = append(*s.issues, i)
 	return ok(issue(i))
 }
 
-func (s *Server) getIssue(req *http.Request) reply {
-	i := s.Thread(threadNumber(req))
+func (s *served) getIssue(req *http.Request) reply {
+	i := s.thread(threadNumber(req))
 	if i == nil {
 		return notFound
 	}
 	return ok(issue(i))
 }
 
-func (s *Server) editIssue(req *http.Request) reply {
-	i := s.Thread(threadNumber(req))
+func (s *served) editIssue(req *http.Request) reply {
+	i := s.thread(threadNumber(req))
 	if i == nil {
 		return notFound
 	}
@@ -131,8 +143,8 @@ func (s *Server) editIssue(req *http.Request) reply {
 	return ok(issue(i))
 }
 
-func (s *Server) listComments(req *http.Request) reply {
-	i := s.Thread(threadNumber(req))
+func (s *served) listComments(req *http.Request) reply {
+	i := s.thread(threadNumber(req))
 	if i == nil {
 		return notFound
 	}
@@ -140,17 +152,17 @@ func (s *Server) listComments(req *http.Request) reply {
 }
 
 // listAllComments gives each thread's newest comment first, as a comment has no time here.
-func (s *Server) listAllComments(req *http.Request) reply {
+func (s *served) listAllComments(req *http.Request) reply {
 	var all []Comment
-	for _, i := range s.Issues {
+	for _, i := range *s.issues {
 		all = append(all, i.Comments...)
 	}
 	slices.Reverse(all)
 	return paged(req, all, func(page []Comment) any { return collect.Map(page, comment) })
 }
 
-func (s *Server) createComment(req *http.Request) reply {
-	i := s.Thread(threadNumber(req))
+func (s *served) createComment(req *http.Request) reply {
+	i := s.thread(threadNumber(req))
 	if i == nil {
 		return notFound
 	}

@@ -27,7 +27,7 @@ func (p jobPlace) id() int64 { return p.run.ID*idsPerRun + int64(p.attempt*idsPe
 func (p jobPlace) job() *Job { return p.run.Attempts[p.attempt].Jobs[p.index] }
 
 // findJob is the job with an id, or nil.
-func (s *Server) findJob(id int64) *Job {
+func (s *served) findJob(id int64) *Job {
 	withinRun := int(id % idsPerRun)
 	p := jobPlace{run: s.runByID[id/idsPerRun], attempt: withinRun / idsPerAttempt, index: withinRun % idsPerAttempt}
 	if !s.hasRun(p.run) || p.attempt >= s.latestAttempt(p.run) || p.index >= len(p.run.Attempts[p.attempt].Jobs) {
@@ -36,7 +36,7 @@ func (s *Server) findJob(id int64) *Job {
 	return p.job()
 }
 
-func (s *Server) listJobs(req *http.Request) reply {
+func (s *served) listJobs(req *http.Request) reply {
 	r := s.findRun(req)
 	if r == nil {
 		return notFound
@@ -57,7 +57,7 @@ func (s *Server) listJobs(req *http.Request) reply {
 	})
 }
 
-func (s *Server) job(p jobPlace) *github.WorkflowJob {
+func (s *served) job(p jobPlace) *github.WorkflowJob {
 	j := p.job()
 	out := &github.WorkflowJob{
 		ID:         new(p.id()),
@@ -94,7 +94,7 @@ func (s *Server) job(p jobPlace) *github.WorkflowJob {
 	return out
 }
 
-func (s *Server) listAnnotations(req *http.Request) reply {
+func (s *served) listAnnotations(req *http.Request) reply {
 	j := s.findJob(number(req.PathValue("job")))
 	if j == nil {
 		return notFound

@@ -5,7 +5,7 @@ import (
 	"net/http"
 )
 
-func (s *Server) redirectToLog(req *http.Request) reply {
+func (s *served) redirectToLog(req *http.Request) reply {
 	id := number(req.PathValue("job"))
 	j := s.findJob(id)
 	if j == nil || j.NoRunner || !s.hasEnded(j.Conclusion, j.Completed) {
@@ -14,7 +14,7 @@ func (s *Server) redirectToLog(req *http.Request) reply {
 	if j.LogExpired {
 		return status(http.StatusGone)
 	}
-	return redirect(http.StatusFound, fmt.Sprintf("%s/logs/%d?sig=signed-for-a-minute", s.blobs.URL, id))
+	return redirect(http.StatusFound, s.blobAddress(fmt.Sprint("/logs/", id)))
 }
 
 // serveLog stands for the storage host, which refuses a request that carries the token.
@@ -25,7 +25,7 @@ func (s *Server) serveLog(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var j *Job
-	s.Do(func() { j = s.findJob(number(r.PathValue("job"))) })
+	s.Do(func() { j = s.ownerOfBlob(r).findJob(number(r.PathValue("job"))) })
 	if j == nil || j.Log == nil {
 		w.WriteHeader(http.StatusNotFound)
 		return

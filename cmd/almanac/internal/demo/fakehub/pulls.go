@@ -12,7 +12,7 @@ import (
 )
 
 // findPull is the pull request with a number, or nil.
-func (s *Server) findPull(n int) *Pull {
+func (s *served) findPull(n int) *Pull {
 	for _, p := range s.World.Pulls {
 		if p.Number == n && s.reached(p.Created) {
 			return p
@@ -21,7 +21,7 @@ func (s *Server) findPull(n int) *Pull {
 	return nil
 }
 
-func (s *Server) pull(p *Pull) *github.PullRequest {
+func (s *served) pull(p *Pull) *github.PullRequest {
 	out := &github.PullRequest{
 		Number:         new(p.Number),
 		Title:          new(p.Title),
@@ -46,7 +46,7 @@ func (s *Server) pull(p *Pull) *github.PullRequest {
 }
 
 // listPulls always puts the most recently updated first.
-func (s *Server) listPulls(req *http.Request) reply {
+func (s *served) listPulls(req *http.Request) reply {
 	owner, _, _ := strings.Cut(s.World.Repo, "/")
 	pulls := []*github.PullRequest{}
 	for _, p := range s.World.Pulls {
@@ -61,7 +61,7 @@ func (s *Server) listPulls(req *http.Request) reply {
 	return paged(req, pulls, func(page []*github.PullRequest) any { return page })
 }
 
-func (s *Server) getPull(req *http.Request) reply {
+func (s *served) getPull(req *http.Request) reply {
 	p := s.findPull(threadNumber(req))
 	if p == nil {
 		return notFound
@@ -69,7 +69,7 @@ func (s *Server) getPull(req *http.Request) reply {
 	return ok(s.pull(p))
 }
 
-func (s *Server) listFiles(req *http.Request) reply {
+func (s *served) listFiles(req *http.Request) reply {
 	p := s.findPull(threadNumber(req))
 	if p == nil {
 		return notFound

@@ -12,9 +12,9 @@ import (
 // forkID is the id of every fork.
 const forkID = 999_999
 
-func (s *Server) defaultBranch() string { return cmp.Or(s.World.DefaultBranch, DefaultBranch) }
+func (s *served) defaultBranch() string { return cmp.Or(s.World.DefaultBranch, DefaultBranch) }
 
-func (s *Server) repository() *github.Repository {
+func (s *served) repository() *github.Repository {
 	repo := &github.Repository{
 		ID:            new(cmp.Or(s.World.ID, 1)),
 		FullName:      new(s.World.Repo),
@@ -30,7 +30,7 @@ func (s *Server) repository() *github.Repository {
 }
 
 // headRepository is the fork of that owner or, with no owner, the repository itself.
-func (s *Server) headRepository(forkOwner string) *github.Repository {
+func (s *served) headRepository(forkOwner string) *github.Repository {
 	if forkOwner == "" {
 		return s.repository()
 	}
@@ -38,9 +38,17 @@ func (s *Server) headRepository(forkOwner string) *github.Repository {
 	return &github.Repository{ID: new(int64(forkID)), FullName: new(forkOwner + "/" + name)}
 }
 
-func (s *Server) getRepository(*http.Request) reply { return ok(s.repository()) }
+// fullRepository has what a run's or a pull request's mention of the repository lacks.
+func (s *served) fullRepository() *github.Repository {
+	repo := s.repository()
+	repo.Archived = new(s.World.Archived)
+	repo.HasPullRequests = new(!s.World.PullsOff)
+	return repo
+}
 
-func (s *Server) getPages(*http.Request) reply {
+func (s *served) getRepository(*http.Request) reply { return ok(s.fullRepository()) }
+
+func (s *served) getPages(*http.Request) reply {
 	if s.World.Pages == "" {
 		return notFound
 	}
@@ -52,7 +60,7 @@ func (s *Server) getPages(*http.Request) reply {
 }
 
 // getTip takes the newest push to a branch for its tip.
-func (s *Server) getTip(req *http.Request) reply {
+func (s *served) getTip(req *http.Request) reply {
 	for _, r := range slices.Backward(s.World.Runs) {
 		if r.Event == "push" && r.Branch == req.PathValue("branch") && s.reached(r.Created) {
 			return ok(github.Reference{Object: &github.GitObject{SHA: new(r.SHA)}})
@@ -61,7 +69,7 @@ func (s *Server) getTip(req *http.Request) reply {
 	return notFound
 }
 
-func (s *Server) getCommit(req *http.Request) reply {
+func (s *served) getCommit(req *http.Request) reply {
 	parents, found := s.World.Parents[req.PathValue("sha")]
 	if !found {
 		return notFound

@@ -18,7 +18,7 @@ const (
 	workflowsFolder = ".github/workflows/"
 )
 
-func (s *Server) listWorkflows(*http.Request) reply {
+func (s *served) listWorkflows(*http.Request) reply {
 	var list github.Workflows
 	seen := map[string]bool{}
 	for _, r := range s.World.Runs {
@@ -36,7 +36,7 @@ func (s *Server) listWorkflows(*http.Request) reply {
 }
 
 // hasRun reports whether a run has been created, and not yet deleted.
-func (s *Server) hasRun(r *Run) bool {
+func (s *served) hasRun(r *Run) bool {
 	if r == nil || !s.reached(r.Created) {
 		return false
 	}
@@ -44,7 +44,7 @@ func (s *Server) hasRun(r *Run) bool {
 }
 
 // findRun is the run that a request's path names, or nil.
-func (s *Server) findRun(req *http.Request) *Run {
+func (s *served) findRun(req *http.Request) *Run {
 	r := s.runByID[number(req.PathValue("run"))]
 	if !s.hasRun(r) {
 		return nil
@@ -53,18 +53,18 @@ func (s *Server) findRun(req *http.Request) *Run {
 }
 
 // latestAttempt is the number of the run's last attempt that has started.
-func (s *Server) latestAttempt(r *Run) int {
+func (s *served) latestAttempt(r *Run) int {
 	started := collect.Count(r.Attempts, func(a *Attempt) bool { return s.reached(a.Started) })
 	return max(started, 1)
 }
 
 // hasEnded reports whether an attempt or a job, with this conclusion and end, is over.
-func (s *Server) hasEnded(conclusion string, end time.Time) bool {
+func (s *served) hasEnded(conclusion string, end time.Time) bool {
 	return conclusion != "" && !end.After(s.Now)
 }
 
 // run describes a run at one attempt, counted from 1.
-func (s *Server) run(r *Run, attempt int) *github.WorkflowRun {
+func (s *served) run(r *Run, attempt int) *github.WorkflowRun {
 	a := r.Attempts[attempt-1]
 	firstLine, _, _ := strings.Cut(r.Title, "\n")
 	out := &github.WorkflowRun{
@@ -110,7 +110,7 @@ func createdFilter(text string) func(time.Time) bool {
 	}
 }
 
-func (s *Server) listRuns(req *http.Request) reply {
+func (s *served) listRuns(req *http.Request) reply {
 	inRange := createdFilter(req.FormValue("created"))
 	workflow := req.PathValue("workflow")
 	runs := collect.Filter(s.World.Runs, func(r *Run) bool {
@@ -130,7 +130,7 @@ func (s *Server) listRuns(req *http.Request) reply {
 	})
 }
 
-func (s *Server) getRun(req *http.Request) reply {
+func (s *served) getRun(req *http.Request) reply {
 	r := s.findRun(req)
 	attempt := int(number(req.PathValue("attempt")))
 	if r == nil || attempt > s.latestAttempt(r) {

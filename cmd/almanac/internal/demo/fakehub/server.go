@@ -1,7 +1,6 @@
 package fakehub
 
 import (
-	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -10,13 +9,17 @@ import (
 	"time"
 )
 
-// Server serves a world. Its fields may be read and changed inside Do.
+// Server serves one world or more. Its fields may be read and changed inside Do.
 type Server struct {
 	URL   string
 	World *World
-	// Now is the world's clock. Every reply of the API gives it as its Date.
+	// Others are the worlds besides the first. An owner's listing has those of all that are named for it.
+	Others []*World
+	// User is the token's owner, if that is a user with repositories. Any other owner is an organisation.
+	User string
+	// Now is the worlds' clock. Every reply of the API gives it as its Date.
 	Now    time.Time
-	Issues []*Issue
+	Issues []*Issue // of World
 	// Requests lists every API request so far, as "METHOD path?query".
 	Requests []string
 	// Downloads counts the blob requests for each artifact, and Leaks those for artifacts or logs that carried a token.
@@ -25,16 +28,14 @@ type Server struct {
 	// Intercept sees every API and blob request first, outside the lock. It may call serve, or answer itself.
 	Intercept func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc)
 
-	mu           sync.Mutex
-	api, blobs   *httptest.Server
-	runByID      map[int64]*Run
-	artifactByID map[int64]*Artifact
-	artifacts    []*Artifact // newest first
+	mu         sync.Mutex
+	api, blobs *httptest.Server
+	served     []*served // World's, and then the others'
 }
 
-// Start serves a world on two loopback ports, with the clock at now.
-func Start(world *World, now time.Time) *Server {
-	s := &Server{World: world, Now: now, Downloads: map[int64]int{}}
+// Start serves a world, and any others, on two loopback ports, with the clock at now.
+func Start(world *World, now time.Time, others ...*World) *Server {
+	s := &Server{World: world, Others: others, Now: now, Downloads: map[int64]int{}}
 	s.Reindex()
 	storage := http.NewServeMux()
 	storage.HandleFunc("GET /{artifact}", s.serveBlob)
@@ -58,26 +59,21 @@ func (s *Server) Do(f func()) {
 	f()
 }
 
-// Reindex takes in changes to the world's runs and artifacts.
+// Reindex takes in changes to the list of worlds, and to their runs and artifacts.
 func (s *Server) Reindex() {
-	s.runByID = map[int64]*Run{}
-	s.artifactByID = map[int64]*Artifact{}
-	s.artifacts = nil
-	slices.SortStableFunc(s.World.Runs, func(a, b *Run) int {
-		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
-	})
-	for _, r := range s.World.Runs {
-		s.runByID[r.ID] = r
-		for i, a := range r.Artifacts {
-			if a.ID == 0 {
-				a.ID = r.ID*1000 + int64(i)
-			}
-			a.run = r
-			s.artifactByID[a.ID] = a
-			s.artifacts = append(s.artifacts, a)
-		}
+	worlds := append([]*World{s.World}, s.Others...)
+	highestID := int64(1)
+	for _, world := range worlds {
+		highestID = max(highestID, world.ID)
 	}
-	slices.SortStableFunc(s.artifacts, func(a, b *Artifact) int { return b.Created.Compare(a.Created) })
+	s.served = nil
+	for _, world := range worlds {
+		if world.ID == 0 && world != s.World {
+			highestID++
+			world.ID = highestID
+		}
+		s.served = append(s.served, s.index(world))
+	}
 }
 
 // admitted records a request, dates its reply, and refuses it if it has no token.
@@ -111,63 +107,72 @@ func (s *Server) intercepted(serve http.HandlerFunc) http.HandlerFunc {
 // reached reports whether a time is set, and the clock has come to it.
 func (s *Server) reached(t time.Time) bool { return !t.IsZero() && !t.After(s.Now) }
 
-// handler answers a request about the repository, under the server's lock.
-type handler func(*http.Request) reply
+// handler answers a request about one repository, under the server's lock.
+type handler func(*served, *http.Request) reply
 
 func (s *Server) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
-		"GET ":                                       s.getRepository,
-		"GET /pages":                                 s.getPages,
-		"GET /git/ref/heads/{branch...}":             s.getTip,
-		"GET /git/commits/{sha}":                     s.getCommit,
-		"GET /actions/workflows":                     s.listWorkflows,
-		"GET /actions/workflows/{workflow}/runs":     s.listRuns,
-		"GET /actions/runs":                          s.listRuns,
-		"GET /actions/runs/{run}":                    s.getRun,
-		"GET /actions/runs/{run}/attempts/{attempt}": s.getRun,
-		"GET /actions/runs/{run}/jobs":               s.listJobs,
-		"GET /actions/jobs/{job}/logs":               s.redirectToLog,
-		"GET /check-runs/{job}/annotations":          s.listAnnotations,
-		"GET /actions/runs/{run}/artifacts":          s.listArtifacts,
-		"GET /actions/artifacts":                     s.listArtifacts,
-		"GET /actions/artifacts/{artifact}/zip":      s.redirectToBlob,
-		"GET /pulls":                                 s.listPulls,
-		"GET /pulls/{number}":                        s.getPull,
-		"GET /pulls/{number}/files":                  s.listFiles,
-		"GET /issues":                                s.listIssues,
-		"POST /issues":                               s.createIssue,
-		"GET /issues/comments":                       s.listAllComments,
-		"GET /issues/{number}":                       s.getIssue,
-		"PATCH /issues/{number}":                     s.editIssue,
-		"GET /issues/{number}/comments":              s.listComments,
-		"POST /issues/{number}/comments":             s.createComment,
+		"GET ":                                       (*served).getRepository,
+		"GET /pages":                                 (*served).getPages,
+		"GET /git/ref/heads/{branch...}":             (*served).getTip,
+		"GET /git/commits/{sha}":                     (*served).getCommit,
+		"GET /actions/workflows":                     (*served).listWorkflows,
+		"GET /actions/workflows/{workflow}/runs":     (*served).listRuns,
+		"GET /actions/runs":                          (*served).listRuns,
+		"GET /actions/runs/{run}":                    (*served).getRun,
+		"GET /actions/runs/{run}/attempts/{attempt}": (*served).getRun,
+		"GET /actions/runs/{run}/jobs":               (*served).listJobs,
+		"GET /actions/jobs/{job}/logs":               (*served).redirectToLog,
+		"GET /check-runs/{job}/annotations":          (*served).listAnnotations,
+		"GET /actions/runs/{run}/artifacts":          (*served).listArtifacts,
+		"GET /actions/artifacts":                     (*served).listArtifacts,
+		"GET /actions/artifacts/{artifact}/zip":      (*served).redirectToBlob,
+		"GET /pulls":                                 (*served).listPulls,
+		"GET /pulls/{number}":                        (*served).getPull,
+		"GET /pulls/{number}/files":                  (*served).listFiles,
+		"GET /issues":                                (*served).listIssues,
+		"POST /issues":                               (*served).createIssue,
+		"GET /issues/comments":                       (*served).listAllComments,
+		"GET /issues/{number}":                       (*served).getIssue,
+		"PATCH /issues/{number}":                     (*served).editIssue,
+		"GET /issues/{number}/comments":              (*served).listComments,
+		"POST /issues/{number}/comments":             (*served).createComment,
 	} {
 		method, path, _ := strings.Cut(pattern, " ")
 		mux.HandleFunc(method+" /repos/{owner}/{name}"+path, func(w http.ResponseWriter, r *http.Request) {
 			s.answer(r, handle).send(w)
 		})
 	}
+	s.routeOwners(mux)
 	// A workflow's token may not ask who it is.
 	mux.HandleFunc("GET /user", func(w http.ResponseWriter, _ *http.Request) { status(http.StatusForbidden).send(w) })
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { notFound.send(w) })
 	return mux
 }
 
-// answer passes a request to its handler if it names the repository, and redirects it if it has a former name.
+// answer passes a request to its handler if it names a repository, and redirects it if it has a former name.
 func (s *Server) answer(r *http.Request, handle handler) reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	asked := r.PathValue("owner") + "/" + r.PathValue("name")
-	if strings.EqualFold(asked, s.World.Repo) {
-		return handle(r)
+	for _, repo := range s.served {
+		if !repo.World.Hidden && strings.EqualFold(asked, repo.World.Repo) {
+			if repo.hasTurnedOff(r) {
+				return notFound
+			}
+			return handle(repo, r)
+		}
 	}
-	if !slices.Contains(s.World.FormerNames, asked) {
-		return notFound
+	for _, repo := range s.served {
+		if repo.World.Hidden || !slices.Contains(repo.World.FormerNames, asked) {
+			continue
+		}
+		address := strings.Replace(r.URL.RequestURI(), "/repos/"+asked, "/repos/"+repo.World.Repo, 1)
+		if r.Method == http.MethodGet {
+			return redirect(http.StatusMovedPermanently, address)
+		}
+		return redirect(http.StatusTemporaryRedirect, address)
 	}
-	address := strings.Replace(r.URL.RequestURI(), "/repos/"+asked, "/repos/"+s.World.Repo, 1)
-	if r.Method == http.MethodGet {
-		return redirect(http.StatusMovedPermanently, address)
-	}
-	return redirect(http.StatusTemporaryRedirect, address)
+	return notFound
 }

@@ -1,4 +1,4 @@
-// Package fakehub serves one made-up repository on loopback, as GitHub's API would.
+// Package fakehub serves made-up repositories on loopback, as GitHub's API would.
 // The demo, the tests and the benchmarks share it.
 package fakehub
 
@@ -19,12 +19,18 @@ const Bot = "github-actions[bot]"
 
 // World is a repository's whole history. The server shows as much of it as its clock has reached.
 type World struct {
-	ID            int64    // 0 stands for 1
+	ID            int64    // 0 stands for 1 in a server's first world; the others are given one
 	Repo          string   // OWNER/NAME
 	FormerNames   []string // they redirect to Repo
 	URL           string   // of its web pages, if it is to seem to have any
 	DefaultBranch string   // "" stands for the constant DefaultBranch
 	Private       bool
+	Archived      bool
+	// ActionsOff and PullsOff make those parts of its API answer 404.
+	ActionsOff bool
+	PullsOff   bool
+	// Hidden makes it seem not to exist, as when it is deleted or the token cannot see it.
+	Hidden bool
 	// Pages is the build type of its Pages site (workflow or legacy), or "" if it has none.
 	Pages string
 	// Retention is the age at which a run is deleted, with all that it has. With 0, none is.
@@ -33,6 +39,8 @@ type World struct {
 	Pulls     []*Pull
 	// Parents lists the parents of merge commits.
 	Parents map[string][]string
+
+	issues []*Issue // unless it is a server's first world
 }
 
 // Run is a workflow run.
