@@ -6,6 +6,7 @@ import (
 	"almanac/analyze/alert"
 	"almanac/analyze/allowlist"
 	"almanac/analyze/branch"
+	"almanac/analyze/cost"
 	"almanac/analyze/coverage"
 	"almanac/analyze/failures"
 	"almanac/analyze/fixes"
@@ -85,6 +86,7 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 	var topics errgroup.Group
 	topics.Go(b.judgeTests)
 	topics.Go(b.judgeRuntime)
+	topics.Go(b.judgeCost)
 	topics.Go(b.judgeHeadroom)
 	topics.Go(b.judgeVerdicts)
 	if q.Detail != NoDetail {
@@ -149,6 +151,11 @@ func (b *builder) judgeRuntime() (err error) {
 	}
 	b.ofRuntime.earlier, err = timing.Alerts(b.earlier)
 	return err
+}
+
+func (b *builder) judgeCost() error {
+	b.record.Cost = cost.Judge(b.view)
+	return nil
 }
 
 func (b *builder) judgeHeadroom() error {

@@ -12,6 +12,7 @@ import (
 
 	"almanac/analyze/alert"
 	"almanac/analyze/branch"
+	"almanac/analyze/cost"
 	"almanac/analyze/coverage"
 	"almanac/analyze/failures"
 	"almanac/analyze/fixes"
@@ -55,6 +56,7 @@ type Record struct {
 	Flakes   flakes.Flakes     `json:"flakes"`
 	Failures failures.Failures `json:"failures"`
 	Runtime  timing.Runtime    `json:"runtime"`
+	Cost     cost.Cost         `json:"cost"`
 	Headroom headroom.Headroom `json:"headroom"`
 
 	// Comparison sets the window beside the baseline, or else beside the period just before it.

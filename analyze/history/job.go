@@ -1,6 +1,8 @@
 package history
 
 import (
+	"strings"
+
 	"almanac/data"
 	"almanac/internal/utc"
 )
@@ -55,6 +57,12 @@ func (j *Job) tookTime() bool {
 
 func (j *Job) hadRunner() bool {
 	return j.Runner != "" || j.hadStep
+}
+
+// OnNamedRunner reports whether its runner's name stands for one machine. GitHub numbers its standard runners afresh
+// for each job.
+func (j *Job) OnNamedRunner() bool {
+	return j.Runner != "" && j.Runner != "Hosted Agent" && !strings.HasPrefix(j.Runner, "GitHub Actions")
 }
 
 // Ran reports whether a runner worked on the job.

@@ -80,6 +80,13 @@ func (h *History) OpenPullOfBranch(r *Run) int {
 	return int(newest.Number)
 }
 
+// PullIsOlder reports whether a pull request was opened before the history's first run, so that some of its runs may
+// be missing. It allows a day, as that run may be the pull request's own.
+func (h *History) PullIsOlder(number int) bool {
+	p := h.Pulls[number]
+	return p != nil && len(h.Runs) > 0 && p.Created+utc.Day < h.Runs[0].Created
+}
+
 // findNextPushes sets NextPush on the runs that tested a change.
 func findNextPushes(runs Runs) {
 	type headKey struct{ event, sha string }

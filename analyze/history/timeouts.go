@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// hostedLimit is the longest that GitHub lets a job run, unless it has a limit of its own.
-	hostedLimit = 6 * utc.Hour
+	// DefaultJobLimit is the longest that GitHub lets a job run, unless it has a limit of its own.
+	DefaultJobLimit = 6 * utc.Hour
 	// stoppingTime is how long a runner may take to stop a job whose time is up.
 	stoppingTime = 30 * utc.Second
 	// reactionTime is how soon a cancellation follows the failure or the push that causes it.
@@ -106,7 +106,7 @@ func (l jobLengths) lookLikeALimit(key JobKey, j *Job) bool {
 	switch {
 	case took <= longest:
 		return false
-	case took >= hostedLimit && took < hostedLimit+10*utc.Minute:
+	case took >= DefaultJobLimit && took < DefaultJobLimit+10*utc.Minute:
 		return true
 	case !isWholeMinutes(took):
 		return false

@@ -95,16 +95,10 @@ func describe(v history.View, number int, runs history.Runs) *Pull {
 		p.Reruns += len(r.Reruns())
 		p.JobSeconds += history.JobSeconds(r.Attempts)
 	}
-	if !isOlderThanHistory(v, number) {
+	if !v.PullIsOlder(number) {
 		p.FirstGreen = secondsToFirstGreen(runs, &v.Config.Verdicts)
 	}
 	return p
-}
-
-// isOlderThanHistory allows a day, as the history's first run may be the pull request's own.
-func isOlderThanHistory(v history.View, number int) bool {
-	p := v.Pulls[number]
-	return p != nil && p.Created+utc.Day < v.Runs[0].Created
 }
 
 func secondsToFirstGreen(runs history.Runs, c *config.Verdicts) *float64 {

@@ -3,7 +3,6 @@ package runners
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
@@ -36,11 +35,6 @@ func tallyOf(turns []turn) stats.Tally {
 	return stats.Tally{Events: collect.Count(turns, turn.failed), Trials: len(turns)}
 }
 
-// isNamed reports whether a runner's name stands for one machine. GitHub numbers its own afresh for each job.
-func isNamed(runner string) bool {
-	return runner != "" && runner != "Hosted Agent" && !strings.HasPrefix(runner, "GitHub Actions")
-}
-
 // pool is one job's turns on all named runners.
 type pool struct {
 	job history.JobKey
@@ -52,7 +46,7 @@ type pool struct {
 func findPools(v history.View) []*pool {
 	byJob := map[history.JobKey][]turn{}
 	for r, j := range v.Recent().Jobs() {
-		if isNamed(j.Runner) && j.Decided() && !j.Summary && j.Completed <= v.Present() {
+		if j.OnNamedRunner() && j.Decided() && !j.Summary && j.Completed <= v.Present() {
 			byJob[r.Key(j)] = append(byJob[r.Key(j)], turn{run: r, job: j})
 		}
 	}

@@ -48,32 +48,58 @@ type jobOfRun struct {
 	run *history.Run
 }
 
-func findWaste(v history.View) Waste {
-	var reruns, timeouts, superseded, repeated []jobOfRun
+// WasteKind says why a job's time was wasted. Its values are the keys of Waste in the record.
+type WasteKind string
+
+// The kinds of waste.
+const (
+	Rerun      WasteKind = "reruns"
+	Timeout    WasteKind = "timeouts"
+	Superseded WasteKind = "superseded"
+	Repeated   WasteKind = "repeated_green"
+)
+
+// WastedJob is a job whose time was wasted.
+type WastedJob struct {
+	Run  *history.Run
+	Job  *history.Job
+	Kind WasteKind
+}
+
+// WastedJobs lists those of the counted runs, in order, each under the first kind that fits it.
+func WastedJobs(v history.View) []WastedJob {
+	var wasted []WastedJob
 	repeats := findRepeats(v.UpToPresent())
 	for r, a := range v.Counted.Attempts() {
 		isRerun := slices.Contains(r.Reruns(), a)
 		isSuperseded := a.Outcome == history.Stopped && r.Overtaken(a)
 		for _, j := range a.Jobs {
-			job := jobOfRun{Job: j, run: r}
 			switch {
 			case !j.Ran():
 			case isRerun:
-				reruns = append(reruns, job)
+				wasted = append(wasted, WastedJob{Run: r, Job: j, Kind: Rerun})
 			case j.TimedOut():
-				timeouts = append(timeouts, job)
+				wasted = append(wasted, WastedJob{Run: r, Job: j, Kind: Timeout})
 			case isSuperseded:
-				superseded = append(superseded, job)
+				wasted = append(wasted, WastedJob{Run: r, Job: j, Kind: Superseded})
 			case repeats[j]:
-				repeated = append(repeated, job)
+				wasted = append(wasted, WastedJob{Run: r, Job: j, Kind: Repeated})
 			}
 		}
 	}
+	return wasted
+}
+
+func findWaste(v history.View) Waste {
+	byKind := map[WasteKind][]jobOfRun{}
+	for _, wasted := range WastedJobs(v) {
+		byKind[wasted.Kind] = append(byKind[wasted.Kind], jobOfRun{Job: wasted.Job, run: wasted.Run})
+	}
 	return Waste{
-		Reruns:     sumUp(reruns),
-		Timeouts:   sumUp(timeouts),
-		Superseded: sumUp(superseded),
-		Repeated:   sumUp(repeated),
+		Reruns:     sumUp(byKind[Rerun]),
+		Timeouts:   sumUp(byKind[Timeout]),
+		Superseded: sumUp(byKind[Superseded]),
+		Repeated:   sumUp(byKind[Repeated]),
 	}
 }
 

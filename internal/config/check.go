@@ -26,6 +26,7 @@ func (c *Config) check() error {
 		c.checkWorkflows,
 		c.Flakes.check,
 		c.Failures.check,
+		c.Cost.check,
 		c.checkBudgets,
 		c.Unique.check,
 		c.Route.check,

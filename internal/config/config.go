@@ -45,6 +45,7 @@ type Constants struct {
 	Verdicts Verdicts `toml:"verdicts" json:"verdicts"`
 	Failures Failures `toml:"failures" json:"failures"`
 	Runtime  Runtime  `toml:"runtime" json:"runtime"`
+	Cost     Cost     `toml:"cost" json:"cost"`
 	Budgets  []Budget `toml:"budget" json:"budget" doc:"Runtime and memory budgets"`
 	Unique   Unique   `toml:"unique" json:"unique"`
 }

@@ -58,6 +58,19 @@ func Percent(fraction float64) string {
 	return text + "%"
 }
 
+// Dollars writes US dollars: "$0", "$4.20", or from a hundred up "$1,234". Under half a cent is "<$0.01".
+func Dollars(dollars float64) string {
+	switch {
+	case dollars == 0:
+		return "$0"
+	case dollars < 0.005:
+		return "<$0.01"
+	case dollars < 99.995:
+		return fmt.Sprintf("$%.2f", dollars)
+	}
+	return "$" + Int(int(math.Round(dollars)))
+}
+
 // Duration is seconds as "4.2s", "14m 30s", "3h 05m" or "2d 4h".
 func Duration(seconds float64) string {
 	const (

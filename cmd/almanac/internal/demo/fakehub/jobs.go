@@ -77,7 +77,7 @@ func (s *served) job(p jobPlace) *github.WorkflowJob {
 		return out
 	}
 	if len(j.Labels) > 0 && j.Conclusion != "skipped" {
-		out.RunnerName = new(cmp.Or(j.Runner, fmt.Sprint("runner ", p.index)))
+		out.RunnerName = new(cmp.Or(j.Runner, fmt.Sprint("GitHub Actions ", p.index)))
 	}
 	started := j.Started
 	for i, step := range j.Steps {
