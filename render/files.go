@@ -2,9 +2,6 @@ package render
 
 import (
 	"bytes"
-	"embed"
-	"io/fs"
-	"strings"
 
 	"almanac/analyze"
 	"almanac/internal/parallel"
@@ -12,9 +9,6 @@ import (
 	"almanac/render/doc"
 	"almanac/render/pages"
 )
-
-//go:embed assets
-var assets embed.FS
 
 // HistoryPath is where a site has what `ci tests` reads.
 const HistoryPath = "history.json"
@@ -65,7 +59,6 @@ func (s *Site) Files() (Files, error) {
 	mainPages := pages.Main(s.Record)
 	p.add("report.json", func() ([]byte, error) { return asJSON(s.Record) })
 	p.addInfallible("report.md", func() []byte { return []byte(s.markdownFile(mainPages)) })
-	p.add("assets/terms.js", func() ([]byte, error) { return asScript("defineTerms", pages.Terms()) })
 	menu := pages.Menu(mainPages, pages.Views(s.Record))
 	s.laterRows = findLaterRows(menu)
 	s.addSectionFiles(&p, menu)
@@ -81,20 +74,6 @@ func (s *Site) Files() (Files, error) {
 	s.addPages(&p, pages.Unlisted(s.Record), menu)
 	s.addDetailPages(&p, menu)
 	return p.makeFiles()
-}
-
-func (s *Site) addAssets(p *plan) error {
-	return fs.WalkDir(assets, "assets", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		drawsCharts := path == "assets/charts.js" || strings.HasPrefix(path, "assets/echarts/")
-		if s.isPinned() && drawsCharts {
-			return nil
-		}
-		p.add(path, func() ([]byte, error) { return readAsset(path) })
-		return nil
-	})
 }
 
 func chartPath(s *doc.Section) string { return "charts/" + s.ID + ".svg" }

@@ -25,10 +25,10 @@ func (s *Site) Tonight() analyze.Night {
 	return night
 }
 
-// formerPage takes the path of a night's page, and that night's date.
+// formerPage takes the path of a night's page, that night's date, and the way from the site's root to the assets' one.
 const formerPage = `<!doctype html><html lang="en"><meta charset="utf-8">` +
 	`<meta name="viewport" content="width=device-width"><title>Not in today's report</title>` +
-	`<link rel="icon" href="../assets/icon.svg"><link rel="stylesheet" href="../assets/site.css">` +
+	`<link rel="icon" href="../%[3]sassets/icon.svg"><link rel="stylesheet" href="../%[3]sassets/site.css">` +
 	`<main><h1>Not in today's report</h1>` +
 	`<p>This page has nothing to show in the present window. ` +
 	`It first appeared on <a href="../%[1]s">%[2]s</a>, ` +
@@ -40,7 +40,7 @@ const formerPage = `<!doctype html><html lang="en"><meta charset="utf-8">` +
 func (s *Site) addFormerPages(p *plan) {
 	nightPaths := pages.NightPaths(s.Nights)
 	for i, night := range s.Nights {
-		placeholder := fmt.Appendf(nil, formerPage, nightPaths[i], night.At.Date())
+		placeholder := fmt.Appendf(nil, formerPage, nightPaths[i], night.At.Date(), s.orgRoot())
 		for _, path := range night.Pages {
 			if pages.IsDetailPath(path) {
 				p.addInfallible(path, func() []byte { return placeholder })

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"html/template"
 	"net/url"
+	"path"
 	"strings"
 
 	"almanac/render/doc"
@@ -58,11 +59,31 @@ func (p *htmlPage) Link(link string) string {
 	}
 	// A row that is not in its page has no anchor there. tables.js loads it, and goes on from its section.
 	if section, isLater := p.Site.laterRows[link]; isLater {
-		path, row, _ := strings.Cut(link, "#")
-		return p.Root + path + "?row=" + url.QueryEscape(row) + "#" + section
+		page, row, _ := strings.Cut(link, "#")
+		return p.Root + page + "?row=" + url.QueryEscape(row) + "#" + section
 	}
 	return p.Root + link
 }
+
+// Assets leads from the page's folder to the scripts and style sheets.
+func (p *htmlPage) Assets() string { return p.Root + p.Site.orgRoot() + "assets/" }
+
+// OrgPage is the address of the page of the organisation that the site lies in, or "".
+func (p *htmlPage) OrgPage() string {
+	if p.Site.orgRoot() == "" {
+		return ""
+	}
+	return p.Root + p.Site.orgRoot() + pages.OverviewPath
+}
+
+// NameInOrg is the repository's name without its owner.
+func (p *htmlPage) NameInOrg() string { return path.Base(p.Site.Record.Repo) }
+
+// IsOfOrg reports whether the page is an organisation's own.
+func (p *htmlPage) IsOfOrg() bool { return p.Site.organisation != nil }
+
+// HasFeed reports whether the site has a feed of alerts.
+func (p *htmlPage) HasFeed() bool { return !p.Site.isPinned() && !p.IsOfOrg() }
 
 // Sections is the page's body.
 func (p *htmlPage) Sections() template.HTML { return p.body.html() }

@@ -27,6 +27,9 @@ func (s *Site) notices() []notice {
 	if record.Synthetic {
 		all = append(all, notice{text: "This is synthetic data, made up for the demo.", tone: doc.Info, timeless: true})
 	}
+	if s.organisation != nil {
+		return append(all, orgNotices(s.organisation)...)
+	}
 	if s.isPinned() {
 		all = append(all, s.pinNotice())
 	}

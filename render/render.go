@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/org"
 	"almanac/render/doc"
 	"almanac/render/pages"
 )
@@ -24,12 +25,25 @@ type Site struct {
 	Pin string
 	// Command reproduces a pinned report.
 	Command string
+	// Org names the organisation in whose site this one lies, at repos/NAME/, or is "". Such a site has no assets of
+	// its own, and links up to the organisation's page. A pinned report must stand alone, and so ignores it.
+	Org string
 
+	// organisation is set if this is the frame of an organisation's own page. See OrgSite.frame.
+	organisation *org.Record
 	// laterRows has the section of each row that its page loads only on demand, by the row's address.
 	laterRows map[string]string
 }
 
 func (s *Site) isPinned() bool { return s.Pin != "" }
+
+// orgRoot leads from the site's root to that of its organisation. It is "" for a site that stands alone.
+func (s *Site) orgRoot() string {
+	if s.Org == "" || s.isPinned() {
+		return ""
+	}
+	return "../../"
+}
 
 // publishedURL is the address of one of the site's paths, or "" if the site's own is unknown.
 func (s *Site) publishedURL(path string) string {

@@ -37,7 +37,8 @@ func tallyOf(turns []turn) stats.Tally {
 
 // pool is one job's turns on all named runners.
 type pool struct {
-	job history.JobKey
+	job   history.JobKey
+	turns []turn // in the order in which they ended
 	// all has a trial for each turn, which is an event if it failed.
 	all      history.Track
 	byRunner map[string][]turn // in the order in which they ended
@@ -55,7 +56,7 @@ func findPools(v history.View) []*pool {
 		slices.SortFunc(turns, func(a, b turn) int {
 			return cmp.Or(cmp.Compare(a.ended(), b.ended()), cmp.Compare(a.job.ID, b.job.ID))
 		})
-		p := &pool{job: job, byRunner: map[string][]turn{}}
+		p := &pool{job: job, turns: turns, byRunner: map[string][]turn{}}
 		for _, t := range turns {
 			p.all.Add(t.ended(), t.failed())
 			p.byRunner[t.job.Runner] = append(p.byRunner[t.job.Runner], t)

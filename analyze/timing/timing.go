@@ -32,6 +32,9 @@ type Runtime struct {
 	MergeQueue *pulls.MergeQueue  `json:"merge_queue"`
 	Duplicates *suites.Duplicates `json:"duplicates"`
 	Suites     []*suites.Suite    `json:"suites"`
+
+	// Workloads is for the page of an organisation, which judges a runner by all its repositories.
+	Workloads []runners.Workload `json:"-"`
 }
 
 // Day is the runner time of one day's runs.
@@ -56,6 +59,7 @@ func Judge(v history.View) (Runtime, alert.List, error) {
 		Budgets:    now.budgets,
 		Pulls:      pulls.Judge(v),
 		MergeQueue: pulls.JudgeQueue(v),
+		Workloads:  runners.Workloads(v),
 	}
 	out.addRunnerTime(v.Counted)
 	out.addDurations(v, now.levels)

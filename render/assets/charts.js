@@ -204,4 +204,4 @@ function drawChart(box) {
 }
 
 // The library is large, so the rest of the page does not wait for it.
-loadScript("assets/echarts/echarts.min.js").then(() => document.querySelectorAll(".chart").forEach(drawChart));
+loadScript(`${ASSETS}echarts/echarts.min.js`).then(() => document.querySelectorAll(".chart").forEach(drawChart));

@@ -5,7 +5,10 @@
 document.documentElement.classList.add("js");
 
 const STALE_HOURS = 36;
-const SITE_ROOT = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+const THIS_SCRIPT = /** @type {HTMLScriptElement} */ (document.currentScript);
+const SITE_ROOT = new URL(THIS_SCRIPT.dataset.root ?? "", location.href);
+/** The sites of an organisation's repositories share one such folder, outside their own. */
+const ASSETS = new URL(".", THIS_SCRIPT.src);
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -19,7 +22,7 @@ function element(tag, properties = {}) {
 
 /**
  * Runs one of the site's scripts. Unlike a fetch, that works in a page that was opened from a disk.
- * @param {string} path from the site's root
+ * @param {string} path from the site's root, or a whole address
  * @returns {Promise<void>}
  */
 function loadScript(path) {
