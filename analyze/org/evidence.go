@@ -67,7 +67,7 @@ func evidenceOf(record *analyze.Record) evidence {
 		runnerChance: record.Constants.Runtime.RunnerChance,
 	}
 	runnerOf := map[*history.Job]string{}
-	for _, workload := range record.Runtime.Workloads {
+	for _, workload := range record.Runtime.Workloads() {
 		name := strings.Clone(workload.Runner)
 		e.work[name] = workload.Days
 		for _, f := range workload.Failures {
@@ -91,7 +91,7 @@ func evidenceOf(record *analyze.Record) evidence {
 		}
 	}
 	// What is left has no cause, or is from before the window.
-	for _, workload := range record.Runtime.Workloads {
+	for _, workload := range record.Runtime.Workloads() {
 		for _, f := range workload.Failures {
 			if runner := runnerOf[f.Job]; runner != "" && record.Window.Holds(f.Run.Created) {
 				e.failures = append(e.failures, failureOf(f, nil, runner))

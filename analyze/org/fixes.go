@@ -70,7 +70,8 @@ func detached(f fixes.Fix) fixes.Fix {
 	return f
 }
 
-// rankFixes lists what is broken now, and then the rest by harm. A shared cause stands for the entries that it explains.
+// rankFixes lists what is broken now, and then the rest by harm.
+// A shared cause stands for the entries that it explains.
 func rankFixes(repos []Repo, shared []*Shared, present utc.Time) []Fix {
 	type explanation struct {
 		shared *Shared
@@ -87,7 +88,9 @@ func rankFixes(repos []Repo, shared []*Shared, present utc.Time) []Fix {
 	for i := range repos {
 		explanations := byRepo[&repos[i]]
 		for _, own := range repos[i].fixes {
-			found := slices.IndexFunc(explanations, func(e explanation) bool { return own.isExplainedBy(e.shared, e.hits) })
+			found := slices.IndexFunc(explanations, func(e explanation) bool {
+				return own.isExplainedBy(e.shared, e.hits)
+			})
 			if found < 0 {
 				all = append(all, own.Fix)
 				continue

@@ -40,9 +40,9 @@ type Repo struct {
 	State      State           `json:"state"`
 	// Unjudged says why it has no record. Headline is then nil, and the figures are empty.
 	Unjudged string `json:"unjudged,omitzero"`
-	// HarvestError says why its last harvest failed, if it did.
-	HarvestError string   `json:"harvest_error,omitzero"`
-	Harvested    utc.Time `json:"harvested_until"`
+	// Trouble says why its last harvest got nothing of it or not all, unless only the budget stood in the way.
+	Trouble   string   `json:"harvest_trouble,omitzero"`
+	Harvested utc.Time `json:"harvested_until"`
 	// Missing lists what the store lacks of the window.
 	Missing []string `json:"missing,omitempty"`
 
@@ -81,15 +81,20 @@ func Unjudged(state data.State, why string) Repo {
 }
 
 func identify(state data.State) Repo {
-	return Repo{
+	repo := Repo{
 		Name:          state.Name,
 		URL:           state.URL,
 		Visibility:    state.Visibility,
 		State:         Unknown,
 		Harvested:     state.Harvested,
 		DefaultBranch: state.DefaultBranch,
+		Trouble:       state.Trouble(),
 		synthetic:     state.Synthetic,
 	}
+	if state.Turn.ActionsOff {
+		repo.State = ActionsOff
+	}
+	return repo
 }
 
 // Summarise keeps what the organisation's page needs of a record.
@@ -122,17 +127,22 @@ func (r *Repo) IsRed() bool { return r.Headline != nil && r.Headline.DefaultBran
 
 // IsLacking reports whether it may have runs in the window that its figures lack.
 func (r *Repo) IsLacking() bool {
-	if r.Headline == nil {
-		return r.State != ActionsOff
+	// With Actions off nothing can run, and no harvest will ever list its window.
+	if r.State == ActionsOff && r.figures().Runs.Total == 0 {
+		return false
 	}
-	return !r.Headline.Complete
+	return !r.figures().Complete
 }
 
 func stateOf(repo *Repo) State {
 	h := repo.Headline
 	switch {
+	case repo.State == ActionsOff:
+		return ActionsOff
 	case h.Health == analyze.Attention:
 		return Attention
+	case repo.Trouble != "":
+		return Unknown
 	case h.Complete && h.Runs.Total == 0:
 		return Quiet
 	case h.Health == analyze.Healthy:

@@ -71,7 +71,8 @@ func (m *machine) addUpDays() {
 	}
 	for _, day := range collect.SortedKeys(byDay) {
 		sum := byDay[day]
-		m.days = append(m.days, runners.Work{Day: day, Commits: sum.Commits, Failed: sum.Failed, Expected: sum.Expected})
+		work := runners.Work{Day: day, Commits: sum.Commits, Failed: sum.Failed, Expected: sum.Expected}
+		m.days = append(m.days, work)
 	}
 }
 

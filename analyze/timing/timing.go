@@ -33,9 +33,11 @@ type Runtime struct {
 	Duplicates *suites.Duplicates `json:"duplicates"`
 	Suites     []*suites.Suite    `json:"suites"`
 
-	// Workloads is for the page of an organisation, which judges a runner by all its repositories.
-	Workloads []runners.Workload `json:"-"`
+	workloads []runners.Workload
 }
+
+// Workloads is for the page of an organisation, which judges a runner by all its repositories.
+func (rt *Runtime) Workloads() []runners.Workload { return rt.workloads }
 
 // Day is the runner time of one day's runs.
 type Day struct {
@@ -59,7 +61,7 @@ func Judge(v history.View) (Runtime, alert.List, error) {
 		Budgets:    now.budgets,
 		Pulls:      pulls.Judge(v),
 		MergeQueue: pulls.JudgeQueue(v),
-		Workloads:  runners.Workloads(v),
+		workloads:  runners.Workloads(v),
 	}
 	out.addRunnerTime(v.Counted)
 	out.addDurations(v, now.levels)

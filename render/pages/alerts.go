@@ -216,13 +216,17 @@ func (l layout) newsColumns() doc.Columns[newsItem] {
 
 // describeNews counts what began and what ended in the day before the present.
 func (l layout) describeNews() string {
-	began, ended := len(l.Changes.New), len(l.Changes.Resolved)
-	since := "Since " + doc.When(l.Changes.Since).Text + " UTC, "
+	c := &l.Changes
+	return describeChanges(c.Since, len(c.New), len(c.Resolved), len(l.Headline.Unknowns) > 0)
+}
+
+func describeChanges(earlier utc.Time, began, ended int, hasUnknowns bool) string {
+	since := "Since " + doc.When(earlier).Text + " UTC, "
 	if began+ended == 0 {
 		return since + "no alert has begun or ended."
 	}
 	text := since + words.Count(began, "alert") + " began and " + words.Int(ended) + " ended."
-	if ended > 0 && len(l.Headline.Unknowns) > 0 {
+	if ended > 0 && hasUnknowns {
 		text += " Some of the present is not known, and an alert also ends when its rule can no longer tell."
 	}
 	return text

@@ -7,6 +7,7 @@ import (
 
 	"almanac/analyze/fixes"
 	"almanac/analyze/harm"
+	"almanac/internal/joblog"
 	"almanac/internal/testid"
 	"almanac/internal/words"
 	"almanac/render/doc"
@@ -16,6 +17,9 @@ const (
 	fixOrderNote = "What is broken now comes first, and then what has cost most in this window."
 	harmMeaning  = "The runner time of the re-runs that it caused, the pull requests that it hit, " +
 		"and how long it kept people waiting. The cost of a re-run is shared among all that caused it."
+	fixMeaning      = "A test, a job, a cause of failures, a runner or a queue, and under it what it has done."
+	problemMeaning  = "What is broken fails every time on the default branch. What is flaky passes when run again."
+	fixCauseMeaning = "The line of a log or of a test report that says why, most times. It is never a fork's."
 )
 
 var fixKindNames = map[fixes.Kind]string{
@@ -32,19 +36,19 @@ func (l layout) leadingFixColumns() doc.Columns[fixes.Fix] {
 	return doc.Columns[fixes.Fix]{
 		{
 			Heading:    "What",
-			Definition: "A test, a job, a cause of failures, a runner or a queue, and under it what it has done.",
+			Definition: fixMeaning,
 			Cell: func(f fixes.Fix) doc.Cell {
 				return doc.Name(brief(f.Name)).To(l.fixLink(f)).With(brief(f.Explanation))
 			},
 		},
 		{
 			Heading:    "Problem",
-			Definition: "What is broken fails every time on the default branch. What is flaky passes when run again.",
+			Definition: problemMeaning,
 			Cell:       fixProblem,
 		},
 		{
 			Heading:    "Cause",
-			Definition: "The line of a log or of a test report that says why, most times. It is never a fork's.",
+			Definition: fixCauseMeaning,
 			Cell:       l.fixCause,
 		},
 	}
@@ -115,29 +119,36 @@ func fixProblem(f fixes.Fix) doc.Cell {
 }
 
 func (l layout) fixCause(f fixes.Fix) doc.Cell {
-	group := l.groups[f.Group]
-	switch {
-	case f.Cause != "":
+	if f.Cause != "" {
 		return doc.Name(brief(f.Cause)).To(l.groupLink(f.Group))
-	case f.Kind == fixes.Cause && group != nil: // its name is already the line
-		return doc.Text(string(group.Kind)).With(kindMeanings[group.Kind])
-	case f.Kind == fixes.Queue:
+	}
+	return causeWithoutLine(f.Kind, orZero(l.groups[f.Group]).Kind)
+}
+
+// causeWithoutLine takes the kind of a fix, and that of its cause or "".
+func causeWithoutLine(kind fixes.Kind, ofCause joblog.Kind) doc.Cell {
+	switch {
+	case kind == fixes.Cause && ofCause != "": // its name is already the line
+		return doc.Text(string(ofCause)).With(kindMeanings[ofCause])
+	case kind == fixes.Queue:
 		return doc.Text("no runner is free in time")
 	}
 	return doc.Text("no log or report says")
 }
 
-// fixCost leaves out the kinds of cost that the fix has not had.
-func fixCost(f fixes.Fix) doc.Cell {
+func fixCost(f fixes.Fix) doc.Cell { return harmCost(f.Harm) }
+
+// harmCost leaves out the kinds of cost that there have not been.
+func harmCost(h harm.Harm) doc.Cell {
 	var lines []doc.Line
-	if f.Harm.RerunSeconds > 0 {
-		lines = append(lines, doc.Line{doc.Text(words.Duration(f.Harm.RerunSeconds) + " of re-runs")})
+	if h.RerunSeconds > 0 {
+		lines = append(lines, doc.Line{doc.Text(words.Duration(h.RerunSeconds) + " of re-runs")})
 	}
-	if f.Harm.Pulls > 0 {
-		lines = append(lines, doc.Line{doc.Text(words.Count(f.Harm.Pulls, "PR") + " hit")})
+	if h.Pulls > 0 {
+		lines = append(lines, doc.Line{doc.Text(words.Count(h.Pulls, "PR") + " hit")})
 	}
-	if f.Harm.WaitSeconds > 0 {
-		lines = append(lines, doc.Line{doc.Text(words.Duration(f.Harm.WaitSeconds) + " of waiting")})
+	if h.WaitSeconds > 0 {
+		lines = append(lines, doc.Line{doc.Text(words.Duration(h.WaitSeconds) + " of waiting")})
 	}
 	if len(lines) == 0 {
 		return doc.Text("no re-run, no PR hit")
