@@ -43,6 +43,7 @@ type Record struct {
 	// Shared is what has failed several repositories at once, the latest first.
 	Shared  []*Shared `json:"shared_causes"`
 	Changes Changes   `json:"changes"`
+	Cost    Cost      `json:"cost"`
 }
 
 // Headline counts the repositories by how they stand, and adds up their figures.
@@ -87,6 +88,7 @@ func Build(q Query, repos []Repo) *Record {
 		Headline:      headlineOf(repos),
 		Coverage:      coverageOf(repos),
 		Repos:         repos,
+		Cost:          costOf(repos),
 	}
 	r.Shared = findShared(repos, r.Present)
 	r.FixFirst = rankFixes(repos, r.Shared, r.Present)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/cost"
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/analyze/verdict"
@@ -57,9 +58,12 @@ type Repo struct {
 	Trend []analyze.Change `json:"trend"`
 	// Compared is false if no figure could be set beside that period's.
 	Compared bool `json:"compared"`
+	// Cost is nil if it is not known, or if Actions is off and nothing ran.
+	Cost *RepoCost `json:"cost"`
 
 	synthetic    bool
 	logsWithheld bool
+	bill         *cost.Cost
 	fixes        []ownFix
 	news         []News
 	evidence     evidence
@@ -112,6 +116,10 @@ func Summarise(record *analyze.Record, state data.State) Repo {
 		repo.RedSince = failing[0].Since
 	}
 	repo.State = stateOf(&repo)
+	if repo.State != ActionsOff || record.Headline.Runs.Total > 0 {
+		repo.Cost = repoCostOf(repo.Name, &record.Cost)
+		repo.bill = billOf(record.Cost)
+	}
 	repo.logsWithheld = record.LogText == history.LogTextWithheld
 	repo.fixes = ownFixesOf(record)
 	repo.news = newsOf(record)

@@ -51,7 +51,7 @@ func Org(record *org.Record) doc.Page {
 		Title: "All repositories",
 		Lead:  health.Sentence,
 		Tone:  health.Tone,
-		Tiles: filledTiles(l.attentionTile(), l.redBranchesTile(), l.pullRateTile()),
+		Tiles: filledTiles(l.attentionTile(), l.redBranchesTile(), l.pullRateTile(), l.orgCostTile()),
 		Sections: []doc.Section{
 			l.reposSection(),
 			l.fixesSection(),

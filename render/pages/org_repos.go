@@ -38,6 +38,7 @@ func (l orgLayout) reposSection() doc.Section {
 			Definition: "The median time from a pull request's first run to the end of its first green commit.",
 			Cell:       timeToGreenCell,
 		},
+		{Heading: "Cost", Definition: "Its jobs at list prices, and under that their billed minutes.", Cell: l.costCell},
 		{
 			Heading: "Trend",
 			Definition: "Its pass rates and times, beside the period of the same length before the window. " +
