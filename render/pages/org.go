@@ -101,7 +101,8 @@ func DescribeOrg(record *org.Record) HealthText {
 	case len(record.Repos) == 0:
 		text.Sentence = "There is no repository to report on."
 	case h.Health == analyze.Attention:
-		text.Sentence = fmt.Sprintf("CI needs attention in %s of %s: %s.", words.Int(attention), all, orgTroubles(record))
+		where := words.Int(attention) + " of " + all
+		text.Sentence = "CI needs attention in " + where + ": " + orgTroubles(record) + "."
 		text.Tone = doc.Warn
 		if h.Errors+h.RedBranches > 0 {
 			text.Tone = doc.Bad

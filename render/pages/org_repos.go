@@ -38,7 +38,11 @@ func (l orgLayout) reposSection() doc.Section {
 			Definition: "The median time from a pull request's first run to the end of its first green commit.",
 			Cell:       timeToGreenCell,
 		},
-		{Heading: "Cost", Definition: "Its jobs at list prices, and under that their billed minutes.", Cell: l.costCell},
+		{
+			Heading:    "Cost",
+			Definition: "Its jobs at list prices, and under that their billed minutes.",
+			Cell:       l.costCell,
+		},
 		{
 			Heading: "Trend",
 			Definition: "Its pass rates and times, beside the period of the same length before the window. " +
@@ -166,7 +170,8 @@ func (l orgLayout) trendCell(r org.Repo) doc.Cell {
 	}
 	first := r.Trend[0]
 	format := changeFormat(first)
-	detail := first.Figure + ", " + first.Cohort + ": " + format(*first.Before.Value) + " to " + format(*first.After.Value)
+	detail := first.Figure + ", " + first.Cohort + ": " +
+		format(*first.Before.Value) + " to " + format(*first.After.Value)
 	alike := collect.Count(r.Trend, func(c analyze.Change) bool { return c.Verdict == first.Verdict })
 	if alike > 1 {
 		detail += ", and more"
