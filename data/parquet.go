@@ -11,14 +11,17 @@ import (
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 )
 
-// rowGroupRows bounds the writer's memory. Each row group repeats its dictionaries, so it is large.
-const rowGroupRows = 2_000_000
+// These bound the writer's memory. Each row group repeats its dictionaries, so it is large.
+const (
+	rowGroupRows = 2_000_000
+	// rowGroupNameBytes is for the different tests of the results table, of which the writer keeps several copies.
+	rowGroupNameBytes = 4 << 20
+)
 
 var writerOptions = []parquet.WriterOption{
-	parquet.Compression(&zstd.Codec{Level: zstd.SpeedDefault}),
+	parquet.Compression(&pageCodec{}),
 	parquet.MaxRowsPerRowGroup(rowGroupRows),
 	parquet.WriteBufferSize(0), // the file is built in memory
 	parquet.KeyValueMetadata(canonicalIDsKey, "true"),
@@ -27,21 +30,51 @@ var writerOptions = []parquet.WriterOption{
 	parquet.SkipPageBounds("file"),
 	parquet.SkipPageBounds("message"),
 	parquet.SkipPageBounds("summary"),
+	parquet.SkipPageStatistics("test"),
+	parquet.SkipPageStatistics("file"),
+	parquet.SkipPageStatistics("message"),
+	parquet.SkipPageStatistics("summary"),
+}
+
+// fileWriter builds one Parquet file in memory. It keeps its first error for finish.
+type fileWriter[T any] struct {
+	content bytes.Buffer
+	rows    *parquet.GenericWriter[T]
+	err     error
+}
+
+func newFileWriter[T any]() *fileWriter[T] {
+	w := &fileWriter[T]{}
+	w.rows = parquet.NewGenericWriter[T](&w.content, writerOptions...)
+	return w
+}
+
+func (w *fileWriter[T]) write(rows []T) {
+	if w.err == nil {
+		_, w.err = w.rows.Write(rows)
+	}
+}
+
+func (w *fileWriter[T]) endRowGroup() {
+	if w.err == nil {
+		w.err = w.rows.Flush()
+	}
+}
+
+func (w *fileWriter[T]) finish() ([]byte, error) {
+	if err := errors.Join(w.err, w.rows.Close()); err != nil {
+		return nil, err
+	}
+	return w.content.Bytes(), nil
 }
 
 // encodeRows makes one Parquet file of all the chunks.
 func encodeRows[T any](chunks iter.Seq[[]T]) ([]byte, error) {
-	var file bytes.Buffer
-	w := parquet.NewGenericWriter[T](&file, writerOptions...)
+	file := newFileWriter[T]()
 	for rows := range chunks {
-		if _, err := w.Write(rows); err != nil {
-			return nil, errors.Join(err, w.Close())
-		}
+		file.write(rows)
 	}
-	if err := w.Close(); err != nil {
-		return nil, err
-	}
-	return file.Bytes(), nil
+	return file.finish()
 }
 
 func openParquet(file []byte) (*parquet.File, error) {

@@ -7,15 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"almanac/internal/collect"
 	"almanac/internal/testid"
 )
 
 // ResultSet holds test results at about 20 bytes each, by keeping each text once. The zero value is empty.
 type ResultSet struct {
-	tests   interner
-	words   interner          // files and outcomes
-	reports map[int64]*report // by artifact
-	count   int
+	tests    interner
+	files    interner
+	outcomes interner
+	reports  map[int64]*report // by artifact
+	count    int
 }
 
 // report is the results of one artifact, in the order in which they were added.
@@ -27,31 +29,47 @@ type report struct {
 // packedResult is a Result without its owner, and with a number in place of each text.
 type packedResult struct {
 	test       int32 // in ResultSet.tests
-	file       int32 // in ResultSet.words
-	outcome    int32 // in ResultSet.words
+	file       int32 // in ResultSet.files
+	outcome    int32 // in ResultSet.outcomes
 	retries    int32
 	durationMS int32
 }
 
 // interner numbers the different texts that it is given, from 0.
 type interner struct {
-	numbers map[string]int32
-	texts   []string // by number
-	bytes   int      // of the texts
+	texts []string      // by number
+	index collect.Index // of texts
+	bytes int           // of the texts
 }
 
 func (in *interner) number(text string) int32 {
-	if number, found := in.numbers[text]; found {
+	hash := collect.HashOf(text)
+	if number, found := in.index.Find(hash, func(i int32) bool { return in.texts[i] == text }); found {
 		return number
 	}
-	if in.numbers == nil {
-		in.numbers = map[string]int32{}
-	}
 	number := int32(len(in.texts))
-	in.numbers[text] = number
+	in.index.Add(hash, number)
 	in.texts = append(in.texts, text)
 	in.bytes += len(text)
 	return number
+}
+
+// grow makes room for so many more texts.
+func (in *interner) grow(more int) {
+	in.texts = slices.Grow(in.texts, more)
+	in.index.Grow(more)
+}
+
+// numberNear is number for a text that follows the one numbered previous. Mostly that is the same text again, or the
+// one that followed it when they were numbered, and comparing is several times cheaper than hashing.
+func (in *interner) numberNear(previous int32, text string) int32 {
+	if int(previous) < len(in.texts) && in.texts[previous] == text {
+		return previous
+	}
+	if next := previous + 1; int(next) < len(in.texts) && in.texts[next] == text {
+		return next
+	}
+	return in.number(text)
 }
 
 // alphabetical lists the numbers in the order of their texts.
@@ -66,45 +84,45 @@ func (in *interner) alphabetical() []int32 {
 
 // Add appends results. Executions of one test in one artifact keep their order.
 func (s *ResultSet) Add(results []Result) {
-	s.count += len(results)
+	s.AddEach(len(results), func(i int) Result { return results[i] })
+}
+
+// AddEach is Add for so many results that are in no slice. resultAt gives the one at an index.
+func (s *ResultSet) AddEach(count int, resultAt func(index int) Result) {
+	if s.count == 0 {
+		s.tests.grow(count) // a report names nearly every test once
+	}
+	s.count += count
 	var into *report
 	var row packedResult
-	for i := range results {
-		result := &results[i]
+	for i := range count {
+		result := resultAt(i)
 		if into == nil || into.owner.artifact != result.ArtifactID {
-			into = s.reportFor(results[i:])
+			into = s.reportOf(owner{run: result.RunID, artifact: result.ArtifactID})
 		}
-		// Neighbours mostly share their texts, and comparing is cheaper than hashing.
-		if i == 0 || result.Test != results[i-1].Test {
-			row.test = s.tests.number(string(result.Test))
+		// A harvest adds one artifact at a time, so its size is known.
+		if i == 0 && resultAt(count-1).ArtifactID == result.ArtifactID {
+			into.rows = slices.Grow(into.rows, count)
 		}
-		if i == 0 || result.File != results[i-1].File {
-			row.file = s.words.number(result.File)
-		}
-		if i == 0 || result.Outcome != results[i-1].Outcome {
-			row.outcome = s.words.number(string(result.Outcome))
-		}
+		row.test = s.tests.numberNear(row.test, string(result.Test))
+		row.file = s.files.numberNear(row.file, result.File)
+		row.outcome = s.outcomes.numberNear(row.outcome, string(result.Outcome))
 		row.retries = result.Retries
 		row.durationMS = result.DurationMS
 		into.rows = append(into.rows, row)
 	}
 }
 
-// reportFor finds or adds the report of the first of the results that are still to be added.
-func (s *ResultSet) reportFor(pending []Result) *report {
-	first := &pending[0]
-	if known := s.reports[first.ArtifactID]; known != nil {
+// reportOf finds or adds the report of an artifact.
+func (s *ResultSet) reportOf(o owner) *report {
+	if known := s.reports[o.artifact]; known != nil {
 		return known
-	}
-	added := &report{owner: owner{run: first.RunID, artifact: first.ArtifactID}}
-	// A harvest adds one artifact at a time, so its size is known.
-	if pending[len(pending)-1].ArtifactID == first.ArtifactID {
-		added.rows = make([]packedResult, 0, len(pending))
 	}
 	if s.reports == nil {
 		s.reports = map[int64]*report{}
 	}
-	s.reports[first.ArtifactID] = added
+	added := &report{owner: o}
+	s.reports[o.artifact] = added
 	return added
 }
 
@@ -115,7 +133,7 @@ func (s *ResultSet) Len() int {
 
 // NameBytes is the size of the different names of tests and files.
 func (s *ResultSet) NameBytes() int {
-	return s.tests.bytes + s.words.bytes
+	return s.tests.bytes + s.files.bytes
 }
 
 // Names is the number of different tests. Each takes far more memory than a result.
@@ -141,8 +159,8 @@ func (s *ResultSet) sorted() iter.Seq[[]Result] {
 					RunID:      owner.run,
 					ArtifactID: owner.artifact,
 					Test:       testid.ID(s.tests.texts[row.test]),
-					File:       s.words.texts[row.file],
-					Outcome:    Outcome(s.words.texts[row.outcome]),
+					File:       s.files.texts[row.file],
+					Outcome:    Outcome(s.outcomes.texts[row.outcome]),
 					Retries:    row.retries,
 					DurationMS: row.durationMS,
 				})
@@ -209,7 +227,23 @@ func (resultTable) decode(file []byte, into *Rows) error {
 }
 
 func (resultTable) encode(rows *Rows) ([]byte, error) {
-	return encodeRows(rows.Results.sorted())
+	file := newFileWriter[Result]()
+	var latest testid.ID
+	nameBytes := 0 // of the tests in the open row group
+	for results := range rows.Results.sorted() {
+		if nameBytes > rowGroupNameBytes {
+			file.endRowGroup()
+			nameBytes = 0
+		}
+		for i := range results {
+			if results[i].Test != latest {
+				latest = results[i].Test
+				nameBytes += len(latest)
+			}
+		}
+		file.write(results)
+	}
+	return file.finish()
 }
 
 func (resultTable) absorb(into, from *Rows, _ mergeWay) {

@@ -1,6 +1,7 @@
 package harvest
 
 import (
+	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -51,6 +52,9 @@ func (h *harvester) commitOutcomes(tasks []*task, outcomes <-chan outcome) error
 			return err
 		}
 		lastCommit = time.Now()
+		if o.committed != nil {
+			debug.FreeOSMemory() // or what it took to read a heavy artifact would add to what it takes to commit it
+		}
 		committing.Go(func() error { return h.commit(batch) })
 		if o.committed != nil {
 			if err := committing.Wait(); err != nil {

@@ -148,7 +148,10 @@ func (f *fetcher) read(t *task, content []byte, mismatch error) reading {
 	if mismatch != nil {
 		contents.Damage = append(contents.Damage, mismatch.Error())
 	}
-	addRows := func(rows *data.Rows) { contents.AddTo(rows, row) }
+	addRows := func(rows *data.Rows) {
+		contents.AddTo(rows, row)
+		contents.Release()
+	}
 	return reading{
 		artifactState: data.Read,
 		parser:        artifact.ParserVersion,

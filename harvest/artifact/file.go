@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -59,10 +58,7 @@ func (u *unpacking) readFile(m member) error {
 	if u.held > testreport.MaxHeld {
 		return testreport.ErrTooMuchText
 	}
-	// A parser guesses the room for a report's cases from the one before, and there may be very many small ones.
-	if cap(report.Cases) > 2*len(report.Cases) {
-		report.Cases = slices.Clone(report.Cases)
-	}
+	report.Trim() // there may be very many small ones
 	// A parser stops where a file breaks, but the checksum is of all of it. The report already tells of the damage.
 	_, _ = io.Copy(io.Discard, raw)
 	u.Reports = append(u.Reports, File{Name: m.name, Sum: sum.Sum64(), Report: report})

@@ -38,6 +38,13 @@ func (c *Contents) AddTo(rows *data.Rows, a data.Artifact) {
 	rows.Measurements = append(rows.Measurements, c.Measurements...)
 }
 
+// Release lets later readings use the memory of the reports, whose cases are gone after it.
+func (c *Contents) Release() {
+	for _, f := range c.Reports {
+		f.Release()
+	}
+}
+
 // testsAndProblems gives the executions of tests, and the failures outside any test.
 // These include the hooks and imports that a runner lists among its tests when they fail.
 func (c *Contents) testsAndProblems() (tests, problems []testreport.Case) {
@@ -67,24 +74,18 @@ func (c *Contents) producerHidingRetries() string {
 }
 
 func addResults(rows *data.Rows, a *data.Artifact, cases []testreport.Case) {
-	const chunkSize = 1024
-	results := make([]data.Result, 0, min(len(cases), chunkSize))
-	for chunk := range slices.Chunk(cases, chunkSize) {
-		results = results[:0]
-		for i := range chunk {
-			c := &chunk[i]
-			results = append(results, data.Result{
-				RunID:      a.RunID,
-				ArtifactID: a.ID,
-				Test:       c.ID,
-				File:       c.File,
-				Outcome:    c.Outcome,
-				Retries:    c.Retries,
-				DurationMS: c.DurationMS,
-			})
+	rows.Results.AddEach(len(cases), func(i int) data.Result {
+		c := &cases[i]
+		return data.Result{
+			RunID:      a.RunID,
+			ArtifactID: a.ID,
+			Test:       c.ID,
+			File:       c.File,
+			Outcome:    c.Outcome,
+			Retries:    c.Retries,
+			DurationMS: c.DurationMS,
 		}
-		rows.Results.Add(results)
-	}
+	})
 }
 
 // addMisses adds a row for every miss. Only the first testreport.MaxMessages keep their text.

@@ -29,7 +29,7 @@ func Parse(r io.Reader) (*testreport.Report, error) {
 	if !in.enter("results") || !in.enter("tests") || in.PeekKind() != '[' {
 		return nil, in.whyNoTests()
 	}
-	report := &testreport.Report{Format: testreport.CTRF}
+	report := testreport.New(testreport.CTRF)
 	err := in.readTests(report)
 	if errors.Is(err, testreport.ErrLimit) {
 		return nil, err

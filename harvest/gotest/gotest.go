@@ -63,7 +63,7 @@ type reading struct {
 // Parse reads one stream. Lines that are not JSON are ignored.
 func Parse(r io.Reader) (*testreport.Report, error) {
 	in := &reading{
-		report:   &testreport.Report{Format: testreport.GoTest},
+		report:   testreport.New(testreport.GoTest),
 		packages: map[string]*goPackage{},
 		builds:   map[string]build{},
 	}

@@ -24,18 +24,13 @@ const (
 // Parser reads reports one after another. It remembers test names, which repeat from run to run.
 // The zero value is ready to use.
 type Parser struct {
-	names     nameCache
-	lastCases int // how many the last report had, as a guess for the next
+	names nameCache
 }
 
 // Parse reads one report. A file that is cut off gives its closed test cases.
 func (p *Parser) Parse(r io.Reader, repeats Repeats) (*testreport.Report, error) {
-	const largestGuess = 1 << 16
-	p.names.makeRoom()
-	report := &testreport.Report{
-		Format: testreport.JUnit,
-		Cases:  make([]testreport.Case, 0, min(p.lastCases, largestGuess)),
-	}
+	defer p.names.trim()
+	report := testreport.New(testreport.JUnit)
 	in := &reading{names: &p.names, report: report, setting: repeats, scopes: map[string]*testreport.Scope{}}
 	in.suites = []*suite{{}}
 	err := xmlscan.WalkReport(r, in, report)
@@ -48,7 +43,6 @@ func (p *Parser) Parse(r io.Reader, repeats Repeats) (*testreport.Report, error)
 	if in.producer == testNG && repeats == ByProducer {
 		foldTestNGRetries(report)
 	}
-	p.lastCases = len(report.Cases)
 	testreport.TellApart(report.Cases)
 	return report, nil
 }
@@ -150,22 +144,27 @@ func (in *reading) endCase() error {
 		return testreport.ErrTooMuchText
 	}
 	before, isRepeat := r.name.sightingIn(s)
-	isRepeat = isRepeat && r.name.hasTitle
+	isRepeat = isRepeat && r.name.title != ""
 	in.noteHiddenRetries(&next, before, isRepeat)
 
 	index := before.index
 	repeats := in.repeatsIn(s)
 	switch {
-	case !isRepeat || repeats == Separate || repeats == ByProducer && before.outcome != data.TestFailed:
-		index = len(in.report.Cases)
+	case !isRepeat || repeats == Separate || repeats == ByProducer && !before.failed:
+		index = int32(len(in.report.Cases))
 		if err := in.report.Add(next); err != nil {
 			return err
 		}
-	case repeats == Retries && before.outcome == data.TestFailed && r.failedInTeardown:
+	case repeats == Retries && before.failed && r.failedInTeardown:
 		// It is the same try, whose teardown failed as well.
 	default:
 		in.report.Cases[index].Retry(&next)
 	}
-	r.name.see(sighting{suite: s, index: index, outcome: next.Outcome})
+	r.name.see(sighting{
+		suite:   s,
+		index:   index,
+		failed:  next.Outcome == data.TestFailed,
+		skipped: next.Outcome == data.TestSkipped,
+	})
 	return nil
 }

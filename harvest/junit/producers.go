@@ -106,7 +106,7 @@ func (in *reading) noteHiddenRetries(next *testreport.Case, before sighting, isR
 		in.report.HidesRetries = string(ginkgo)
 	}
 	// Build tools pass on TestNG's retries as a skip and then the last try, without naming it.
-	followsSkip := isRepeat && before.outcome == data.TestSkipped && next.Outcome != data.TestSkipped
+	followsSkip := isRepeat && before.skipped && next.Outcome != data.TestSkipped
 	if followsSkip && in.producer == unknown && in.repeatsIn(before.suite) == ByProducer {
 		in.report.HidesRetries = testreport.JUnit
 	}

@@ -147,11 +147,15 @@ func (r *record) outcome() data.Outcome {
 
 // execution is what the record says by itself.
 func (r *record) execution() testreport.Case {
-	c := r.name.blank
-	c.Outcome = r.outcome()
-	c.Retries = r.retries
-	c.DurationMS = r.durationMS
-	c.StandIn = c.StandIn || r.standIn
+	c := testreport.Case{
+		ID:         r.name.id,
+		File:       r.name.group.cleanedFile,
+		Outcome:    r.outcome(),
+		Retries:    r.retries,
+		DurationMS: r.durationMS,
+		Written:    r.name.written,
+		StandIn:    r.name.standIn || r.standIn,
+	}
 	if c.Outcome == data.TestFlaky && !r.flakyChild {
 		c.Retries = max(r.retries+r.failures, 1)
 	}

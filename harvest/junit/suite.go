@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"almanac/data"
 	"almanac/harvest/testreport"
 	"almanac/harvest/xmlscan"
 	"almanac/internal/clean"
@@ -81,75 +80,4 @@ func (in *reading) newScope(s *suite) *testreport.Scope {
 	default:
 		return scope
 	}
-}
-
-// maxCachedNames bounds the cache where test names change in every run.
-const (
-	maxCachedNames = 200_000
-	maxCachedBytes = 32 << 20
-)
-
-// nameCache saves cleaning the same names in every report.
-type nameCache struct {
-	byKey map[string]*name
-	key   []byte // a buffer
-	bytes int    // of the keys
-}
-
-// name is a testcase's classname, name and file.
-type name struct {
-	blank    testreport.Case // an execution with no outcome yet
-	hasTitle bool
-	last     sighting
-}
-
-// sighting is the latest record of a name in a suite.
-type sighting struct {
-	suite   *suite
-	index   int          // of its execution in the report
-	outcome data.Outcome // of that record alone
-}
-
-// makeRoom is called between reports, as a report's repeats are found through its names.
-func (c *nameCache) makeRoom() {
-	if c.byKey == nil || len(c.byKey) > maxCachedNames || c.bytes > maxCachedBytes {
-		c.bytes = 0
-		c.byKey = map[string]*name{}
-	}
-}
-
-// lookUp takes the attributes as they are written.
-func (c *nameCache) lookUp(class, title, file []byte) *name {
-	c.key = append(c.key[:0], class...)
-	c.key = append(c.key, 0)
-	c.key = append(c.key, title...)
-	c.key = append(c.key, 0)
-	c.key = append(c.key, file...)
-	n := c.byKey[string(c.key)]
-	if n == nil {
-		blank := testreport.NewCase(xmlscan.Unescape(class), xmlscan.Unescape(title), xmlscan.Unescape(file))
-		n = &name{blank: blank, hasTitle: len(title) > 0}
-		c.byKey[string(c.key)] = n
-		c.bytes += len(c.key)
-	}
-	return n
-}
-
-func (n *name) sightingIn(s *suite) (sighting, bool) {
-	if n.last.suite == s {
-		return n.last, true
-	}
-	earlier, found := s.displaced[n]
-	return earlier, found
-}
-
-func (n *name) see(latest sighting) {
-	outer := n.last.suite
-	if outer != nil && outer != latest.suite && !outer.closed {
-		if outer.displaced == nil {
-			outer.displaced = map[*name]sighting{}
-		}
-		outer.displaced[n] = n.last
-	}
-	n.last = latest
 }

@@ -35,7 +35,7 @@ type reading struct {
 
 // Parse reads one report. A file that is cut off gives its closed test cases.
 func Parse(r io.Reader) (*testreport.Report, error) {
-	report := &testreport.Report{Format: testreport.NUnit}
+	report := testreport.New(testreport.NUnit)
 	in := &reading{report: report, open: []*node{{}}}
 	if err := xmlscan.WalkReport(r, in, report); err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ type Case struct {
 // NewCase starts an execution of the test group::name, or whichever of the two it has. All three texts are as
 // the runner wrote them, and file may be empty.
 func NewCase(group, name, file string) Case {
-	c := Case{ID: "(unnamed)", File: clean.Name(testid.Path(file)), DurationMS: data.NoDuration}
+	c := Case{ID: "(unnamed)", File: CleanFile(file), DurationMS: data.NoDuration}
 	written := testid.New(group, name)
 	if written == "" {
 		return c
@@ -44,6 +44,14 @@ func NewCase(group, name, file string) Case {
 	c.ID = testid.ID(clean.Name(string(steady)))
 	c.StandIn = isStandIn(group, name)
 	return c
+}
+
+// CleanFile gives the path of a test's file as it is stored.
+func CleanFile(written string) string {
+	if written == "" {
+		return ""
+	}
+	return clean.Name(testid.Path(written))
 }
 
 // Missed reports whether the first try failed.
@@ -79,6 +87,9 @@ func Milliseconds(seconds float64) int32 {
 // ParseSeconds reads seconds as producers write them, and gives milliseconds: 1.5, 1,234.56, 0,25 or 12ms.
 // What is none of these gives data.NoDuration.
 func ParseSeconds(raw []byte) int32 {
+	if ms, isPlain := plainMilliseconds(raw); isPlain {
+		return ms
+	}
 	if seconds, err := strconv.ParseFloat(string(raw), 64); err == nil {
 		return Milliseconds(seconds)
 	}
@@ -94,4 +105,23 @@ func ParseSeconds(raw []byte) int32 {
 		}
 	}
 	return data.NoDuration
+}
+
+// plainMilliseconds reads the usual form of seconds, which has three decimals and so needs no rounding.
+func plainMilliseconds(raw []byte) (ms int32, isPlain bool) {
+	const longest = len("999999.999") // more could overflow
+	point := len(raw) - len(".000")
+	if point < 1 || len(raw) > longest || raw[point] != '.' {
+		return 0, false
+	}
+	for i, c := range raw {
+		if i == point {
+			continue
+		}
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+		ms = 10*ms + int32(c-'0')
+	}
+	return ms, true
 }

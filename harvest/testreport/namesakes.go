@@ -1,13 +1,13 @@
 package testreport
 
 import (
-	"hash/maphash"
+	"cmp"
 	"iter"
-	"math/bits"
 	"path"
 	"slices"
 	"strings"
 
+	"almanac/internal/collect"
 	"almanac/internal/testid"
 )
 
@@ -46,27 +46,24 @@ func sharingAnID(cases []Case) iter.Seq[[]*Case] {
 }
 
 // nextWithSameID gives, for each case, the index of the next one that has its id, or 0. Problems are left out.
-//
-// It runs on every report, and a map would add a fifth to the time of reading one. So it has a hash table of its own.
 func nextWithSameID(cases []Case) []int32 {
 	next := make([]int32, len(cases))
-	// A slot is 0, or the index of the latest case with some id, plus 1. At most half of them are used.
-	slots := make([]int32, 2<<bits.Len(uint(len(cases))))
-	lastSlot := uint64(len(slots) - 1) // a mask, as their number is a power of two
-	seed := maphash.MakeSeed()
-	for i := range cases {
+	var lasts collect.Index // of the last case with each id
+	lasts.Grow(len(cases))
+	earliest := map[int32]int32{} // for the last case with an id, the earliest other that was seen to have it
+	for i := int32(len(cases)) - 1; i >= 0; i-- {
 		c := &cases[i]
 		if c.IsProblem() {
 			continue
 		}
-		slot := maphash.String(seed, string(c.ID)) & lastSlot
-		for slots[slot] != 0 && cases[slots[slot]-1].ID != c.ID {
-			slot = (slot + 1) & lastSlot
+		hash := collect.HashOf(string(c.ID))
+		last, found := lasts.Find(hash, func(other int32) bool { return cases[other].ID == c.ID })
+		if !found {
+			lasts.Add(hash, i)
+			continue
 		}
-		if slots[slot] != 0 {
-			next[slots[slot]-1] = int32(i)
-		}
-		slots[slot] = int32(i + 1)
+		next[i] = cmp.Or(earliest[last], last)
+		earliest[last] = i
 	}
 	return next
 }

@@ -3,7 +3,7 @@ package testreport
 
 import (
 	"errors"
-	"slices"
+	"sync"
 
 	"almanac/data"
 	"almanac/internal/clean"
@@ -40,6 +40,39 @@ type Report struct {
 	messages int // how many of its cases have one
 }
 
+// manyCases is more than nearly any report has.
+const manyCases = 100_000
+
+// spareCases holds the memory of reports that were released.
+var spareCases sync.Pool
+
+// New starts a report, in the memory of a released one if there is any.
+func New(format string) *Report {
+	r := &Report{Format: format}
+	if spare, found := spareCases.Get().(*[]Case); found {
+		r.Cases = *spare
+	}
+	return r
+}
+
+// Release empties the report, and lets a later one use the memory of its cases. Their strings stay valid.
+func (r *Report) Release() {
+	if cap(r.Cases) <= manyCases {
+		spareCases.Put(new(r.Cases[:0]))
+	}
+	r.Cases = nil
+}
+
+// Trim releases the room that the report has no use for.
+func (r *Report) Trim() {
+	if cap(r.Cases) <= 2*len(r.Cases) {
+		return
+	}
+	cases := append([]Case(nil), r.Cases...)
+	r.Release()
+	r.Cases = cases
+}
+
 // Add adds an execution, unless the report is full.
 func (r *Report) Add(c Case) error {
 	if len(r.Cases) >= MaxCases {
@@ -57,11 +90,20 @@ func (r *Report) Add(c Case) error {
 		r.Hold(len(c.File))
 	}
 	if len(r.Cases) == cap(r.Cases) {
-		// Doubling copies far less than append, which grows a long slice by a quarter.
-		r.Cases = slices.Grow(r.Cases, len(r.Cases))
+		r.grow()
 	}
 	r.Cases = append(r.Cases, c)
 	return r.CheckHeld()
+}
+
+// grow makes room for more cases. Doubling copies far less than append, which grows a long slice by a quarter. A very
+// large report gets all the room that it may need at once, which takes no memory until it is used.
+func (r *Report) grow() {
+	room := max(2*len(r.Cases), 1)
+	if room > manyCases {
+		room = MaxCases
+	}
+	r.Cases = append(make([]Case, 0, room), r.Cases...)
 }
 
 // AddProblem adds a failure that belongs to no test. where is its suite or package.

@@ -17,18 +17,25 @@ import (
 
 func TestParseSeconds(t *testing.T) {
 	for text, want := range map[string]int32{
-		"1.5":       1500,
-		"1,234.56":  1_234_560,
-		"1.234,5":   1_234_500,
-		"0,25":      250,
-		"0.":        0,
-		"-0.000000": 0,
-		"12ms":      12,
-		"2 s":       2000,
-		"":          data.NoDuration,
-		"-1":        data.NoDuration,
-		"NaN":       data.NoDuration,
-		"1e99":      data.NoDuration,
+		"1.5":         1500,
+		"0.057":       57,
+		"999999.999":  999_999_999,
+		"2147484.000": data.NoDuration,
+		"-1.000":      data.NoDuration,
+		"1.000":       1000,
+		".125":        125,
+		"1,234.567":   1_234_567,
+		"1,234.56":    1_234_560,
+		"1.234,5":     1_234_500,
+		"0,25":        250,
+		"0.":          0,
+		"-0.000000":   0,
+		"12ms":        12,
+		"2 s":         2000,
+		"":            data.NoDuration,
+		"-1":          data.NoDuration,
+		"NaN":         data.NoDuration,
+		"1e99":        data.NoDuration,
 	} {
 		if got := ParseSeconds([]byte(text)); got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)
@@ -181,5 +188,27 @@ func TestAProblemIsCleanedLikeATest(t *testing.T) {
 	want := []Case{{File: "two lines", Outcome: data.TestFailed, Message: "password=***"}}
 	if diff := cmp.Diff(want, report.Problems); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAReportKeepsItsCasesAsItsMemoryChanges(t *testing.T) {
+	for _, count := range []int{manyCases + 1, 1000, 3, 0} {
+		report := New(JUnit)
+		var want []Case
+		for i := range count {
+			want = append(want, Case{DurationMS: int32(i)})
+			if err := report.Add(want[i]); err != nil {
+				t.Fatal(err)
+			}
+		}
+		report.Trim()
+		other := New(JUnit)
+		if err := other.Add(Case{ID: "of another report"}); err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(report.Cases, want) || cap(report.Cases) > 2*count {
+			t.Errorf("of %d cases, got %d with room for %d, or other ones", count, len(report.Cases), cap(report.Cases))
+		}
+		report.Release()
 	}
 }

@@ -37,7 +37,8 @@ type reading struct {
 
 // Parse reads one report. A file that is cut off gives its closed results.
 func Parse(r io.Reader) (*testreport.Report, error) {
-	report := &testreport.Report{Format: testreport.TRX, HidesRetries: testreport.TRX}
+	report := testreport.New(testreport.TRX)
+	report.HidesRetries = testreport.TRX
 	in := &reading{report: report, classes: map[string]string{}}
 	if err := xmlscan.WalkReport(r, in, report); err != nil {
 		return nil, err

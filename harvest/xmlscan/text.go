@@ -34,6 +34,9 @@ type Attributes []byte
 
 // Next takes off the first attribute, whose value is still escaped. The key is nil at the end.
 func (a *Attributes) Next() (key, value []byte) {
+	if key, value, isUsual := a.nextIfUsual(); isUsual {
+		return key, value
+	}
 	attribute, rest, err := gosax.NextAttribute(*a)
 	if err != nil || len(attribute.Key) == 0 {
 		*a = nil
@@ -45,6 +48,28 @@ func (a *Attributes) Next() (key, value []byte) {
 		return attribute.Key, nil
 	}
 	return attribute.Key, quoted[1 : len(quoted)-1]
+}
+
+// nextIfUsual is a faster Next for an attribute that is written as nearly all are: key="value", after at most a space.
+func (a *Attributes) nextIfUsual() (key, value []byte, isUsual bool) {
+	text := *a
+	if len(text) > 0 && text[0] == ' ' {
+		text = text[1:]
+	}
+	end := 0
+	for end < len(text) && text[end] >= 'a' {
+		end++
+	}
+	if end == 0 || len(text) < end+len(`=""`) || text[end] != '=' || text[end+1] != '"' {
+		return nil, nil, false
+	}
+	rest := text[end+len(`="`):]
+	quote := bytes.IndexByte(rest, '"')
+	if quote < 0 {
+		return nil, nil, false
+	}
+	*a = rest[quote+1:]
+	return text[:end], rest[:quote], true
 }
 
 // Raw returns an attribute as written, or nil.
@@ -77,5 +102,10 @@ func (a Attributes) StartWith(names ...string) bool {
 
 // Unescape resolves references, and leaves a bare ampersand as it is.
 func Unescape(raw []byte) string {
-	return html.UnescapeString(string(raw))
+	return UnescapeString(string(raw))
+}
+
+// UnescapeString is Unescape for a string. One with no reference is not copied.
+func UnescapeString(raw string) string {
+	return html.UnescapeString(raw)
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/orisano/gosax"
+
 	"almanac/harvest/testreport"
 	"almanac/internal/clean"
 )
@@ -130,6 +132,26 @@ func FuzzWalk(f *testing.F) {
 		err := Walk(strings.NewReader(text), &got)
 		if got.depth < 0 || err == nil && got.depth != 0 {
 			t.Errorf("got the tags %q and %v", got.tags, err)
+		}
+	})
+}
+
+// FuzzUsualAttribute checks that the shortcut takes an attribute exactly as gosax would.
+func FuzzUsualAttribute(f *testing.F) {
+	for _, seed := range []string{`a="b" c="d"`, ` a=""`, `a="b`, `a='b'`, `a = "b"`, `x:é="1"b`, `="b"`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		rest := Attributes(text)
+		key, value, isUsual := rest.nextIfUsual()
+		want, wantRest := gosax.Attribute{}, text
+		var err error
+		if isUsual {
+			want, wantRest, err = gosax.NextAttribute(text)
+		}
+		sameValue := !isUsual || `"`+string(value)+`"` == string(want.Value)
+		if err != nil || string(key) != string(want.Key) || !sameValue || string(rest) != string(wantRest) {
+			t.Errorf("got %q, %q and %q; want %q, %q and %v", key, value, rest, want, wantRest, err)
 		}
 	})
 }

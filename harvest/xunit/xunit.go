@@ -29,7 +29,7 @@ type reading struct {
 
 // Parse reads one report. A file that is cut off gives its closed tests.
 func Parse(r io.Reader) (*testreport.Report, error) {
-	report := &testreport.Report{Format: testreport.XUnit}
+	report := testreport.New(testreport.XUnit)
 	in := &reading{report: report}
 	if err := xmlscan.WalkReport(r, in, report); err != nil {
 		return nil, err
