@@ -137,16 +137,12 @@ func causeOf(group *failures.Group) *cause {
 	if group.Vague || fewestRepos(group.Kind) == 0 {
 		return c
 	}
-	c.key = group.ID
-	if group.Kind != joblog.Network {
-		return c
-	}
 	// One host's outage reads differently in each tool, and one job's own server is not another's.
-	if host := hostIn(c.headline); host != "" {
+	if host := hostIn(c.headline); host != "" && group.Kind == joblog.Network {
 		c.host = host
 		c.key = "host " + host
-	} else if ownServer.MatchString(c.headline) {
-		c.key = ""
+	} else if !ownServer.MatchString(c.headline) {
+		c.key = group.ID
 	}
 	return c
 }

@@ -12,10 +12,8 @@ import (
 )
 
 const (
-	// busy is how many times its mean a cause's rate can be in working hours, with nothing amiss.
-	busy = 4
 	// coincidence is how often a cause that strikes at random may be taken for a shared one, in one window.
-	coincidence = 0.05
+	coincidence = 0.01
 	// A lasting spell strikes at least lastingRepos repositories on more than one day each.
 	lastingRepos = 3
 )
@@ -25,12 +23,14 @@ type scale struct {
 	step utc.Time
 	// lull is the most steps without a rise that lie within one spell.
 	lull utc.Time
+	// busy is how many times its mean a cause's rate is in working time, with nothing amiss.
+	busy float64
 }
 
 var (
 	// byHours finds an outage, and byDays a breakage that lasts, with pauses for nights and weekends.
-	byHours = scale{step: utc.Hour, lull: 2}
-	byDays  = scale{step: utc.Day, lull: 2}
+	byHours = scale{step: utc.Hour, lull: 2, busy: 4}
+	byDays  = scale{step: utc.Day, lull: 2, busy: 1.5}
 )
 
 // findOutages leaves out the failures that are taken.
@@ -147,10 +147,7 @@ func (b *background) candidates(hits []hit) [][]hit {
 	for _, count := range b.struck {
 		strokes += count
 	}
-	usual := float64(strokes) / b.length
-	if b.scale == byHours {
-		usual *= busy
-	}
+	usual := b.busy * float64(strokes) / b.length
 	var stretches [][]hit
 	first, last := -1, -1
 	for i, h := range hits {
@@ -182,16 +179,12 @@ func (b *background) cannotExplain(hits []hit) bool {
 	if 2*steps > b.length {
 		return false
 	}
-	factor := 1.0
-	if b.scale == byHours {
-		factor = busy
-	}
 	expected := 0.0
 	for _, repo := range b.repos {
 		outside := collect.Count(b.steps[repo], func(step utc.Time) bool { return !during.Holds(step) })
 		rate := float64(outside) / max(b.activeSteps(repo)-steps, 1)
-		expected += 1 - math.Exp(-factor*rate*steps)
+		expected += 1 - math.Exp(-b.busy*rate*steps)
 	}
-	occasions := max(b.length/steps/factor, 1)
+	occasions := max(b.length/steps/b.busy, 1)
 	return occasions*stats.ChanceOfCount(len(reposOf(hits)), expected) < coincidence
 }
