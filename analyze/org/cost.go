@@ -2,37 +2,21 @@ package org
 
 import (
 	"slices"
-	"strings"
 
 	"almanac/analyze/cost"
 	"almanac/internal/collect"
 )
 
-// workflowsKept is how many of the dearest workflows are listed.
-const workflowsKept = 50
+// rowsKept is how many of the dearest workflows, jobs and pull requests are listed.
+const rowsKept = 50
 
-// Cost is what all the repositories cost at list prices. The fields that cost.Cost also has mean the same.
+// Cost is the sum of the repositories' costs. Of its workflows, jobs and pull requests it lists only the dearest.
 type Cost struct {
-	cost.Amount
-	// Complete is false if a repository's bill is not wholly known. The amounts are then too low.
-	Complete   bool     `json:"complete"`
-	PricesAsOf string   `json:"prices_as_of"`
-	IfPrivate  *float64 `json:"dollars_if_private"`
-	Unpriced   []string `json:"unpriced_labels"`
-
-	// ByRepo and ByLabels are each the whole bill, and ByWorkflow is only its dearest rows. The dearest is first.
-	ByRepo     []RepoCost    `json:"by_repo"`
-	ByLabels   []cost.Labels `json:"by_labels"`
-	ByWorkflow []cost.Share  `json:"by_workflow"`
-
-	Daily []cost.Day `json:"daily"`
-	// Trend is of the repositories whose two periods are both known, and TrendRepos counts those.
-	Trend      *cost.Trend `json:"trend"`
-	TrendRepos int         `json:"trend_repos"`
-	Waste      cost.Waste  `json:"waste"`
-
-	Savings  []cost.Saving `json:"savings"`
-	Saveable cost.Amount   `json:"saveable"`
+	cost.Cost
+	// ByRepo has those with any billed minutes, the dearest first.
+	ByRepo []RepoCost `json:"by_repo"`
+	// TrendRepos counts those whose two periods are both known. The trend is of them alone.
+	TrendRepos int `json:"trend_repos"`
 }
 
 // RepoCost is the chief figures of one repository's cost.
@@ -59,14 +43,14 @@ func repoCostOf(repo string, c *cost.Cost) *RepoCost {
 	}
 }
 
-// billOf copies what a sum needs of a repository's cost. Its jobs and pull requests are left to its own site.
+// billOf copies what a sum needs of a repository's cost. The median needs every pull request, but not its title.
 func billOf(c cost.Cost) *cost.Cost {
-	c.ByJob = nil
-	c.Pulls = cost.Pulls{}
-	c.ByWorkflow = collect.Map(collect.First(c.ByWorkflow, workflowsKept), func(share cost.Share) cost.Share {
-		share.Workflow = strings.Clone(share.Workflow)
-		return share
-	})
+	c.ByWorkflow = slices.Clone(collect.First(c.ByWorkflow, rowsKept))
+	c.ByJob = slices.Clone(collect.First(c.ByJob, rowsKept))
+	c.Pulls.List = slices.Clone(c.Pulls.List)
+	for i := rowsKept; i < len(c.Pulls.List); i++ {
+		c.Pulls.List[i].Title = ""
+	}
 	return &c
 }
 
@@ -89,18 +73,9 @@ func costOf(repos []Repo) Cost {
 		}
 	}
 	slices.SortStableFunc(c.ByRepo, func(a, b RepoCost) int { return cost.DearestFirst(a.Amount, b.Amount) })
-	sum := cost.Sum(bills)
-	c.Amount = sum.Amount
-	c.Complete = sum.Complete
-	c.PricesAsOf = sum.PricesAsOf
-	c.IfPrivate = sum.IfPrivate
-	c.Unpriced = sum.Unpriced
-	c.ByLabels = sum.ByLabels
-	c.ByWorkflow = collect.First(sum.ByWorkflow, workflowsKept)
-	c.Daily = sum.Daily
-	c.Trend = sum.Trend
-	c.Waste = sum.Waste
-	c.Savings = sum.Savings
-	c.Saveable = sum.Saveable
+	c.Cost = cost.Sum(bills)
+	c.ByWorkflow = collect.First(c.ByWorkflow, rowsKept)
+	c.ByJob = collect.First(c.ByJob, rowsKept)
+	c.Pulls.List = collect.First(c.Pulls.List, rowsKept)
 	return c
 }

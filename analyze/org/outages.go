@@ -170,7 +170,7 @@ func (b *background) candidates(hits []hit) [][]hit {
 }
 
 // cannotExplain reports whether so many repositories would hardly be struck in so short a time, anywhere in the
-// window, if each went on as it does outside that time.
+// window, if the cause struck as it does outside that time.
 func (b *background) cannotExplain(hits []hit) bool {
 	span := spanOf(hits)
 	during := utc.Span{Since: span.Since / b.step, Until: span.Until / b.step}
@@ -179,12 +179,14 @@ func (b *background) cannotExplain(hits []hit) bool {
 	if 2*steps > b.length {
 		return false
 	}
-	expected := 0.0
+	strokes, stepsOutside := 0, 0.0
 	for _, repo := range b.repos {
-		outside := collect.Count(b.steps[repo], func(step utc.Time) bool { return !during.Holds(step) })
-		rate := float64(outside) / max(b.activeSteps(repo)-steps, 1)
-		expected += 1 - math.Exp(-b.busy*rate*steps)
+		strokes += collect.Count(b.steps[repo], func(step utc.Time) bool { return !during.Holds(step) })
+		stepsOutside += max(b.activeSteps(repo)-steps, 1)
 	}
+	// With one rate for all, more repositories are expected than with a rate for each. That is the safe side.
+	rate := b.busy * float64(strokes) / stepsOutside
+	expected := float64(len(b.repos)) * (1 - math.Exp(-rate*steps))
 	occasions := max(b.length/steps/b.busy, 1)
 	return occasions*stats.ChanceOfCount(len(reposOf(hits)), expected) < coincidence
 }
