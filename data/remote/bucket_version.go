@@ -1,0 +1,138 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"sync"
+
+	"almanac/data"
+	"almanac/internal/collect"
+)
+
+// errSwept means that a version is no longer whole, as a later one came and a sweep followed.
+var errSwept = errors.New("the version has been swept away")
+
+// bucketView reads the versions of one head.
+type bucketView struct {
+	bucket Bucket
+	ctx    context.Context
+	head   bucketHead
+	latest map[string]bucketFile // by path
+
+	mu sync.Mutex
+	// failure is the first read that failed for any cause but damage. A reader must not take it for damage.
+	failure error
+	// damaged has the objects that were found to be missing or changed.
+	damaged map[string]bool
+}
+
+func (b Bucket) view(ctx context.Context, head bucketHead) *bucketView {
+	return &bucketView{bucket: b, ctx: ctx, head: head, latest: head.filesIn(head.Version), damaged: map[string]bool{}}
+}
+
+// lend calls use with the latest version. If a read failed it returns that error, whatever use made of it.
+func (v *bucketView) lend(use func(Version) error) error {
+	if v.head.Version == 0 {
+		return use(nil)
+	}
+	err := use(bucketVersion{view: v, number: v.head.Version, files: func() map[string]bucketFile { return v.latest }})
+	if failure := v.failed(); failure != nil {
+		return failure
+	}
+	return err
+}
+
+func (v *bucketView) lists(path string) bool {
+	_, found := v.latest[path]
+	return found
+}
+
+// holds reports whether the latest version has this content, and nothing is known against its object.
+func (v *bucketView) holds(path, sum string) bool {
+	file, found := v.latest[path]
+	return found && file.Sum == sum && !v.damaged[file.objectName()]
+}
+
+func (v *bucketView) failed() error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.failure
+}
+
+func (v *bucketView) fail(err error) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.failure == nil {
+		v.failure = err
+	}
+	return v.failure
+}
+
+func (v *bucketView) noteDamage(file bucketFile) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.damaged[file.objectName()] = true
+}
+
+// fetch hands on a damaged content as it is, as the store has its own checks and remedies.
+func (v *bucketView) fetch(file bucketFile) ([]byte, error) {
+	if err := v.failed(); err != nil {
+		return nil, err
+	}
+	object, err := v.bucket.Client.Get(v.ctx, file.objectName())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, v.explainAbsence(file, err)
+	}
+	if err != nil {
+		return nil, v.fail(err)
+	}
+	if crc32.ChecksumIEEE(object.Content) != file.CRC {
+		v.noteDamage(file)
+	}
+	return object.Content, nil
+}
+
+// explainAbsence tells a sweep from damage. No sweep deletes what the present index lists.
+func (v *bucketView) explainAbsence(file bucketFile, absence error) error {
+	present, err := v.bucket.Client.Tag(v.ctx, indexName)
+	if err != nil {
+		return v.fail(err)
+	}
+	if present != v.head.tag {
+		return v.fail(errSwept)
+	}
+	v.noteDamage(file)
+	return absence
+}
+
+// bucketVersion is a Version. It fetches a file only when that is asked for.
+type bucketVersion struct {
+	view   *bucketView
+	number int
+	files  func() map[string]bucketFile // by path
+}
+
+func (b bucketVersion) ReadFile(path string) ([]byte, error) {
+	file, found := b.files()[path]
+	if !found {
+		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	return b.view.fetch(file)
+}
+
+func (b bucketVersion) List() ([]string, error) {
+	return collect.SortedKeys(b.files()), nil
+}
+
+func (b bucketVersion) Earlier() ([]data.Files, error) {
+	head := b.view.head
+	var earlier []data.Files
+	for number := b.number - 1; number >= head.Oldest && len(earlier) < earlierVersions; number-- {
+		files := sync.OnceValue(func() map[string]bucketFile { return head.filesIn(number) })
+		earlier = append(earlier, bucketVersion{view: b.view, number: number, files: files})
+	}
+	return earlier, nil
+}
