@@ -52,7 +52,9 @@ func refusalIn(err error) refusal {
 	if reply, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && reply.Response != nil {
 		found.status = reply.HTTPStatusCode()
 	}
-	if api, ok := errors.AsType[smithy.APIError](err); ok && errorCode.MatchString(api.ErrorCode()) {
+	// The SDK makes up NotFound for a 404 that has no code.
+	api, ok := errors.AsType[smithy.APIError](err)
+	if ok && errorCode.MatchString(api.ErrorCode()) && api.ErrorCode() != "NotFound" {
 		found.code = api.ErrorCode()
 	}
 	return found
@@ -84,7 +86,7 @@ func (c *Client) cause(doing operation, answer refusal, err error) error {
 	switch answer.code {
 	case "NoSuchBucket":
 		return fmt.Errorf("there is no bucket %s; create it first, as almanac does not", c.address.Bucket)
-	case "NoSuchKey", "NoSuchVersion", "NotFound":
+	case "NoSuchKey", "NoSuchVersion":
 		if doing.conditional {
 			return ErrChanged
 		}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/http"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
@@ -51,10 +52,10 @@ func (c *Client) Tag(ctx context.Context, name string) (ETag, error) {
 	if err == nil {
 		return ETag(aws.ToString(reply.ETag)), nil
 	}
-	if err = c.explain(reading, name, err); errors.Is(err, fs.ErrNotExist) {
+	if refusalIn(err).status == http.StatusNotFound {
 		return "", nil
 	}
-	return "", err
+	return "", c.explain(reading, name, err)
 }
 
 // Put writes an object, whatever the name held.

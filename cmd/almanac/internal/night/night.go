@@ -70,7 +70,12 @@ func prepare(ctx context.Context, ws *workspace.Workspace, options Options) (*ni
 		return nil, err
 	}
 	n := &night{ws: ws, question: question}
-	if ws.HasRemote() || ws.Config.Publish.Enabled { // publishing needs one, so its absence is then a mistake
+	if ws.Config.Publish.Enabled {
+		if _, err := ws.PagesRemote(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if ws.HasRemote() {
 		n.remote, err = storage.FindRemote(ctx, ws)
 		if err != nil {
 			return nil, err

@@ -33,7 +33,7 @@ func Barred(ctx context.Context, ws *workspace.Workspace, store *data.Store, add
 
 // LogsWouldBar reports whether a repository may be pushed to the workspace's remote only while it has no log excerpts.
 func LogsWouldBar(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
-	if !ws.HasRemote() || !SiteWithholdsLogs(ws.ConfigFor(repo), store.Repo(repo).State) {
+	if !ws.HasRemote() || ws.InBucket() || !SiteWithholdsLogs(ws.ConfigFor(repo), store.Repo(repo).State) {
 		return false
 	}
 	remote, err := ws.Remote(ctx)

@@ -13,7 +13,7 @@ import (
 
 // Site pushes the site in --out to the Pages branch that the configuration names.
 func Site(ctx context.Context, ws *workspace.Workspace) error {
-	remote, err := ws.Remote(ctx)
+	remote, err := ws.PagesRemote(ctx)
 	if err != nil {
 		return err
 	}

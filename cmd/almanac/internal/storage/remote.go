@@ -13,6 +13,7 @@ import (
 	"almanac/data"
 	"almanac/data/remote"
 	"almanac/internal/git"
+	"almanac/internal/s3"
 	"almanac/internal/utc"
 )
 
@@ -20,10 +21,26 @@ import (
 type Remote struct {
 	ws  *workspace.Workspace
 	git git.Remote
+	// bucket is nil unless the store is in S3, and then git is not used.
+	bucket *s3.Client
+}
+
+func (r *Remote) String() string {
+	if r.bucket != nil {
+		return r.bucket.String()
+	}
+	return r.git.String()
 }
 
 // FindRemote returns the remote that the flags or the configuration give.
 func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
+	if ws.InBucket() {
+		bucket, err := ws.Bucket()
+		if err != nil {
+			return nil, err
+		}
+		return &Remote{ws: ws, bucket: bucket}, nil
+	}
 	found, err := ws.Remote(ctx)
 	if err != nil {
 		return nil, err
@@ -55,7 +72,9 @@ func (r *Remote) Pull(ctx context.Context, store *data.Writer, choice Choice) er
 		return err
 	}
 	if result.Found {
-		r.ws.Logf("Pulled the store from %s.", r.git)
+		r.ws.Logf("Pulled the store from %s.", r)
+	} else if r.bucket != nil {
+		r.ws.Logf("%s has no store yet.", r)
 	} else {
 		r.ws.Logf("%s has no store in %s yet.", r.git, r.ws.Config.StoreRef)
 	}
@@ -69,13 +88,11 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer, choice Choice) er
 		return fmt.Errorf("the store in %s is empty, so there is nothing to push; run `almanac harvest` first",
 			r.ws.Flags.Store)
 	}
-	// An app's token that was made at the start of a night may have run out.
-	renewed, err := r.ws.Remote(ctx)
+	address, err := r.pushAddress(ctx)
 	if err != nil {
 		return err
 	}
-	r.git = renewed
-	allowed := allowanceFor(ctx, r.ws, store.Store, r.git.PushURL)
+	allowed := allowanceFor(ctx, r.ws, store.Store, address)
 	if allowed.refusal != nil {
 		return allowed.refusal
 	}
@@ -86,11 +103,24 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer, choice Choice) er
 		return err
 	}
 	if sent {
-		r.ws.Logf("Pushed the store to %s.", r.git)
+		r.ws.Logf("Pushed the store to %s.", r)
 	} else {
-		r.ws.Logf("%s has the whole store already.", r.git)
+		r.ws.Logf("%s has the whole store already.", r)
 	}
 	return nil
+}
+
+// pushAddress also renews a git remote's token, as an app's that was made at the start of a night may have run out.
+func (r *Remote) pushAddress(ctx context.Context) (string, error) {
+	if r.bucket != nil {
+		return r.bucket.String(), nil
+	}
+	renewed, err := r.ws.Remote(ctx)
+	if err != nil {
+		return "", err
+	}
+	r.git = renewed
+	return r.git.PushURL, nil
 }
 
 // pushSettled pushes a second time if the first push, which also pulls, met pins or nights that must not stay.
@@ -111,16 +141,19 @@ func (r *Remote) pushOnce(ctx context.Context, store *data.Writer, options remot
 }
 
 func (r *Remote) backend(store *data.Writer) remote.Backend {
+	if r.bucket != nil {
+		return remote.Bucket{Client: r.bucket}
+	}
 	return remote.GitRef{Remote: r.git, Ref: r.ws.Config.StoreRef, Cache: remote.CacheOf(store)}
 }
 
 // tell reports what a pull or a push met and got past.
 func (r *Remote) tell(result remote.Result) {
 	for _, damage := range result.Damage {
-		r.ws.Logf("Warning: in the exchange with %s, %v. Its rows come from any copy that has them.", r.git, damage)
+		r.ws.Logf("Warning: in the exchange with %s, %v. Its rows come from any copy that has them.", r, damage)
 	}
 	if result.Restored {
-		r.ws.Logf("Warning: the store had vanished from %s, which now has this machine's copy.", r.git)
+		r.ws.Logf("Warning: the store had vanished from %s, which now has this machine's copy.", r)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/internal/git"
+	"almanac/internal/s3"
 )
 
 var errNoRepo = fault.Usagef("the repository is not known; give --repo OWNER/NAME, or set repo in %s", config.FileName)
@@ -90,16 +91,23 @@ func (ws *Workspace) connect(ctx context.Context, repo string, budget gh.Budget)
 // RemoteName is the remote as it was given, or "".
 func (ws *Workspace) RemoteName() string { return cmp.Or(ws.Flags.Remote, ws.Config.Remote) }
 
-// HasRemote reports whether a git remote is given.
+// HasRemote reports whether a remote is given for the store.
 func (ws *Workspace) HasRemote() bool { return ws.RemoteName() != "" }
 
-// Remote is the git remote for the store and for Pages.
+// Remote is the git remote for the store, unless that is InBucket.
 func (ws *Workspace) Remote(ctx context.Context) (git.Remote, error) {
 	if !ws.HasRemote() {
 		return git.Remote{}, fault.Usagef("no git remote is given; add --remote origin, or set remote in %s",
 			config.FileName)
 	}
-	remote, err := git.FindRemote(ctx, ws.RemoteName())
+	return ws.gitRemote(ctx, ws.RemoteName())
+}
+
+func (ws *Workspace) gitRemote(ctx context.Context, nameOrURL string) (git.Remote, error) {
+	if s3.IsAddress(nameOrURL) {
+		return git.Remote{}, fault.Usagef("a bucket in S3 is given where a git remote is needed")
+	}
+	remote, err := git.FindRemote(ctx, nameOrURL)
 	if err != nil {
 		return git.Remote{}, fault.AsUsage(err)
 	}
