@@ -39,7 +39,7 @@ test:
 test-race:
 	CGO_ENABLED=1 go test -race -skip '$(REPETITIVE)' $(CONCURRENT)
 
-# Needs chromium, duckdb, actionlint, shellcheck, act, curl and python3 on the PATH.
+# Needs chromium, duckdb, actionlint, shellcheck, act, weed (SeaweedFS), curl and python3 on the PATH.
 # These tests build almanac themselves, so Go's cache of results would not notice a change to it.
 test-tools:
 	go -C tools test -count=1 ./...

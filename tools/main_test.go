@@ -1,5 +1,6 @@
-// Package tools tests almanac with other programs: the site in Chromium, the store in DuckDB, the workflows in
-// actionlint and act, the action's scripts in shellcheck, and the manual's Python. Each must be on the PATH.
+// Package tools tests almanac with other programs: the site in Chromium, the store in DuckDB and SeaweedFS, the
+// workflows in actionlint and act, the action's scripts in shellcheck, and the manual's Python.
+// Each must be on the PATH.
 package tools
 
 import (

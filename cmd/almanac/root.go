@@ -69,7 +69,8 @@ func addSharedFlags(f *pflag.FlagSet, flags *workspace.Flags) {
 	f.StringVar(&flags.Window.Since, "since", "", "the window's start: a `TIME`, a date, or an age like 36h, 30d or 2w")
 	f.StringVar(&flags.Window.Until, "until", "",
 		"the window's end: a `TIME`, a date, which includes that day, or an age")
-	f.StringVar(&flags.Remote, "remote", "", "the git remote for the store and for Pages, as a `NAME` or a URL")
+	f.StringVar(&flags.Remote, "remote", "",
+		"the git remote for the store and for Pages, as a `NAME` or a URL; or s3://BUCKET/PREFIX for the store")
 	f.StringVar(&flags.Now, "now", "", "the `TIME` to take for the present, to reproduce a report")
 }
 

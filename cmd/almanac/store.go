@@ -66,7 +66,8 @@ The next push and publication drop it from the remote's ref and the Pages branch
 }
 
 const transferHelp = ` Neither side loses anything.
-The remote keeps it in refs/almanac/store, which an ordinary clone does not fetch.`
+A git remote keeps it in refs/almanac/store, which an ordinary clone does not fetch.
+With --remote s3://BUCKET/PREFIX it is kept in S3, by way of the AWS_* variables.`
 
 func pullCommand(ws *workspace.Workspace) *cobra.Command {
 	return &cobra.Command{

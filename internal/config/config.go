@@ -68,6 +68,7 @@ type Harvest struct {
 type Publish struct {
 	Enabled bool `toml:"enabled"`
 	Consents
+	Remote string `toml:"remote"`
 	Branch string `toml:"branch"`
 	Dir    string `toml:"dir"`
 	URL    string `toml:"url"`

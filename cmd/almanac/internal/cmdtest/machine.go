@@ -19,6 +19,7 @@ func Isolation(t testing.TB) []string {
 		"GH_TOKEN=a-token-for-tests",
 		"GITHUB_API_URL=" + nowhere,
 		"SHAKENFIST_API_URL=" + nowhere,
+		"AWS_ENDPOINT_URL=" + nowhere,
 		"GIT_CONFIG_NOSYSTEM=1",
 		"GIT_CONFIG_GLOBAL=" + os.DevNull,
 		"TZ=Pacific/Auckland",

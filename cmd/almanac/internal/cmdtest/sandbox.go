@@ -49,7 +49,7 @@ func unsetRunnerVariables(t testing.TB) {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
 		switch family, _, _ := strings.Cut(name, "_"); family {
-		case "ALMANAC", "GITHUB", "GH", "GIT", "RUNNER", "SHAKENFIST":
+		case "ALMANAC", "AWS", "GITHUB", "GH", "GIT", "RUNNER", "SHAKENFIST":
 			t.Setenv(name, "") // so that it is restored
 			Must(t, os.Unsetenv(name))
 		}
