@@ -65,7 +65,8 @@ func (s *seaweed) testClones(t *testing.T) {
 	var pushes errgroup.Group
 	for _, clone := range clones {
 		pushes.Go(func() error {
-			if said, err := clone.Command("almanac", "store", "push", remoteFlag("clones")).CombinedOutput(); err != nil {
+			said, err := clone.Command("almanac", "store", "push", remoteFlag("clones")).CombinedOutput()
+			if err != nil {
 				return fmt.Errorf("%w: %s", err, said)
 			}
 			return nil

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -80,12 +81,14 @@ func freePorts(t *testing.T, count int) []int {
 	return ports
 }
 
-// awaitBucket makes the bucket as soon as the server answers.
+// awaitBucket makes the bucket as soon as the server answers, and waits until that has room for an object.
 func (s *seaweed) awaitBucket(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	for {
-		_, err := s.api.CreateBucket(ctx, &sdk.CreateBucketInput{Bucket: new(s3test.Bucket)})
+		_, _ = s.api.CreateBucket(ctx, &sdk.CreateBucketInput{Bucket: new(s3test.Bucket)}) // the write shows a failure
+		first := &sdk.PutObjectInput{Bucket: new(s3test.Bucket), Key: new("ready"), Body: strings.NewReader("yes")}
+		_, err := s.api.PutObject(ctx, first)
 		if err == nil || ctx.Err() != nil {
 			return err
 		}

@@ -29,6 +29,8 @@ import (
 // A sweep deletes just those objects. A reader whose version they belonged to starts again with the latest.
 type Bucket struct {
 	Client *s3.Client
+	// Cache is the folder in which files that are fetched ahead wait until a call ends. With none, no file is.
+	Cache string
 	// Now decides only when the next sweep is due. Nil is the system's clock.
 	Now func() time.Time
 }
@@ -47,6 +49,7 @@ func (b Bucket) String() string {
 
 // Read implements Backend.
 func (b Bucket) Read(ctx context.Context, use func(Version) error) error {
+	defer b.emptySpool()
 	for {
 		latest, err := b.readHead(ctx)
 		if err != nil {
@@ -60,6 +63,7 @@ func (b Bucket) Read(ctx context.Context, use func(Version) error) error {
 
 // Update implements Backend.
 func (b Bucket) Update(ctx context.Context, prepare func(Version) (data.Outgoing, error)) (changed bool, err error) {
+	defer b.emptySpool()
 	p := &bucketPush{Bucket: b, id: randomName(), uploads: map[string]bucketFile{}}
 	final, err := p.commit(ctx, prepare)
 	if err != nil {

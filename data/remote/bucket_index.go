@@ -94,6 +94,10 @@ func (f bucketFile) objectName() string {
 	return filesFolder + f.Path + "." + f.Stamp
 }
 
+func (f bucketFile) describes(content []byte) bool {
+	return crc32.ChecksumIEEE(content) == f.CRC
+}
+
 func (f bucketFile) isIn(version int) bool {
 	return f.Added <= version && (f.Removed == 0 || version < f.Removed)
 }

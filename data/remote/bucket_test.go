@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -33,7 +34,7 @@ type texts = remotetest.Texts
 // serveBucket starts a server, and returns a backend in it.
 func serveBucket(t *testing.T) (*s3test.Server, remote.Bucket) {
 	server := s3test.Serve(t)
-	return server, remote.Bucket{Client: s3test.Connect(t, "ci")}
+	return server, remote.Bucket{Client: s3test.Connect(t, "ci"), Cache: t.TempDir()}
 }
 
 // weeksLater is the same remote, for a machine whose clock is ahead.
@@ -126,6 +127,25 @@ func TestUploadsRunAtTheSameTime(t *testing.T) {
 	server, bucket := serveBucket(t)
 	meetInPairs(server, http.MethodPut)
 	must(t, tryChange(t.Context(), bucket, remotetest.Putting(texts{"a": "1", "b": "2"})))
+}
+
+func TestFilesThatAreFetchedAheadComeAtTheSameTimeAndOnlyOnce(t *testing.T) {
+	server, bucket := serveBucket(t)
+	remotetest.Change(t, bucket, remotetest.Putting(texts{"a": "1", "b": "2", "c": "3"}))
+	meetInPairs(server, http.MethodGet)
+	must(t, bucket.Read(t.Context(), func(latest remote.Version) error {
+		ahead := latest.(interface{ Prefetch([]string) error })
+		must(t, ahead.Prefetch([]string{"a", "b", "never there"}))
+		downloads := countFileRequests(server, http.MethodGet)
+		must(t, ahead.Prefetch([]string{"a"}))
+		content, err := latest.ReadFile("b")
+		equal(t, "the content", "2", string(content))
+		equal(t, "the later downloads", 0, downloads.Load())
+		return err
+	}))
+	left, err := os.ReadDir(bucket.Cache)
+	must(t, err)
+	equal(t, "what is left on disk", 0, len(left))
 }
 
 func TestAPushThatIsKilledAtAnyRequestLeavesAWholeVersionAndIsFinishedByTheNext(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"sync"
 
@@ -82,6 +81,9 @@ func (v *bucketView) fetch(file bucketFile) ([]byte, error) {
 	if err := v.failed(); err != nil {
 		return nil, err
 	}
+	if content, found := v.bucket.spooled(file); found {
+		return content, nil
+	}
 	object, err := v.bucket.Client.Get(v.ctx, file.objectName())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, v.explainAbsence(file, err)
@@ -89,7 +91,7 @@ func (v *bucketView) fetch(file bucketFile) ([]byte, error) {
 	if err != nil {
 		return nil, v.fail(err)
 	}
-	if crc32.ChecksumIEEE(object.Content) != file.CRC {
+	if !file.describes(object.Content) {
 		v.noteDamage(file)
 	}
 	return object.Content, nil
@@ -121,6 +123,28 @@ func (b bucketVersion) ReadFile(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
 	return b.view.fetch(file)
+}
+
+// Prefetch downloads files side by side. It leaves a missing one for ReadFile to report.
+func (b bucketVersion) Prefetch(paths []string) error {
+	bucket := b.view.bucket
+	if bucket.Cache == "" {
+		return nil
+	}
+	return inParallel(b.view.ctx, collect.Distinct(paths), func(_ context.Context, path string) error {
+		file, found := b.files()[path]
+		if !found || bucket.hasSpooled(file) {
+			return nil
+		}
+		content, err := b.view.fetch(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return bucket.spool(file, content)
+	})
 }
 
 func (b bucketVersion) List() ([]string, error) {

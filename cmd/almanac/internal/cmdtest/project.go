@@ -15,7 +15,8 @@ var sourceTop = findSourceTop()
 func findSourceTop() string {
 	dir, _ := os.Getwd() // without it, no file of the project is found, and the test says so
 	for dir != filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		// A go.mod would not do, as tools/ has one too.
+		if _, err := os.Stat(filepath.Join(dir, "action.yml")); err == nil {
 			break
 		}
 		dir = filepath.Dir(dir)

@@ -142,7 +142,7 @@ func (r *Remote) pushOnce(ctx context.Context, store *data.Writer, options remot
 
 func (r *Remote) backend(store *data.Writer) remote.Backend {
 	if r.bucket != nil {
-		return remote.Bucket{Client: r.bucket}
+		return remote.Bucket{Client: r.bucket, Cache: remote.CacheOf(store)}
 	}
 	return remote.GitRef{Remote: r.git, Ref: r.ws.Config.StoreRef, Cache: remote.CacheOf(store)}
 }
