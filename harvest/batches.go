@@ -26,6 +26,8 @@ const (
 type batcher struct {
 	held      data.Batch
 	tasksLeft map[utc.Time]int // by the midnight that starts their day
+	// others is how many more batchers, of other repositories, hold rows within the same bounds.
+	others int
 }
 
 // commitOutcomes gathers outcomes into batches until there are no more, and commits one while it gathers the next.
@@ -44,6 +46,7 @@ func (h *harvester) commitOutcomes(tasks []*task, outcomes <-chan outcome) error
 		if !o.partial {
 			h.countDone(o, tasksLeftOfRun)
 		}
+		b.others = int(h.fetching.Load()) - 1
 		batch := b.takeDue(time.Since(lastCommit), o.committed != nil)
 		if len(batch) == 0 {
 			continue
@@ -104,7 +107,8 @@ func (b *batcher) takeDue(waited time.Duration, urgent bool) data.Batch {
 			rowsOfWholeDays += rows.Len()
 		}
 	}
-	isFull := allRows > maxRowsHeld || wideRows > maxWideRowsHeld
+	sharers := b.others + 1
+	isFull := allRows > maxRowsHeld/sharers || wideRows > maxWideRowsHeld/sharers
 	allAreDue := urgent || isFull || waited > maxInterval
 	wholeDaysAreDue := rowsOfWholeDays >= wholeDayRows || waited >= wholeDayInterval
 	if !allAreDue && !wholeDaysAreDue {

@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"almanac/data"
 	"almanac/internal/gh"
 )
@@ -40,9 +38,7 @@ type outcome struct {
 // fetcher is the pool of workers that does a harvest's tasks.
 type fetcher struct {
 	*harvester
-	outcomes  chan outcome
-	downloads *semaphore.Weighted // bytes of downloads that are held
-	readers   *semaphore.Weighted // shares of the memory in which artifacts are read
+	outcomes chan outcome
 
 	commitsEnded chan struct{}         // it is closed once nothing more will be committed
 	stopped      atomic.Pointer[error] // why no more tasks are begun
@@ -51,14 +47,14 @@ type fetcher struct {
 // fetch does the tasks, and commits their rows. At a budget it starts no more, but lets those under way finish.
 // The error is one that ends the harvest. A task that fails is only a setback.
 func (h *harvester) fetch(ctx context.Context, tasks []*task) error {
+	h.fetching.Add(1)
+	defer h.fetching.Add(-1)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	f := &fetcher{
 		harvester:    h,
 		commitsEnded: make(chan struct{}),
 		outcomes:     make(chan outcome), // no buffer, so that rows which wait count against their reader's share
-		downloads:    semaphore.NewWeighted(downloadMemory),
-		readers:      semaphore.NewWeighted(readingMemory),
 	}
 	go func() {
 		f.runWorkers(ctx, tasks)

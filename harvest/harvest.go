@@ -12,6 +12,8 @@
 //
 // What fails costs only itself, and later harvests ask for it again (setbacks.go). rows.go turns GitHub's replies into
 // rows. The subpackages read what is inside an artifact.
+//
+// The harvest of an organisation (org.go) lists its repositories, and gives each of them turns at such a harvest.
 package harvest
 
 import (
@@ -69,8 +71,9 @@ type Summary struct {
 // harvester is one harvest under way.
 type harvester struct {
 	Options
-	client   *gh.Client
-	store    *data.Writer
+	client *gh.Client
+	*commons
+	member   *member // nil unless this is a turn in the harvest of an organisation
 	repo     *gh.Repository
 	state    data.State // it is saved with each commit
 	index    *index
@@ -82,33 +85,20 @@ type harvester struct {
 
 	firstOfDay  bool // no harvest of this selection came before it today
 	hasChecked  bool // the state says which of the index's days are finished
+	pullsAreCut bool // older pull requests were left out for want of requests
 	sweepFailed bool // the repository's listing of artifacts is of no use
 }
 
 // Harvest fetches what the store lacks. It goes on after a failure that costs only itself, and whatever the error,
 // what was fetched is committed. The error is gh.ErrBudget if the harvest only ran out of requests or time.
 func Harvest(ctx context.Context, client *gh.Client, store *data.Writer, o Options) (Summary, error) {
-	h := &harvester{
-		Options: o,
-		client:  client,
-		store:   store,
-		causes:  newCauseReader(client),
-		planned: map[subject]bool{},
-		summary: Summary{Now: o.Now},
-	}
-	if o.Config.Harvest.Logs {
-		h.causes = newCauseReader(client, WithLogs(o.Config.Failures.LogRules()))
-	}
-	if err := h.begin(ctx); err != nil {
+	h := newHarvester(client, newCommons(store), o)
+	if err := h.describeRepo(ctx); err != nil {
 		return h.summary, h.outcome(ctx, err)
 	}
-	stopped := h.work(ctx)
-	h.summarize()
+	stopped := h.harvest(ctx)
 	if isStoreError(stopped) { // the state may then speak of rows that were not stored
 		return h.summary, stopped
-	}
-	if h.Run == 0 {
-		h.noteProgress(ctx, stopped)
 	}
 	if err := h.commit(h.index.takeChanges()); err != nil {
 		return h.summary, err
@@ -116,11 +106,35 @@ func Harvest(ctx context.Context, client *gh.Client, store *data.Writer, o Optio
 	return h.summary, h.outcome(ctx, stopped)
 }
 
-// begin asks for the repository, and takes up the state that the last harvest left.
-func (h *harvester) begin(ctx context.Context) error {
-	if err := h.describeRepo(ctx); err != nil {
-		return err
+func newHarvester(client *gh.Client, shared *commons, o Options) *harvester {
+	h := &harvester{
+		Options: o,
+		client:  client,
+		commons: shared,
+		causes:  newCauseReader(client),
+		planned: map[subject]bool{},
+		summary: Summary{Now: o.Now},
 	}
+	if o.Config.Harvest.Logs {
+		h.causes = newCauseReader(client, WithLogs(o.Config.Failures.LogRules()))
+	}
+	return h
+}
+
+// harvest does all but the last commit, for a repository that is described. The error is why it had to stop early.
+func (h *harvester) harvest(ctx context.Context) error {
+	h.begin()
+	stopped := h.work(ctx)
+	h.summarize()
+	if h.Run == 0 && !isStoreError(stopped) {
+		h.noteProgress(ctx, stopped)
+		h.carryOverDailyPass()
+	}
+	return stopped
+}
+
+// begin takes up the state that the last harvest left.
+func (h *harvester) begin() {
 	h.Window = h.Window.Clip(utc.Span{Since: utc.Always.Since, Until: h.Now})
 	h.setbacks = newSetbacks(h.state.Setbacks, h.Now, h.Now-h.retention())
 	if h.Run == 0 {
@@ -134,7 +148,6 @@ func (h *harvester) begin(ctx context.Context) error {
 		h.setbacks.reconsider()
 		h.firstOfDay = true
 	}
-	return nil
 }
 
 // work lists and fetches in rounds until all is done. The error is why it had to stop before that.
@@ -144,8 +157,10 @@ func (h *harvester) work(ctx context.Context) error {
 			return err
 		}
 		h.retryRefusedAnnotations(ctx)
-		if err := h.commit(h.index.takeChanges()); err != nil {
-			return err
+		if !h.isQuiet() {
+			if err := h.commit(h.index.takeChanges()); err != nil {
+				return err
+			}
 		}
 		tasks, isWhole := h.plan()
 		if err := h.fetch(ctx, tasks); err != nil {
@@ -208,6 +223,8 @@ func (h *harvester) commit(batch data.Batch) error {
 		state.Finished = without(state.Finished, h.index.loaded...)
 	}
 	state.Setbacks = h.setbacks.toStore()
+	h.storeLock.Lock()
+	defer h.storeLock.Unlock()
 	if err := h.store.Commit(h.client.Repo(), batch, func(s *data.State) { *s = state }); err != nil {
 		return &storeError{err}
 	}

@@ -2,6 +2,7 @@ package harvest
 
 import (
 	"errors"
+	"sync"
 
 	"almanac/data"
 	"almanac/internal/collect"
@@ -12,14 +13,16 @@ import (
 // index holds the runs of the days that a harvest looks at, and notes every change to them.
 type index struct {
 	repo    *data.Repo
-	loaded  utc.Spans // whole days
+	reading sync.Locker // it is held while the store is read
+	loaded  utc.Spans   // whole days
 	runs    map[int64]*run
 	shown   map[int64]bool // the artifacts that GitHub listed as not expired during this harvest
 	changes data.Batch     // the rows that are not committed yet
+	hasNews bool           // a listing showed a run or an attempt that the store lacked, or had otherwise
 }
 
-func newIndex(repo *data.Repo) *index {
-	return &index{repo: repo, runs: map[int64]*run{}, shown: map[int64]bool{}, changes: data.Batch{}}
+func newIndex(repo *data.Repo, reading sync.Locker) *index {
+	return &index{repo: repo, reading: reading, runs: map[int64]*run{}, shown: map[int64]bool{}, changes: data.Batch{}}
 }
 
 // load reads the stored runs of the days that touch within, unless it has read them already.
@@ -35,7 +38,9 @@ func (x *index) load(within ...utc.Span) error {
 	tables := []data.Table{
 		data.RunTable, data.AttemptTable, data.ArtifactTable, data.JobTable, data.AnnotationTable, data.LogTable,
 	}
+	x.reading.Lock()
 	days, err := data.MapDays(x.repo, missing, tables, storedRuns)
+	x.reading.Unlock()
 	if err != nil {
 		return &storeError{err}
 	}
@@ -113,6 +118,7 @@ func (x *index) seeAttempt(r *run, attempt data.Attempt) {
 			return
 		}
 	}
+	x.hasNews = true
 	r.setAttempt(attempt)
 	rows := x.changes.On(r.Created)
 	rows.Attempts = append(rows.Attempts, attempt)

@@ -50,15 +50,21 @@ func (h *harvester) listFirst(ctx context.Context) (*gh.Page, error) {
 		pulls        pullListing
 		pullsErr     error
 	)
-	if h.reachesPresent(h.Window) {
+	// In an organisation most repositories have no new run, and the page would be of no use.
+	if h.reachesPresent(h.Window) && h.member == nil {
 		meanwhile.Go(func() { artifacts, artifactsErr = h.client.Page(ctx, gh.AllArtifacts, 1) })
 	}
 	pullsFrom := h.pullsWantedFrom()
-	meanwhile.Go(func() { pulls, pullsErr = h.listPulls(ctx, pullsFrom) })
+	listsPulls := h.member == nil || !h.repo.PullsOff()
+	if listsPulls {
+		meanwhile.Go(func() { pulls, pullsErr = h.listPulls(ctx, pullsFrom) })
+	}
 	runsErr := h.listRuns(ctx)
 	meanwhile.Wait()
 
-	h.keepPulls(pulls)
+	if listsPulls {
+		h.keepPulls(pulls)
+	}
 	return artifacts, cmp.Or(
 		runsErr,
 		h.goOnWithout(ctx, "pull requests", pullsErr),

@@ -43,23 +43,38 @@ func (h *harvester) neverListed() utc.Spans {
 
 // dueSpans lists the creation times that are to be listed, the most pressing first. They can overlap.
 func (h *harvester) dueSpans() []utc.Span {
+	if h.pagesForPasses() == 0 {
+		return h.pressingSpans()
+	}
+	return slices.Concat(h.pressingSpans(), h.spansOfPasses())
+}
+
+// pressingSpans lists the creation times that can have runs which the store has never seen.
+func (h *harvester) pressingSpans() []utc.Span {
+	return newestOfEachFirst(h.neverListed(), utc.Spans{h.lister.newest})
+}
+
+// spansOfPasses lists the creation times that are to be listed once more.
+func (h *harvester) spansOfPasses() []utc.Span {
 	unsettled := h.state.Settled.Gaps(h.Window)
 	retained := h.Window.Clip(utc.Span{Since: h.Now - h.retention(), Until: h.Now})
-	var due []utc.Span
-	for _, spans := range []utc.Spans{
-		h.neverListed(),
-		{h.lister.newest},
+	return newestOfEachFirst(
 		// If the budget never pays for a whole daily pass, each day thus goes on where the one before it ended.
 		without(unsettled, h.state.Weekly.Listed...),
 		without(unsettled, h.state.Daily.Listed...),
 		h.state.Weekly.Listed.Gaps(retained),
 		h.state.Daily.Listed.Gaps(h.overdueSpan()),
-	} {
+	)
+}
+
+func newestOfEachFirst(groups ...utc.Spans) []utc.Span {
+	var all []utc.Span
+	for _, spans := range groups {
 		for _, span := range slices.Backward(spans) {
-			due = append(due, span)
+			all = append(all, span)
 		}
 	}
-	return due
+	return all
 }
 
 // overdueSpan covers the incomplete runs that GitHub has probably deleted. One listing shows that of them all.
@@ -99,7 +114,11 @@ func (h *harvester) listRuns(ctx context.Context) error {
 			return err
 		}
 	}
-	return h.listWithin(ctx, 1, h.dueSpans()...)
+	if err := h.listWithin(ctx, 1, h.pressingSpans()...); err != nil {
+		return err
+	}
+	h.lister.pagesLeft = min(h.lister.pagesLeft, h.pagesForPasses())
+	return h.listWithin(ctx, 1, h.spansOfPasses()...)
 }
 
 // listWithin lists spans in their order, with one in so many of the round's pages that are left.

@@ -83,6 +83,7 @@ func (h *harvester) keepPulls(listing pullListing) {
 		h.index.seePull(&listing.pulls[i])
 	}
 	h.state.PullsListed = h.state.PullsListed.With(listing.covered)
+	h.pullsAreCut = listing.note == pullsOverBudgetNote
 	if listing.note != "" {
 		h.summary.Notes = append(h.summary.Notes, listing.note)
 	}

@@ -20,11 +20,13 @@ const maxListingFailures = 3
 type runLister struct {
 	newest    utc.Span // the times that every harvest lists
 	pagesLeft int      // for this round
+	pagesRead int      // by this harvest
 
-	listed     utc.Spans // the creation times of which this harvest has seen every run
-	unrecorded utc.Spans // the part of listed that is not in the state yet
-	leftOut    utc.Spans // those that it tried in vain
-	failures   int
+	listed      utc.Spans // the creation times of which this harvest has seen every run
+	unrecorded  utc.Spans // the part of listed that is not in the state yet
+	leftOut     utc.Spans // those that it tried in vain
+	failures    int
+	wasAnswered bool // some page has come
 
 	top      *gh.Page // the last page that was read of the unfiltered listing
 	topEnded bool     // the unfiltered listing leads no further
@@ -36,6 +38,11 @@ func (l *runLister) leftOf(span utc.Span) utc.Spans {
 		return nil
 	}
 	return l.listed.With(l.leftOut...).Gaps(span)
+}
+
+func (l *runLister) countPage() {
+	l.pagesLeft--
+	l.pagesRead++
 }
 
 func (l *runLister) hasGivenUp() bool { return l.failures >= maxListingFailures }
@@ -62,6 +69,9 @@ func (h *harvester) listSpan(ctx context.Context, span utc.Span) error {
 			continue
 		}
 		if err := h.search(ctx, left); err != nil {
+			if h.isFirstRefusal(err) {
+				return &refusedError{err}
+			}
 			l.leftOut = l.leftOut.With(left)
 			l.failures++
 			what := fmt.Sprintf("runs up to %s", left.Until)
@@ -95,7 +105,7 @@ func (h *harvester) walkFromTop(ctx context.Context, span utc.Span) error {
 		if page == resumed {
 			return true
 		}
-		l.pagesLeft--
+		l.countPage()
 		if loadErr = h.takeRuns(page, h.Window); loadErr != nil {
 			return false
 		}
@@ -111,6 +121,9 @@ func (h *harvester) walkFromTop(ctx context.Context, span utc.Span) error {
 		h.markListed(seen)
 		return !l.topEnded && l.pagesLeft > 0 && seen.Since > span.Since
 	})
+	if h.isFirstRefusal(err) {
+		return &refusedError{err}
+	}
 	if err != nil && !endsHarvest(ctx, err) {
 		l.topEnded = true
 		return nil
@@ -124,7 +137,7 @@ func (h *harvester) search(ctx context.Context, span utc.Span) error {
 	listing := gh.RunsWhere(url.Values{"created": {span.Since.String() + ".." + span.Until.String()}})
 	// It takes another page only if all the runs so far were created in the span's last second.
 	for number := 1; number*gh.PageSize <= gh.SearchCap; number++ {
-		h.lister.pagesLeft--
+		h.lister.countPage()
 		page, err := h.client.Page(ctx, listing, number)
 		if err != nil {
 			return err
@@ -173,6 +186,7 @@ func (h *harvester) leaveOutShort(span utc.Span, page *gh.Page) {
 
 // takeRuns takes in those of a page's runs that were created in a span.
 func (h *harvester) takeRuns(page *gh.Page, span utc.Span) error {
+	h.lister.wasAnswered = true
 	var runs []*gh.Run
 	var times []utc.Span
 	for i := range page.Runs {

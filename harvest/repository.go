@@ -8,13 +8,16 @@ import (
 
 	"almanac/data"
 	"almanac/internal/clean"
+	"almanac/internal/gh"
 	"almanac/internal/utc"
 )
 
 // clockSlack is how far ahead of GitHub's clock ours may be. Every listing overlaps the last by more than that.
 const clockSlack = 5 * utc.Minute
 
-// describeRepo fetches the repository, opens its part of the store, and notes in the state what reports need of it.
+const clockAheadNote = "the clock says %s, but GitHub's says %s, so the harvest goes by GitHub's"
+
+// describeRepo fetches the repository, and takes it up.
 func (h *harvester) describeRepo(ctx context.Context) error {
 	repo, err := h.client.Repository(ctx)
 	if err != nil {
@@ -23,13 +26,21 @@ func (h *harvester) describeRepo(ctx context.Context) error {
 	if repo.DefaultBranch == "" {
 		return errors.New("the reply does not describe a GitHub repository; check --api-url")
 	}
-	h.repo = repo
-	if err := h.identify(ctx); err != nil {
+	if err := h.identify(ctx, repo); err != nil {
 		return err
 	}
+	h.takeUp(repo)
+	return nil
+}
+
+// takeUp opens a repository's part of the store, which must have been identified, and brings its state up to date.
+func (h *harvester) takeUp(repo *gh.Repository) {
+	h.repo = repo
+	h.storeLock.RLock()
 	stored := h.store.Repo(h.client.Repo())
+	h.storeLock.RUnlock()
 	h.state = stored.State
-	h.index = newIndex(stored)
+	h.index = newIndex(stored, h.storeLock.RLocker())
 	h.checkClock(repo.AsOf)
 
 	if repo.FullName != "" && !strings.EqualFold(repo.FullName, h.client.Repo()) {
@@ -37,22 +48,28 @@ func (h *harvester) describeRepo(ctx context.Context) error {
 	}
 	h.state.ID = repo.ID
 	h.state.URL = repo.HTMLURL
-	h.state.Visibility = data.VisibilityPrivate
-	if repo.Public() {
-		h.state.Visibility = data.VisibilityPublic
+	h.state.Visibility = visibilityOf(repo)
+	if repo.DefaultBranch == "" {
+		return
 	}
 	if h.state.DefaultBranch != "" && h.state.DefaultBranch != repo.DefaultBranch {
 		former := data.FormerBranch{Name: h.state.DefaultBranch, LastSeen: h.state.Harvested, Until: h.Now}
 		h.state.FormerBranches = append(slices.Clone(h.state.FormerBranches), former)
 	}
 	h.state.DefaultBranch = repo.DefaultBranch
-	return nil
+}
+
+func visibilityOf(repo *gh.Repository) data.Visibility {
+	if repo.Public() {
+		return data.VisibilityPublic
+	}
+	return data.VisibilityPrivate
 }
 
 // identify has the store gather the repository's history under its present name. A history of format 1 has no id, so
 // if the name is new to the store, GitHub is asked where the names of such histories now lead.
-func (h *harvester) identify(ctx context.Context) error {
-	current := clean.Name(h.repo.FullName)
+func (h *harvester) identify(ctx context.Context, repo *gh.Repository) error {
+	current := clean.Name(repo.FullName)
 	if !h.store.HasRepo(current) && !h.store.HasRepo(h.client.Repo()) {
 		for _, name := range h.store.Repos() {
 			if stored := h.store.Repo(name); stored.ID != 0 || stored.DefaultBranch == "" {
@@ -62,7 +79,7 @@ func (h *harvester) identify(ctx context.Context) error {
 			if err != nil && endsHarvest(ctx, err) {
 				return err
 			}
-			if err != nil || id != h.repo.ID {
+			if err != nil || id != repo.ID {
 				continue
 			}
 			if err := h.store.Identify(name, current, id); err != nil {
@@ -70,7 +87,7 @@ func (h *harvester) identify(ctx context.Context) error {
 			}
 		}
 	}
-	return h.store.Identify(h.client.Repo(), current, h.repo.ID)
+	return h.store.Identify(h.client.Repo(), current, repo.ID)
 }
 
 // checkClock keeps a clock that is ahead from marking the future as harvested, and undoes that if one has.
@@ -80,7 +97,7 @@ func (h *harvester) checkClock(theirs utc.Time) {
 		return
 	}
 	if h.Now > theirs+clockSlack {
-		h.note("the clock says %s, but GitHub's says %s, so the harvest goes by GitHub's", h.Now, theirs)
+		h.note(clockAheadNote, h.Now, theirs)
 		h.Now = theirs
 		h.summary.Now = theirs
 	}

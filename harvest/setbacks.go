@@ -65,7 +65,11 @@ func (s subject) String() string {
 // endsHarvest reports whether an error would meet every other request too.
 func endsHarvest(ctx context.Context, err error) bool {
 	return isStoreError(err) || ctx.Err() != nil || errors.Is(err, gh.ErrBudget) ||
-		gh.Status(err) == http.StatusUnauthorized
+		isTokenRefused(err)
+}
+
+func isTokenRefused(err error) bool {
+	return gh.Status(err) == http.StatusUnauthorized || errors.Is(err, gh.ErrNoAppToken)
 }
 
 // streak tells apart the counts of failures in a row. What has failed before has a count of its own, so that it cannot

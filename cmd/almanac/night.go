@@ -22,6 +22,7 @@ func harvestCommand(ws *workspace.Workspace) *cobra.Command {
 		Long: `Fetch from GitHub what the store lacks: by default, all that GitHub still has.
 It can be stopped at any point, and the next harvest goes on from there.`,
 		Example: `  almanac harvest --repo acme/widgets
+  almanac harvest --org acme --max-time 50m
   almanac harvest --since 2026-09-01 --until 2026-09-07 --max-requests 500`,
 		Args: noArguments,
 		RunE: configured(ws, func(c *cobra.Command, _ []string) error {

@@ -24,7 +24,14 @@ const (
 // tokenMargin is how long a token must still last to be used, so that a slow push can end with it.
 const tokenMargin = 20 * time.Minute
 
-// App makes tokens for a GitHub App's installation on one repository. Each lasts an hour, which a night can outlast.
+// appPlaceholder marks the requests that go-github would give a token. appAuthority replaces it.
+const appPlaceholder = "placeholder"
+
+// ErrNoAppToken means that GitHub gave an app no token. It says nothing of what a request was for.
+var ErrNoAppToken = errors.New("got no token")
+
+// App makes tokens for a GitHub App's installation on a repository or an owner. Each lasts an hour, which a night can
+// outlast.
 type App struct {
 	apiURL string
 	repo   string
@@ -36,7 +43,7 @@ type App struct {
 	expires time.Time
 }
 
-// AppFromEnv returns nil if the environment names no app.
+// AppFromEnv returns nil if the environment names no app. repo is OWNER/NAME, or OWNER alone.
 func AppFromEnv(apiURL, repo string) (*App, error) {
 	id := strings.TrimSpace(os.Getenv(AppIDVariable))
 	// A file of environment variables cannot hold line ends, so they are often written as \n.
@@ -63,8 +70,9 @@ func (a *App) Token(ctx context.Context) (string, error) {
 	}
 	made, err := a.makeToken(ctx)
 	if err != nil {
-		return "", fmt.Errorf("app %s got no token for %s; check its key, and that it is installed there: %w",
-			a.id, a.repo, err)
+		// The cause is not wrapped, or its 404 would pass for that of the request which needed the token.
+		return "", fmt.Errorf("app %s %w for %s; check its key, and that it is installed there: %s",
+			a.id, ErrNoAppToken, a.repo, err.Error())
 	}
 	a.token = made.GetToken()
 	a.expires = made.GetExpiresAt().Time
@@ -86,7 +94,7 @@ func (a *App) makeToken(ctx context.Context) (*github.InstallationToken, error) 
 	if err != nil {
 		return nil, err
 	}
-	installation, err := getOne[github.Installation](ctx, asApp, "/installation")
+	installation, err := asApp.installation(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -94,10 +102,22 @@ func (a *App) makeToken(ctx context.Context) (*github.InstallationToken, error) 
 	return made, err
 }
 
+// installation finds the app's installation for the client's repository, organisation or user.
+func (c *Client) installation(ctx context.Context) (*github.Installation, error) {
+	if c.Name != "" {
+		return getOne[github.Installation](ctx, c, "/installation")
+	}
+	var found github.Installation
+	_, err := c.getAt(ctx, "orgs/"+c.Owner+"/installation", &found)
+	if IsGone(err) {
+		_, err = c.getAt(ctx, "users/"+c.Owner+"/installation", &found)
+	}
+	return &found, err
+}
+
 // Client returns a client that acts as the app.
 func (a *App) Client(budget Budget) (*Client, error) {
-	// The placeholder marks the requests that go-github would give a token. appAuthority replaces it.
-	client, err := New(a.apiURL, "placeholder", a.repo, budget)
+	client, err := New(a.apiURL, appPlaceholder, a.repo, budget)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,19 +20,21 @@ import (
 	"almanac/internal/clean"
 )
 
-// Client talks to one repository.
+// Client talks to one repository or, if it has no Name, to an owner of repositories.
 type Client struct {
 	*github.Client
 	Owner string
 	Name  string
 
+	apiURL    string
+	token     string
 	movedTo   atomic.Pointer[string] // OWNER/NAME, once the repository is known to have another name
 	transport *transport
 	blobs     *http.Client // for downloads; it never sees the token
 	user      *string      // the token's login, once it is known
 }
 
-// New returns a client for repo, which is OWNER/NAME.
+// New returns a client for repo, which is OWNER/NAME, or OWNER alone.
 func New(apiURL, token, repo string, budget Budget) (*Client, error) {
 	base, err := url.Parse(apiURL)
 	if err != nil || !isWebAddress(base) {
@@ -41,6 +44,10 @@ func New(apiURL, token, repo string, budget Budget) (*Client, error) {
 	network.MaxIdleConns = 0 // no limit
 	network.MaxIdleConnsPerHost = 2 * freeInFlight
 	transport := newTransport(network, budget, paceFor(base.Hostname()))
+	return newClient(apiURL, token, repo, transport, &http.Client{Transport: network})
+}
+
+func newClient(apiURL, token, repo string, transport *transport, blobs *http.Client) (*Client, error) {
 	api, err := github.NewClient(
 		github.WithTransport(transport),
 		github.WithAuthToken(token),
@@ -58,7 +65,9 @@ func New(apiURL, token, repo string, budget Budget) (*Client, error) {
 		Owner:     owner,
 		Name:      name,
 		transport: transport,
-		blobs:     &http.Client{Transport: network},
+		apiURL:    apiURL,
+		token:     token,
+		blobs:     blobs,
 	}, nil
 }
 
@@ -69,11 +78,25 @@ func isWebAddress(address *url.URL) bool {
 // Repo is OWNER/NAME.
 func (c *Client) Repo() string { return c.Owner + "/" + c.Name }
 
-// Requests is the number of API requests sent so far.
-func (c *Client) Requests() int { return c.transport.limits.requestsSent() }
+// Requests is the number of API requests sent so far. Those of a client that For made count for its maker too.
+func (c *Client) Requests() int {
+	if c.transport.share != nil {
+		return c.transport.share.requestsSent()
+	}
+	return c.transport.limits.requestsSent()
+}
 
-// RequestsLeft is how many more API requests Budget.MaxRequests allows. With no such limit it is math.MaxInt.
-func (c *Client) RequestsLeft() int { return c.transport.limits.requestsLeft() }
+// RequestsLeft is how many more API requests the budget and the share allow. With no such limit it is math.MaxInt.
+func (c *Client) RequestsLeft() int {
+	left := c.transport.limits.requestsLeft()
+	if c.transport.share != nil {
+		return min(left, c.transport.share.requestsLeft())
+	}
+	return left
+}
+
+// Deadline is that of the budget, or zero.
+func (c *Client) Deadline() time.Time { return c.transport.limits.budget.Deadline }
 
 // Affordable is how many more API requests can be sent without a wait for the rate limit, as far as is known.
 func (c *Client) Affordable() int { return min(c.RequestsLeft(), c.transport.limits.quotaLeft()) }
@@ -89,7 +112,12 @@ func (c *Client) pathTo(path string) string {
 // get decodes the reply to a path under the repository into value. This package has small types of its own for what
 // a harvest lists, because go-github's take ten times as long to decode.
 func (c *Client) get(ctx context.Context, path string, value any) (*github.Response, error) {
-	req, err := c.NewRequest(ctx, http.MethodGet, c.pathTo(path), nil)
+	return c.getAt(ctx, c.pathTo(path), value)
+}
+
+// getAt is get for a path from the API's root.
+func (c *Client) getAt(ctx context.Context, path string, value any) (*github.Response, error) {
+	req, err := c.NewRequest(ctx, http.MethodGet, path, nil)
 	if err != nil {
 		return nil, err
 	}

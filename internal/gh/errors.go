@@ -35,6 +35,41 @@ func IsGone(err error) bool {
 	return Status(err) == http.StatusNotFound || Status(err) == http.StatusGone
 }
 
+// IsBlocked reports whether GitHub refuses everyone access to a repository, as after a takedown.
+func IsBlocked(err error) bool {
+	return Status(err) == http.StatusUnavailableForLegalReasons || isRefusalSaying(err, "access blocked")
+}
+
+// IsActionsOff reports whether the answer to a listing of a repository's runs says that it has no Actions.
+func IsActionsOff(err error) bool {
+	return IsGone(err) || isRefusalSaying(err, "actions") && isRefusalSaying(err, "disabled")
+}
+
+// isRefusalSaying reports whether GitHub refused a request with some lower-case words in its message.
+func isRefusalSaying(err error, words string) bool {
+	reply, ok := errors.AsType[*github.ErrorResponse](err)
+	return ok && Status(err) < http.StatusInternalServerError && strings.Contains(strings.ToLower(reply.Message), words)
+}
+
+// InBrief says in one short sentence what kind of failure an error is. It quotes no address and none of GitHub's text.
+func InBrief(err error) string {
+	switch {
+	case IsBlocked(err):
+		return "GitHub has blocked access to it."
+	case lacksPermission(err):
+		return "The token lacks a permission for it."
+	case Status(err) != 0:
+		return strings.TrimSpace(fmt.Sprint("GitHub answered ", Status(err), " ", http.StatusText(Status(err)))) + "."
+	case errors.Is(err, ErrShort):
+		return "GitHub left entries out of a listing."
+	case errors.Is(err, ErrWebPage):
+		return "A web page came in place of GitHub's answer."
+	case isUnreachable(err):
+		return "GitHub could not be reached."
+	}
+	return "Some of its history could not be fetched."
+}
+
 // Explain adds the likely fix to an error from GitHub.
 func Explain(err error) error {
 	switch {
@@ -62,5 +97,6 @@ func lacksPermission(err error) bool {
 // isUnreachable reports whether a request got no reply, although nothing on this side held it back.
 func isUnreachable(err error) bool {
 	_, noReply := errors.AsType[*url.Error](err)
-	return noReply && !errors.Is(err, ErrBudget) && !errors.Is(err, context.Canceled)
+	wasHeldBack := errors.Is(err, ErrBudget) || errors.Is(err, ErrNoAppToken) || errors.Is(err, context.Canceled)
+	return noReply && !wasHeldBack
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/google/go-github/v93/github"
+
 	"almanac/internal/utc"
 )
 
@@ -25,6 +27,9 @@ type Repository struct {
 	Private       *bool    `json:"private"`
 	Visibility    string   `json:"visibility"`
 	HasPages      bool     `json:"has_pages"`
+	HasPulls      *bool    `json:"has_pull_requests"`
+	Archived      bool     `json:"archived"`
+	Disabled      bool     `json:"disabled"` // by GitHub, which then refuses all access
 	Created       utc.Time `json:"created_at"`
 	// AsOf is GitHub's clock when it described the repository, or 0 if it did not say.
 	AsOf utc.Time `json:"-"`
@@ -38,6 +43,24 @@ func (r *Repository) Public() bool {
 	return r.Visibility == "" || r.Visibility == "public"
 }
 
+// IsOwnedBy reports whether the repository has a well-formed name, under an owner.
+func (r *Repository) IsOwnedBy(owner string) bool {
+	itsOwner, _, _ := strings.Cut(r.FullName, "/")
+	return fullName.MatchString(r.FullName) && strings.EqualFold(itsOwner, owner)
+}
+
+// PullsOff reports whether the repository is known to have pull requests turned off.
+func (r *Repository) PullsOff() bool { return r.HasPulls != nil && !*r.HasPulls }
+
+// clockOf is GitHub's clock at a reply, or 0 if that does not say.
+func clockOf(resp *github.Response) utc.Time {
+	date, err := http.ParseTime(resp.Header.Get("Date"))
+	if err != nil {
+		return 0
+	}
+	return utc.At(date)
+}
+
 // Repository describes the client's repository. If that was renamed, later listings and downloads use its new name.
 func (c *Client) Repository(ctx context.Context) (*Repository, error) {
 	var repo Repository
@@ -48,27 +71,37 @@ func (c *Client) Repository(ctx context.Context) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
-		repo.AsOf = utc.At(date)
-	}
+	repo.AsOf = clockOf(resp)
 	if fullName.MatchString(repo.FullName) && !strings.EqualFold(repo.FullName, c.Repo()) {
 		c.movedTo.Store(new(repo.FullName))
 	}
 	return &repo, nil
 }
 
+// Named describes the repository that has, or once had, a name.
+func (c *Client) Named(ctx context.Context, name string) (*Repository, error) {
+	if !fullName.MatchString(name) {
+		return nil, fmt.Errorf("%s: %w", name, ErrNoRepository)
+	}
+	var repo Repository
+	resp, err := c.getAt(ctx, "repos/"+name, &repo)
+	if IsGone(err) {
+		return nil, fmt.Errorf("%s: %w", name, ErrNoRepository)
+	}
+	if err != nil {
+		return nil, err
+	}
+	repo.AsOf = clockOf(resp)
+	return &repo, nil
+}
+
 // IDOf is the id of the repository that has, or once had, a name.
 func (c *Client) IDOf(ctx context.Context, name string) (int64, error) {
-	if !fullName.MatchString(name) {
-		return 0, fmt.Errorf("%s: %w", name, ErrNoRepository)
-	}
-	req, err := c.NewRequest(ctx, http.MethodGet, "repos/"+name, nil)
+	repo, err := c.Named(ctx, name)
 	if err != nil {
 		return 0, err
 	}
-	var repo Repository
-	_, err = c.Do(req, &repo)
-	return repo.ID, err
+	return repo.ID, nil
 }
 
 // Tip is the commit at the tip of a branch.

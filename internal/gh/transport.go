@@ -26,6 +26,7 @@ type transport struct {
 	pace     *pace
 	limits   *limits
 	inFlight chan struct{} // it holds one value for each request under way
+	share    *allowance    // nil unless the client has only a part of the budget
 }
 
 func newTransport(next http.RoundTripper, budget Budget, pace *pace) *transport {
@@ -46,7 +47,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
-		case errors.Is(err, ErrBudget):
+		case errors.Is(err, ErrBudget), errors.Is(err, ErrNoAppToken):
 			return nil, err
 		case errors.Is(err, errRateLimited): // GitHub did nothing, so even a write can go again
 			limitWaits++
@@ -84,13 +85,22 @@ func (t *transport) try(req *http.Request) (*http.Response, error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	if err := t.pace.wait(ctx, req.Method); err != nil {
-		return nil, err
+	if t.share != nil {
+		if err := t.share.take(); err != nil {
+			return nil, err
+		}
 	}
-	if err := t.limits.admit(ctx); err != nil {
-		return nil, err
+	err := t.pace.wait(ctx, req.Method)
+	if err == nil {
+		err = t.limits.admit(ctx)
 	}
-	return t.send(req)
+	if err == nil {
+		return t.send(req)
+	}
+	if t.share != nil {
+		t.share.giveBack()
+	}
+	return nil, err
 }
 
 // send reads the whole body of the reply, so that one which is cut short counts as a failure.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/night"
@@ -17,9 +16,7 @@ import (
 func Why(ctx context.Context, ws *workspace.Workspace, run int64) error {
 	why, storeErr := explainStored(ctx, ws, run)
 	if storeErr != nil || !why.Complete {
-		harvesting := *ws
-		harvesting.Stdout = io.Discard // the answer is the only result
-		fetchErr := night.Harvest(ctx, &harvesting, night.Limits{}, run)
+		fetchErr := night.HarvestRun(ctx, ws, run)
 		switch {
 		case fetchErr == nil:
 			why, storeErr = explainStored(ctx, ws, run)

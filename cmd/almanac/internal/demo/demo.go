@@ -109,7 +109,8 @@ func harvestSample(ctx context.Context, ws *workspace.Workspace, store *data.Wri
 	if err := store.Commit(sample.Repo, nil, func(state *data.State) { state.Synthetic = true }); err != nil {
 		return err
 	}
-	return night.Fetch{Client: client, Now: now, Window: utc.Always}.Into(ctx, ws, store)
+	_, err = night.Fetch{Client: client, Now: now, Window: utc.Always}.Into(ctx, ws, store)
+	return err
 }
 
 // judgeNight reports as a night at the question's time would have, and keeps its snapshot.

@@ -38,14 +38,23 @@ type Fetch struct {
 	Deadline time.Time
 }
 
-// start begins to count the time, and returns a harvest of all that GitHub still has.
-func (l Limits) start(ctx context.Context, ws *workspace.Workspace, now utc.Time) (Fetch, error) {
+// budget begins to count the time.
+func (l Limits) budget(ws *workspace.Workspace) (gh.Budget, error) {
 	if l.MaxRequests < 0 || l.MaxTime < 0 {
-		return Fetch{}, fault.Usagef("--max-requests and --max-time cannot be negative; leave one out for no limit")
+		return gh.Budget{}, fault.Usagef("--max-requests and --max-time cannot be negative; leave one out for no limit")
 	}
 	budget := gh.Budget{MaxRequests: l.MaxRequests, Reserve: ws.Config.Harvest.RateReserve}
 	if l.MaxTime > 0 {
 		budget.Deadline = time.Now().Add(l.MaxTime)
+	}
+	return budget, nil
+}
+
+// start begins to count the time, and returns a harvest of all that GitHub still has.
+func (l Limits) start(ctx context.Context, ws *workspace.Workspace, now utc.Time) (Fetch, error) {
+	budget, err := l.budget(ws)
+	if err != nil {
+		return Fetch{}, err
 	}
 	client, err := ws.ClientWithin(ctx, budget)
 	if err != nil {
@@ -56,30 +65,61 @@ func (l Limits) start(ctx context.Context, ws *workspace.Workspace, now utc.Time
 
 // Harvest is the `harvest` command. It fetches the window that the flags give or, if run is not 0, that run alone.
 func Harvest(ctx context.Context, ws *workspace.Workspace, limits Limits, run int64) error {
-	now, err := ws.Now()
-	if err != nil {
+	switch {
+	case ws.Org() != "" && run == 0:
+		return harvestOrg(ctx, ws, limits)
+	case ws.Org() != "" && ws.Flags.Org != "":
+		return fault.Usagef("--run is about one repository; give --repo %s/NAME in place of --org", ws.Org())
+	}
+	summary, err := harvestRepo(ctx, ws, limits, run)
+	if summary == nil {
 		return err
 	}
-	window, err := ws.Flags.Window.Span(now, clock.Defaults{Until: now, Length: utc.Always.Until})
+	return cmp.Or(ws.Result(resultOf(*summary, err == nil), ""), err)
+}
+
+// HarvestRun fetches one run for another command. It prints no result.
+func HarvestRun(ctx context.Context, ws *workspace.Workspace, run int64) error {
+	_, err := harvestRepo(ctx, ws, Limits{}, run)
+	return err
+}
+
+// harvestRepo returns no summary if a mistake kept the harvest from beginning.
+func harvestRepo(ctx context.Context, ws *workspace.Workspace, limits Limits, run int64) (*harvest.Summary, error) {
+	now, window, err := timesToHarvest(ws)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	fetch, err := limits.start(ctx, ws, now)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	fetch.Window = window
 	fetch.Run = run
 	store, err := ws.OpenWriter(ctx, "harvest")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer store.Close()
-	return fetch.Into(ctx, ws, store)
+	summary, err := fetch.Into(ctx, ws, store)
+	if errors.Is(err, fault.ErrUsage) {
+		return nil, err
+	}
+	return &summary, err
+}
+
+// timesToHarvest reads the present and the window from the flags.
+func timesToHarvest(ws *workspace.Workspace) (now utc.Time, window utc.Span, err error) {
+	now, err = ws.Now()
+	if err != nil {
+		return 0, utc.Span{}, err
+	}
+	window, err = ws.Flags.Window.Span(now, clock.Defaults{Until: now, Length: utc.Always.Until})
+	return now, window, err
 }
 
 // Into harvests into a store, and says what it did. If the budget runs out, the error is a fault.ErrResumable.
-func (f Fetch) Into(ctx context.Context, ws *workspace.Workspace, store *data.Writer) error {
+func (f Fetch) Into(ctx context.Context, ws *workspace.Workspace, store *data.Writer) (harvest.Summary, error) {
 	limited, cancel := harvest.WithDeadline(ctx, f.Deadline)
 	defer cancel()
 	progress := ws.Progress()
@@ -95,7 +135,7 @@ func (f Fetch) Into(ctx context.Context, ws *workspace.Workspace, store *data.Wr
 	if errors.Is(err, gh.ErrNoRepository) {
 		known := append(store.Repos(), ws.Config.Repo, workspace.OriginRepo(ctx))
 		hint := cmp.Or(suggest.Hint(f.Client.Repo(), known), "; check --repo and the token")
-		return fault.Usagef("%w%s", err, hint)
+		return summary, fault.Usagef("%w%s", err, hint)
 	}
 	if err == nil || summary.Runs > 0 || summary.Downloads > 0 {
 		ws.Logf("Harvested %s: %s.", f.Client.Repo(), workDone(summary))
@@ -103,13 +143,15 @@ func (f Fetch) Into(ctx context.Context, ws *workspace.Workspace, store *data.Wr
 	for _, note := range slices.Concat(summary.Notes, likelyTypos(&ws.Config.Harvest, summary)) {
 		ws.Logf("Note: %s", note)
 	}
-	if printErr := ws.Result(resultOf(summary, err), ""); printErr != nil {
-		return printErr
-	}
 	if errors.Is(err, gh.ErrBudget) {
-		return fmt.Errorf("the harvest %s; %s; %w", err.Error(), workLeft(summary), fault.ErrResumable)
+		return summary, stoppedAt(err, workLeft(summary))
 	}
-	return err
+	return summary, err
+}
+
+// stoppedAt is the error of a harvest that only ran out of a budget.
+func stoppedAt(budget error, left string) error {
+	return fmt.Errorf("the harvest %s; %s; %w", budget.Error(), left, fault.ErrResumable)
 }
 
 // harvestResult is what `harvest --json` prints.
@@ -124,9 +166,9 @@ type harvestResult struct {
 	ArtifactsLeft int  `json:"artifacts_left"`
 }
 
-func resultOf(s harvest.Summary, err error) harvestResult {
+func resultOf(s harvest.Summary, complete bool) harvestResult {
 	return harvestResult{
-		Complete:      err == nil,
+		Complete:      complete,
 		Runs:          s.Runs,
 		Artifacts:     s.Downloads,
 		Expired:       s.Expired,

@@ -112,7 +112,7 @@ func (n *night) run(ctx context.Context) error {
 	}
 	n.keepLogsPrivate(ctx)
 	var spentBudget error
-	if err := n.fetch.Into(ctx, n.ws, n.store); errors.Is(err, fault.ErrResumable) {
+	if _, err := n.fetch.Into(ctx, n.ws, n.store); errors.Is(err, fault.ErrResumable) {
 		spentBudget = err
 	} else {
 		n.note(ctx, err)

@@ -61,6 +61,11 @@ func (ws *Workspace) ClientWithin(ctx context.Context, budget gh.Budget) (*gh.Cl
 	return ws.connect(ctx, repo, budget)
 }
 
+// OrgClientWithin talks to GitHub about Org, within a budget.
+func (ws *Workspace) OrgClientWithin(ctx context.Context, budget gh.Budget) (*gh.Client, error) {
+	return ws.connect(ctx, ws.Org(), budget)
+}
+
 // ClientFor talks to GitHub about the repository that a store or a site names.
 func (ws *Workspace) ClientFor(ctx context.Context, repo string) (*gh.Client, error) {
 	return ws.connect(ctx, repo, gh.Budget{})
@@ -112,13 +117,16 @@ func (ws *Workspace) gitRemote(ctx context.Context, nameOrURL string) (git.Remot
 		return git.Remote{}, fault.AsUsage(err)
 	}
 	remote.TokenHost = ws.WebHost()
-	remote.Token, err = ws.gitToken(ctx)
+	remote.Token, err = ws.gitToken(ctx, remote)
 	return remote, err
 }
 
 // gitToken stands in for the credentials that a runner lacks. Elsewhere it is empty, and git has the user's own.
-func (ws *Workspace) gitToken(ctx context.Context) (string, error) {
+func (ws *Workspace) gitToken(ctx context.Context, remote git.Remote) (string, error) {
 	repo, _ := ws.Repo(ctx) // with no repository, an app has no installation to act for
+	if org := cmp.Or(ws.MemberOf, ws.Org()); org != "" {
+		repo = cmp.Or(ws.ownerOnGitHub(remote.PushURL), org)
+	}
 	app, err := gh.AppFromEnv(ws.apiURL(), repo)
 	if err != nil {
 		return "", fault.AsUsage(err)
@@ -127,6 +135,16 @@ func (ws *Workspace) gitToken(ctx context.Context) (string, error) {
 		return cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN")), nil
 	}
 	return app.Token(ctx)
+}
+
+// ownerOnGitHub is the owner of the repository at a git address, or "" if that is not one that the token is sent to.
+func (ws *Workspace) ownerOnGitHub(address string) string {
+	path, isThere := strings.CutPrefix(address, "https://"+ws.WebHost()+"/")
+	if !isThere {
+		return ""
+	}
+	owner, _, _ := strings.Cut(path, "/")
+	return owner
 }
 
 // OnEnterpriseServer reports whether the GitHub that almanac talks to is a company's own installation.
