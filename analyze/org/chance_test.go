@@ -50,8 +50,7 @@ func TestNoiseIsSeldomTakenForAnOutage(t *testing.T) {
 		for range months {
 			mistaken += len(findShared(noisyRepos(rng, test.repos, test.strikes), month))
 		}
-		t.Logf("%+v: %d", test, mistaken)
-		if mistaken > months/10 {
+		if mistaken > months/20 {
 			t.Errorf("%+v: noise was an outage in %d months of %d", test, mistaken, months)
 		}
 	}

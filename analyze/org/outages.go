@@ -188,5 +188,7 @@ func (b *background) cannotExplain(hits []hit) bool {
 	rate := b.busy * float64(strokes) / stepsOutside
 	expected := float64(len(b.repos)) * (1 - math.Exp(-rate*steps))
 	occasions := max(b.length/steps/b.busy, 1)
-	return occasions*stats.ChanceOfCount(len(reposOf(hits)), expected) < coincidence
+	struck := len(reposOf(hits))
+	// Among very many repositories, a day that is only somewhat busier than most would also be beyond chance.
+	return float64(struck) >= farMore*expected && occasions*stats.ChanceOfCount(struck, expected) < coincidence
 }

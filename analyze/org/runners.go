@@ -13,7 +13,7 @@ import (
 	"almanac/internal/utc"
 )
 
-// farMore is how many times the expected failures a bad runner's are.
+// farMore is how many times what is expected a bad runner's failures are, and the repositories of an outage.
 const farMore = 2
 
 // Excess is how a runner fared in all repositories during its spell. The jobs of one commit count once.
