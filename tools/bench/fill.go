@@ -30,12 +30,7 @@ func (b *bench) fill(store string, w *fakehub.World, tests results) {
 		if !timeToCommit(batch, run, w.Runs[i+1:]) {
 			continue
 		}
-		check(writer.Commit(repo, batch, func(state *data.State) {
-			state.DefaultBranch = fakehub.DefaultBranch
-			state.URL = w.URL
-			state.Harvested = utc.WholeDay(created).Until
-			state.Listed = utc.Spans{{Since: utc.Always.Since, Until: state.Harvested}}
-		}))
+		check(writer.Commit(repo, batch, harvestedThrough(created, w.URL)))
 		batch = data.Batch{}
 	}
 }
@@ -110,11 +105,15 @@ func addReport(rows *data.Rows, uploaded data.Artifact, tests []sample.Test) {
 			Outcome:    test.Outcome,
 			DurationMS: int32(test.Seconds*1000 + 0.5),
 		}
-		if test.Outcome != data.TestFlaky {
+		if test.Outcome == data.TestPassed {
 			uploaded.Passed++
 			continue
 		}
-		uploaded.Flaky++
+		if test.Outcome == data.TestFlaky {
+			uploaded.Flaky++
+		} else {
+			uploaded.Failed++
+		}
 		rows.Misses = append(rows.Misses, data.Miss{
 			RunID:      uploaded.RunID,
 			ArtifactID: uploaded.ID,

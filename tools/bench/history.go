@@ -62,7 +62,7 @@ func (h history) run(index int, steps []fakehub.Step) *fakehub.Run {
 	created := h.createdAt(index)
 	attempt := &fakehub.Attempt{Started: created, Ended: created.Add(10 * time.Minute), Conclusion: "success"}
 	run := &fakehub.Run{
-		ID:       36_000_000_000 + int64(index),
+		ID:       runID(index),
 		Workflow: "ci.yml",
 		Event:    "push",
 		Branch:   fakehub.DefaultBranch,

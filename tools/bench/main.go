@@ -23,7 +23,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{name: "link", run: slowLink},
 	{name: "ingest", run: ingest},
-	{name: "report", run: largeReport},
+	{name: "report", run: reports},
 	{name: "night", run: oneMoreNight},
 	{name: "bundles", run: rejudge},
 	{name: "demo", run: demo},
