@@ -3,8 +3,6 @@ package analyze
 import (
 	"errors"
 	"slices"
-	"strings"
-	"sync"
 
 	"almanac/analyze/alert"
 	"almanac/analyze/coverage"
@@ -126,23 +124,13 @@ func TellTest(source history.Source, state data.State, cfg *config.Config, q Que
 // findTests lists the tests of a history that fit a search best. One that only logs name counts if no reported one fits
 // as well, as a log may spell a reported test in its own way.
 func findTests(v history.View, search testid.Search) ([]testid.ID, error) {
-	var seen sync.Map // of each id, its closeness
-	query := data.ResultQuery{
-		Days: utc.Spans{v.Span},
-		// This sees every name, and has no result decoded.
-		Tests: func(id testid.ID) bool {
-			if _, known := seen.Load(id); !known {
-				seen.Store(testid.ID(strings.Clone(string(id))), search.Closeness(id))
-			}
-			return false
-		},
-	}
-	if err := v.Source.ScanResults(query, func([]data.Result) {}); err != nil {
-		return nil, err
-	}
 	var reported, logged bestFits
-	for id, closeness := range seen.Range {
-		reported.add(id.(testid.ID), closeness.(testid.Closeness))
+	query := data.ResultQuery{Days: utc.Spans{v.Span}, NamesOnly: true}
+	err := v.Source.ScanResults(query, func(results []data.Result) {
+		reported.add(results[0].Test, search.Closeness(results[0].Test))
+	})
+	if err != nil {
+		return nil, err
 	}
 	failed := v.Runs.Failures()
 	v.ExplainAll(failed)

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parquet-go/parquet-go"
-
+	"almanac/data/internal/columns"
 	"almanac/internal/testid"
 )
 
@@ -17,16 +16,19 @@ import (
 // canonicalIDsKey is in the metadata of each file whose ids are canonical already.
 const canonicalIDsKey = "almanac.canonical_test_ids"
 
-func hasCanonicalIDs(f *parquet.File) bool {
-	_, found := f.Lookup(canonicalIDsKey)
-	return found
+func hasCanonicalIDs(f *columns.File) bool {
+	return f.HasKey(canonicalIDsKey)
 }
 
 // upgradeMisses gives the rows that were decoded from a file their canonical ids.
 func upgradeMisses(file []byte, misses []Miss) error {
-	f, err := openParquet(file)
-	if err != nil || hasCanonicalIDs(f) {
+	f, err := columns.Open(file)
+	if err != nil {
 		return err
+	}
+	defer f.Close()
+	if hasCanonicalIDs(f) {
+		return nil
 	}
 	for i := range misses {
 		misses[i].Test = misses[i].Test.Canonical()
@@ -34,46 +36,51 @@ func upgradeMisses(file []byte, misses []Miss) error {
 	return nil
 }
 
-// scanOldResults is scanFile for a file of format 1. The results of all the spellings of one test are held back,
+// readOldFile is readGroups for a file of format 1. The results of all the spellings of one test are held back,
 // and visited together at the end.
-func scanOldResults(f *parquet.File, q ResultQuery, visit func([]Result)) error {
-	canonical, err := respelledTests(f)
+func (s *scan) readOldFile(f *columns.File, q ResultQuery) error {
+	canonical, err := respelledTests(f, s.names)
 	if err != nil {
 		return err
+	}
+	if len(canonical) == 0 {
+		return s.readGroups(f, q)
 	}
 	asStored := q
 	asStored.Tests = func(id testid.ID) bool { return q.wantsTest(string(cmp.Or(canonical[id], id))) }
 	held := map[testid.ID][]Result{}
-	err = scanFile(f, asStored, func(results []Result) {
+	// What this scan finds of the ids as they are stored is of no use to another file's.
+	own := &scan{names: s.names}
+	own.visit = func(results []Result) {
 		id, isRespelled := canonical[results[0].Test]
 		if !isRespelled {
-			visit(results)
+			s.visitInTurn(results)
 			return
 		}
 		for _, result := range results {
 			result.Test = id
 			held[id] = append(held[id], result)
 		}
-	})
-	if err != nil {
+	}
+	if err := own.readGroups(f, asStored); err != nil {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(held)) {
 		slices.SortStableFunc(held[id], func(a, b Result) int { return cmp.Compare(a.ArtifactID, b.ArtifactID) })
-		visit(held[id])
+		s.visitInTurn(held[id])
 	}
 	return nil
 }
 
 // respelledTests maps each id in a file that is not canonical to its canonical form, and that form to itself.
-func respelledTests(f *parquet.File) (map[testid.ID]testid.ID, error) {
+func respelledTests(f *columns.File, names *columns.Dictionaries[string]) (map[testid.ID]testid.ID, error) {
 	canonical := map[testid.ID]testid.ID{}
-	var tests column[string]
-	for _, group := range f.RowGroups() {
-		if err := tests.read(group, "test", texts); err != nil {
+	tests := columns.Column[string]{Shared: names}
+	for _, group := range f.Groups() {
+		if err := tests.Open(group, "test", columns.Texts); err != nil {
 			return nil, err
 		}
-		for _, text := range tests.values {
+		for _, text := range tests.Values {
 			stored := testid.ID(text)
 			if id := stored.Canonical(); id != stored {
 				canonical[testid.ID(strings.Clone(text))] = id

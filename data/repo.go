@@ -3,6 +3,7 @@ package data
 import (
 	"slices"
 
+	"almanac/data/internal/columns"
 	"almanac/internal/collect"
 	"almanac/internal/parallel"
 	"almanac/internal/utc"
@@ -13,6 +14,8 @@ type Repo struct {
 	State
 	store *Store
 	key   string
+	// testNames spares scans from unpacking the same names for one day after another.
+	testNames *columns.Dictionaries[string]
 }
 
 // Repos names the repositories in the store.
@@ -42,7 +45,7 @@ func (s *Store) Repo(name string) *Repo {
 }
 
 func (s *Store) repoAt(key string) *Repo {
-	return &Repo{State: s.manifest(key).State, store: s, key: key}
+	return &Repo{State: s.manifest(key).State, store: s, key: key, testNames: new(columns.Dictionaries[string])}
 }
 
 // manifest is an empty one for a key that the store lacks.

@@ -1,13 +1,9 @@
 package data
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
 	"sync"
 
-	"github.com/parquet-go/parquet-go"
-
+	"almanac/data/internal/columns"
 	"almanac/internal/parallel"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
@@ -16,11 +12,14 @@ import (
 // ResultQuery narrows a scan. The less it asks for, the less is decoded.
 type ResultQuery struct {
 	Days utc.Spans
-	// Tests and Artifacts choose the results. Nil chooses all. They are called concurrently.
+	// Tests and Artifacts choose the results. Nil chooses all. They are called concurrently. Tests is asked at least
+	// once about each test in a file that has a wanted artifact, and its answer may be used for other files too.
 	Tests     func(id testid.ID) bool
 	Artifacts func(id int64) bool
 	// Detail also fills in RunID, File, Retries and DurationMS.
 	Detail bool
+	// NamesOnly visits each test once or more, but not for each file, and with one result that has only its Test.
+	NamesOnly bool
 }
 
 func (q *ResultQuery) wantsTest(id string) bool {
@@ -33,166 +32,128 @@ func (q *ResultQuery) wantsArtifact(id int64) bool {
 
 // ScanResults calls visit with the results of one test in one file, in order of artifact.
 // Files come in any order, but calls never overlap. The slice is reused, and its strings keep
-// a whole dictionary alive: clone those that are kept.
+// a whole dictionary alive: clone those that are kept, unless most are.
 func (r *Repo) ScanResults(q ResultQuery, visit func([]Result)) error {
-	type scan struct {
+	type fileScan struct {
 		file  file
 		query ResultQuery
 	}
-	var scans []scan
+	var files []fileScan
 	for _, day := range r.Days(q.Days) {
 		query, err := r.withoutOrphans(day, q)
 		if err != nil {
 			return err
 		}
 		for _, f := range r.parts(resultTable{}, day) {
-			scans = append(scans, scan{file: f, query: query})
+			files = append(files, fileScan{file: f, query: query})
 		}
 	}
-	var turn sync.Mutex
-	visitInTurn := func(results []Result) {
-		turn.Lock()
-		defer turn.Unlock()
-		visit(results)
-	}
-	return parallel.Each(scans, func(s scan) error {
-		return r.store.parseFile(
-			s.file,
-			func(content []byte) error { return scanResults(content, s.query, visitInTurn) },
-		)
+	s := &scan{visit: visit, names: r.testNames}
+	return parallel.Each(files, func(f fileScan) error {
+		return r.store.parseBorrowed(f.file, func(content []byte) error { return s.readFile(content, f.query) })
 	})
 }
 
+// scanResults scans one file.
 func scanResults(file []byte, q ResultQuery, visit func([]Result)) error {
-	f, err := openParquet(file)
+	s := &scan{visit: visit, names: new(columns.Dictionaries[string])}
+	return s.readFile(file, q)
+}
+
+// scan is what the files of one scan share. They mostly have the same tests, so each starts from what another found.
+type scan struct {
+	names *columns.Dictionaries[string]
+
+	visiting sync.Mutex
+	visit    func([]Result)
+
+	mu     sync.Mutex
+	latest markedTests
+	// named is tests that a scan for names is done with.
+	named []string
+}
+
+// markedTests is the tests of a row group, and whether each is wanted. Neither slice ever changes.
+type markedTests struct {
+	names  []string
+	wanted []bool
+}
+
+func (s *scan) readFile(content []byte, q ResultQuery) error {
+	f, err := columns.Open(content)
 	if err != nil {
 		return err
 	}
+	defer f.Close()
 	if !hasCanonicalIDs(f) {
-		return scanOldResults(f, q, visit)
+		return s.readOldFile(f, q)
 	}
-	return scanFile(f, q, visit)
+	return s.readGroups(f, q)
 }
 
-// scanFile scans one file, which is sorted by test. It asks the query once about each different test and artifact,
-// and not for each row.
-func scanFile(f *parquet.File, q ResultQuery, visit func([]Result)) error {
-	columns := spareColumns.Get().(*resultColumns)
-	defer spareColumns.Put(columns)
+func (s *scan) visitInTurn(results []Result) {
+	s.visiting.Lock()
+	defer s.visiting.Unlock()
+	s.visit(results)
+}
 
-	var ofOneTest []Result
-	for _, group := range f.RowGroups() {
-		if err := columns.artifact.read(group, "artifact_id", int64s); err != nil {
-			return err
-		}
-		wantedArtifacts := columns.artifact.mark(q.wantsArtifact)
-		if !slices.Contains(wantedArtifacts, true) {
-			continue
-		}
-		if err := columns.readRest(group, q.Detail); err != nil {
-			return err
-		}
-		wantedTests := columns.test.mark(q.wantsTest)
-		for row, test := range columns.test.indexes {
-			if !wantedTests[test] || !wantedArtifacts[columns.artifact.indexes[row]] {
-				continue
-			}
-			result := Result{
-				ArtifactID: columns.artifact.at(row),
-				Test:       testid.ID(columns.test.values[test]),
-				Outcome:    Outcome(columns.outcome.at(row)),
-			}
-			if q.Detail {
-				result.RunID = columns.run.at(row)
-				result.File = columns.file.at(row)
-				result.Retries = columns.retries.at(row)
-				result.DurationMS = columns.duration.at(row)
-			}
-			if len(ofOneTest) > 0 && ofOneTest[0].Test != result.Test {
-				visit(ofOneTest)
-				ofOneTest = ofOneTest[:0]
-			}
-			ofOneTest = append(ofOneTest, result)
-		}
+// markTests says of each name whether it is wanted. It asks the query only about those that the latest group lacked.
+func (s *scan) markTests(names []string, q *ResultQuery) []bool {
+	s.mu.Lock()
+	known := s.latest
+	s.mu.Unlock()
+	if isSameSlice(known.names, names) {
+		return known.wanted
 	}
-	if len(ofOneTest) > 0 {
-		visit(ofOneTest)
-	}
-	return nil
-}
-
-// resultColumns is one row group of the results table.
-type resultColumns struct {
-	artifact column[int64]
-	test     column[string]
-	outcome  column[string]
-	// These are read only for a query with Detail.
-	run      column[int64]
-	file     column[string]
-	retries  column[int32]
-	duration column[int32]
-}
-
-var spareColumns = sync.Pool{New: func() any { return new(resultColumns) }}
-
-// readRest reads the columns that a query needs, besides the artifact.
-func (c *resultColumns) readRest(group parquet.RowGroup, detail bool) error {
-	err := cmp.Or(
-		c.test.read(group, "test", texts),
-		c.outcome.read(group, "outcome", texts),
-	)
-	if err != nil || !detail {
-		return err
-	}
-	return cmp.Or(
-		c.run.read(group, "run_id", int64s),
-		c.file.read(group, "file", texts),
-		c.retries.read(group, "retries", int32s),
-		c.duration.read(group, "duration_ms", int32s),
-	)
-}
-
-// column is a whole column without nulls, as Parquet keeps it: a dictionary, and an index into it for each row.
-type column[V any] struct {
-	values  []V
-	indexes []int32
-}
-
-func (c *column[V]) at(row int) V {
-	return c.values[c.indexes[row]]
-}
-
-// mark says, for each index, whether its value is wanted.
-func (c *column[V]) mark(wanted func(V) bool) []bool {
-	marks := make([]bool, len(c.values))
-	for i, value := range c.values {
-		marks[i] = wanted(value)
-	}
-	return marks
-}
-
-// read replaces the column with the one of that name in group.
-func (c *column[V]) read(group parquet.RowGroup, name string, read valueReader[V]) error {
-	leaf, found := group.Schema().Lookup(name)
-	if !found {
-		return fmt.Errorf("column %s is missing", name)
-	}
-	c.values = nil
-	c.indexes = slices.Grow(c.indexes[:0], int(group.NumRows()))
-	return eachPage(group.ColumnChunks()[leaf.ColumnIndex], func(page parquet.Page) error {
-		if page.Dictionary() == nil {
-			// With no dictionary, each row gets a value of its own.
-			for _, value := range read(page, copied) {
-				c.indexes = append(c.indexes, int32(len(c.values)))
-				c.values = append(c.values, value)
-			}
-			return nil
+	wanted := make([]bool, len(names))
+	matchNames(names, known.names, func(i, inKnown int) {
+		if inKnown >= 0 {
+			wanted[i] = known.wanted[inKnown]
+		} else {
+			wanted[i] = q.wantsTest(names[i])
 		}
-		if c.values == nil {
-			// Clipped, so that an append cannot write into the dictionary's own memory.
-			c.values = slices.Clip(read(page.Dictionary().Page(), borrowed))
-		}
-		c.indexes = append(c.indexes, int32s(page, borrowed)...)
-		return nil
 	})
+	s.mu.Lock()
+	s.latest = markedTests{names: names, wanted: wanted}
+	s.mu.Unlock()
+	return wanted
+}
+
+// nameAll visits the wanted names, but for those that the latest such call had too.
+func (s *scan) nameAll(names []string, wanted []bool) {
+	s.mu.Lock()
+	known := s.named
+	s.named = names
+	s.mu.Unlock()
+	if isSameSlice(known, names) {
+		return
+	}
+	one := make([]Result, 1)
+	matchNames(names, known, func(i, inKnown int) {
+		if inKnown < 0 && wanted[i] {
+			one[0] = Result{Test: testid.ID(names[i])}
+			s.visitInTurn(one)
+		}
+	})
+}
+
+func isSameSlice(a, b []string) bool {
+	return len(a) > 0 && len(a) == len(b) && &a[0] == &b[0]
+}
+
+// matchNames visits each name with its place among the known ones, or -1. It walks both lists side by side, which is
+// faster than hashing. If they are not in order it misses some matches, but makes no false one.
+func matchNames(names, known []string, visit func(i, inKnown int)) {
+	next := 0
+	for i, name := range names {
+		for next < len(known) && known[next] != name && known[next] < name {
+			next++
+		}
+		if next < len(known) && known[next] == name {
+			visit(i, next)
+			next++
+		} else {
+			visit(i, -1)
+		}
+	}
 }

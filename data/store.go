@@ -195,5 +195,5 @@ func (s *Store) parseFile(f file, parse func(content []byte) error) error {
 
 // decode appends the rows of one of t's files.
 func (s *Store) decode(t Table, f file, into *Rows) error {
-	return s.parseFile(f, func(content []byte) error { return t.decode(content, into) })
+	return s.parseBorrowed(f, func(content []byte) error { return t.decode(content, into) })
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
@@ -100,7 +99,7 @@ func byTest(a, b TestTime) int {
 
 // nameTests adds the tests in the reports of the newest days, those of runs that failed too.
 func nameTests(v history.View, into map[testid.ID]*float64) error {
-	var query data.ResultQuery
+	query := data.ResultQuery{NamesOnly: true}
 	wanted := map[int64]bool{}
 	executions := 0
 	for _, r := range slices.Backward(v.Counted) {
@@ -116,19 +115,11 @@ func nameTests(v history.View, into map[testid.ID]*float64) error {
 			executions += a.Executions()
 		}
 	}
-	var turn sync.Mutex
 	query.Artifacts = func(id int64) bool { return wanted[id] }
-	// The rows of a test that is already known are passed over.
-	query.Tests = func(id testid.ID) bool {
-		turn.Lock()
-		defer turn.Unlock()
-		_, known := into[id]
-		return !known
-	}
 	return v.Source.ScanResults(query, func(results []data.Result) {
-		turn.Lock()
-		defer turn.Unlock()
-		into[testid.ID(strings.Clone(string(results[0].Test)))] = nil
+		if _, known := into[results[0].Test]; !known {
+			into[testid.ID(strings.Clone(string(results[0].Test)))] = nil
+		}
 	})
 }
 
