@@ -30,6 +30,7 @@ var benchmarks = []benchmark{
 	{name: "steps", run: steps},
 	{name: "shapes", run: shapes},
 	{name: "year", run: yearOfNights},
+	{name: "pages", run: pageLoads},
 }
 
 func main() {
