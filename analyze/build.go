@@ -216,6 +216,7 @@ func (b *builder) uniteAlerts() {
 func (b *builder) fixFirst() []fixes.Fix {
 	r := b.record
 	found := fixes.Findings{Flakes: &r.Flakes, Groups: r.Failures.Groups, Runners: r.Runtime.Runners, Alerts: r.Alerts}
+	found.Jobs = r.Runtime.Jobs
 	if r.Heads.DefaultBranch.Latest != nil {
 		found.FailingJobs = r.Heads.DefaultBranch.Failing
 	}

@@ -18,23 +18,29 @@ type csvColumn struct {
 	field   func(*doc.Cell) string
 }
 
-// csvColumns names each column's unit in its heading. A column whose cells differ in their units is followed by one
-// that names them, and a column whose cells have second lines or bounds by one that holds those.
 func csvColumns(table *doc.Table) []csvColumn {
 	var columns []csvColumn
-	for i, header := range table.Headers {
-		measures := measuresOf(table, i)
-		heading := header.Heading
-		if len(measures) == 1 && !strings.Contains(strings.ToLower(heading), strings.ToLower(string(measures[0]))) {
-			heading += " (" + string(measures[0]) + ")"
-		}
-		columns = append(columns, csvColumn{heading: heading, source: i, field: csvValue})
-		if len(measures) > 1 {
-			columns = append(columns, csvColumn{heading: header.Heading + " (unit)", source: i, field: csvMeasure})
-		}
-		if slices.ContainsFunc(table.Rows, func(row doc.Row) bool { return csvDetail(&row.Cells[i]) != "" }) {
-			columns = append(columns, csvColumn{heading: header.Heading + " (detail)", source: i, field: csvDetail})
-		}
+	for i := range table.Headers {
+		columns = append(columns, csvColumnsOf(table, i)...)
+	}
+	return columns
+}
+
+// csvColumnsOf names a column's unit in its heading. A column whose cells differ in their units is followed by one
+// that names them, and a column whose cells have second lines or bounds by one that holds those.
+func csvColumnsOf(table *doc.Table, i int) []csvColumn {
+	header := table.Headers[i]
+	measures := measuresOf(table, i)
+	heading := header.Heading
+	if len(measures) == 1 && !strings.Contains(strings.ToLower(heading), strings.ToLower(string(measures[0]))) {
+		heading += " (" + string(measures[0]) + ")"
+	}
+	columns := []csvColumn{{heading: heading, source: i, field: csvValue}}
+	if len(measures) > 1 {
+		columns = append(columns, csvColumn{heading: header.Heading + " (unit)", source: i, field: csvMeasure})
+	}
+	if slices.ContainsFunc(table.Rows, func(row doc.Row) bool { return csvDetail(&row.Cells[i]) != "" }) {
+		columns = append(columns, csvColumn{heading: header.Heading + " (detail)", source: i, field: csvDetail})
 	}
 	return columns
 }
@@ -49,25 +55,44 @@ func measuresOf(table *doc.Table, column int) []doc.Measure {
 	return measures
 }
 
-// csvRecords writes the headings and then every row, each with its line break. Numbers are unformatted.
-func csvRecords(table *doc.Table) []string {
-	var out bytes.Buffer
-	writer := csv.NewWriter(&out)
-	columns := csvColumns(table)
-	record := func(field func(csvColumn) string) string {
-		out.Reset()
-		_ = writer.Write(collect.Map(columns, field)) // writing to memory cannot fail
-		writer.Flush()
-		return out.String()
-	}
-	records := []string{record(func(c csvColumn) string { return c.heading })}
-	for _, row := range table.Rows {
-		records = append(records, record(func(c csvColumn) string { return c.field(&row.Cells[c.source]) }))
-	}
-	return records
+// csvWriter quotes fields, and puts commas between them. It ends no line.
+type csvWriter struct {
+	out    bytes.Buffer
+	writer *csv.Writer
 }
 
-func tableCSV(table *doc.Table) []byte { return []byte(strings.Join(csvRecords(table), "")) }
+func newCSVWriter() *csvWriter {
+	w := &csvWriter{}
+	w.writer = csv.NewWriter(&w.out)
+	return w
+}
+
+func (w *csvWriter) join(fields []string) string {
+	w.out.Reset()
+	_ = w.writer.Write(fields) // writing to memory cannot fail
+	w.writer.Flush()
+	return strings.TrimSuffix(w.out.String(), "\n")
+}
+
+func (w *csvWriter) headings(columns []csvColumn) string {
+	return w.join(collect.Map(columns, func(c csvColumn) string { return c.heading }))
+}
+
+// fields writes some columns of a row. Numbers are unformatted.
+func (w *csvWriter) fields(columns []csvColumn, row doc.Row) string {
+	return w.join(collect.Map(columns, func(c csvColumn) string { return c.field(&row.Cells[c.source]) }))
+}
+
+func tableCSV(table *doc.Table) []byte {
+	w := newCSVWriter()
+	columns := csvColumns(table)
+	file := []byte(w.headings(columns) + "\n")
+	for _, row := range table.Rows {
+		file = append(file, w.fields(columns, row)...)
+		file = append(file, '\n')
+	}
+	return file
+}
 
 func csvMeasure(cell *doc.Cell) string { return string(cell.Measure) }
 

@@ -16,6 +16,8 @@ import (
 const (
 	feedLife       = 90 * utc.Day
 	fewFeedEntries = 200
+	// Past mostFeedEntries it takes no more nights, so that thousands of alerts that come and go cannot fill the site.
+	mostFeedEntries = 20_000
 )
 
 // atomFeed is an Atom document. Its titles and summaries are plain text, so XML's own escaping is all that they need.
@@ -59,7 +61,8 @@ func (s *Site) feed() ([]byte, error) {
 		Link:    atomLink{Href: s.URL + pages.OverviewPath},
 	}
 	for _, night := range slices.Backward(all) {
-		if night.at < present.At-feedLife && len(feed.Entries) >= fewFeedEntries {
+		isOld := night.at < present.At-feedLife
+		if isOld && len(feed.Entries) >= fewFeedEntries || len(feed.Entries) >= mostFeedEntries {
 			break
 		}
 		feed.Entries = append(feed.Entries, night.entries...)

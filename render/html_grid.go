@@ -36,7 +36,8 @@ func (p *htmlPage) writeDates(grid *doc.Grid) {
 	for place := range grid.Times {
 		i := len(grid.Times) - 1 - place
 		newestOfItsDay := place == 0 || grid.Times[i].Midnight() != grid.Times[i+1].Midnight()
-		if newestOfItsDay && place >= free {
+		fits := place == 0 || place+squaresUnderADate <= len(grid.Times)
+		if newestOfItsDay && place >= free && fits {
 			w.markup("<span").attribute("style", "--place:"+strconv.Itoa(place)).markup(">")
 			w.text(grid.Times[i].UTC().Format("Jan 2")).markup("</span>")
 			free = place + squaresUnderADate

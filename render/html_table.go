@@ -112,8 +112,7 @@ func (p *htmlPage) writeCell(cell *doc.Cell, inNumericColumn bool) {
 	}
 	if cell.Numeric {
 		// tables.js sorts by this, or by the text where that is the same.
-		value := strconv.FormatFloat(cell.Value, 'g', 7, 64)
-		if value != cell.Text {
+		if value := sortValue(cell); value != cell.Text {
 			w.attribute("data-v", value)
 		}
 	}
@@ -126,6 +125,8 @@ func (p *htmlPage) writeCell(cell *doc.Cell, inNumericColumn bool) {
 	}
 	w.markup("</td>")
 }
+
+func sortValue(cell *doc.Cell) string { return strconv.FormatFloat(cell.Value, 'g', 7, 64) }
 
 func mayWrap(cell *doc.Cell) bool {
 	lines := doc.JoinLines(cell.Lines, func(part *doc.Cell) string { return part.Text })

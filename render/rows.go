@@ -1,11 +1,10 @@
 package render
 
-// This file holds what a page loads only on demand: the far rows of a long table, and each row as CSV.
+// This file decides which rows of a table a page holds, and which it loads only on demand.
 
 import (
 	"fmt"
 
-	"almanac/internal/collect"
 	"almanac/render/doc"
 )
 
@@ -46,32 +45,6 @@ func findLaterRows(mainPages []doc.Page) map[string]string {
 		}
 	}
 	return sectionOf
-}
-
-// tableFile is the argument of receiveRows in tables.js.
-type tableFile struct {
-	Section string `json:"section"`
-	// HTML and Markdown are of the rows that the page lacks.
-	HTML     string   `json:"html"`
-	Markdown []string `json:"markdown"`
-	// CSV has the headings, and then every row.
-	CSV []string `json:"csv"`
-}
-
-func (s *Site) rowsScript(page *doc.Page, section *doc.Section) ([]byte, error) {
-	p := &htmlPage{Site: s, Page: page}
-	later := section.Table.Rows[p.rowsInPage(section):]
-	numeric := numericColumns(section.Table)
-	for _, row := range later {
-		p.writeRow(row, numeric, false)
-	}
-	m := markdownWriter{site: s}
-	return asScript("receiveRows", tableFile{
-		Section:  section.ID,
-		HTML:     string(p.body.html()),
-		Markdown: collect.Map(later, m.row),
-		CSV:      csvRecords(section.Table),
-	})
 }
 
 // asScript is a file that hands a value to a function of the page. A page that was opened from a disk can load

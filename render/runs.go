@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"almanac/analyze/history"
 	"almanac/analyze/waterfall"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
@@ -35,49 +34,78 @@ type runsPart struct {
 	Highest int64  `json:"highest"`
 }
 
-// change is a commit and those of a part's runs that tested it.
-type change struct {
-	SHA       string    `json:"sha"`
-	Title     string    `json:"title,omitempty"`
-	Branch    string    `json:"branch"`
-	Fork      bool      `json:"fork,omitzero"`
-	Pull      int       `json:"pull,omitzero"`
-	PullTitle string    `json:"pullTitle,omitempty"`
-	Runs      []runHead `json:"runs"`
+// The files of a part have a list for each field, which takes a fraction of the bytes of a list of objects.
+// A field of the type word is a place in the file's words, and a run's id is counted from the part's lowest.
+type word int
+
+// vocabulary has each text of a file once.
+type vocabulary struct {
+	Words []string `json:"words"`
+
+	places map[string]word
 }
 
-type runHead struct {
-	ID       int64          `json:"id"`
-	Workflow string         `json:"workflow"`
-	Event    string         `json:"event"`
-	Created  int64          `json:"created"` // Unix seconds
-	Colour   history.Colour `json:"colour"`
+func (v *vocabulary) word(text string) word {
+	place, known := v.places[text]
+	if !known {
+		if v.places == nil {
+			v.places = map[string]word{}
+		}
+		place = word(len(v.Words))
+		v.places[text] = place
+		v.Words = append(v.Words, text)
+	}
+	return place
 }
 
-// partJobs is the attempts of a part's runs. Words has each name and state once.
+// partRuns is runs/NAME.js: a part's runs, and the commits that they tested.
+type partRuns struct {
+	vocabulary
+
+	// Began is the first run's creation, in Unix seconds.
+	Began   int64 `json:"began"`
+	Changes struct {
+		SHA       []word `json:"sha"`
+		Title     []word `json:"title"`
+		Branch    []word `json:"branch"`
+		Pull      []int  `json:"pull"`
+		PullTitle []word `json:"pullTitle"`
+		OfForks   []int  `json:"ofForks"` // the places of those that are a fork's
+	} `json:"changes"`
+	Runs struct {
+		ID       []int64 `json:"id"`
+		Change   []int   `json:"change"`
+		Workflow []word  `json:"workflow"`
+		Event    []word  `json:"event"`
+		Created  []int64 `json:"created"` // seconds from Began
+		Colour   []word  `json:"colour"`
+	} `json:"runs"`
+}
+
+// partJobs is runs/NAME-jobs.js: the attempts of a part's runs, and then their jobs in the same order.
 type partJobs struct {
-	Words    []string      `json:"words"`
-	Attempts []attemptJobs `json:"attempts"`
+	vocabulary
 
-	places map[string]int
-}
-
-// attemptJobs has a list for each field of a job, which takes a fraction of the bytes of a list of jobs.
-type attemptJobs struct {
-	Run        int64  `json:"run"`
-	Number     int32  `json:"number"`
-	Conclusion string `json:"conclusion"`
-	// Start is seconds from the run's creation, and Length is 0 until the attempt has ended.
-	Start     int64 `json:"start"`
-	Length    int64 `json:"length"`
-	Unfetched bool  `json:"unfetched,omitzero"`
-	// Names and States are places in the part's words.
-	Names  []int   `json:"names"`
-	States []int   `json:"states"`
-	Queued []int64 `json:"queued"`
-	Waited []int64 `json:"waited"`
-	Ran    []int64 `json:"ran"`
-	Path   []int   `json:"path"` // the places of the jobs that set its length
+	Attempts struct {
+		Run        []int64 `json:"run"`
+		Number     []int32 `json:"number"`
+		Conclusion []word  `json:"conclusion"`
+		// Start is seconds from the run's creation, and Length is 0 until the attempt has ended.
+		Start  []int64 `json:"start"`
+		Length []int64 `json:"length"`
+		Jobs   []int   `json:"jobs"` // how many it has
+		// Path has the places, among its own jobs, of those that set its length.
+		Path [][]int `json:"path"`
+		// Unfetched has the places of the attempts whose jobs the store lacks.
+		Unfetched []int `json:"unfetched"`
+	} `json:"attempts"`
+	Jobs struct {
+		Name   []word  `json:"name"`
+		State  []word  `json:"state"`
+		Queued []int64 `json:"queued"`
+		Waited []int64 `json:"waited"`
+		Ran    []int64 `json:"ran"`
+	} `json:"jobs"`
 }
 
 // IsDataPath reports whether a path is that of a file which addData writes.
@@ -105,8 +133,8 @@ func (s *Site) addRunFiles(p *plan, drawn pages.Drawn) {
 			name := fmt.Sprintf("%s.%d", day.Day.Date(), i+1)
 			part := runsPart{Name: name, Runs: len(runs), Lowest: slices.Min(ids), Highest: slices.Max(ids)}
 			index.Parts = append(index.Parts, part)
-			p.addData("runs/"+name, func() any { return changesOf(runs) })
-			p.addData("runs/"+name+"-jobs", func() any { return jobsOf(runs) })
+			p.addData("runs/"+name, func() any { return runsOf(runs, part.Lowest) })
+			p.addData("runs/"+name+"-jobs", func() any { return jobsOf(runs, part.Lowest) })
 			p.addData("runs/"+name+"-why", func() any { return drawn.Failures(runs) })
 		}
 	}
@@ -115,72 +143,75 @@ func (s *Site) addRunFiles(p *plan, drawn pages.Drawn) {
 
 func wholeSeconds(t utc.Time) int64 { return int64(t / utc.Second) }
 
-func changesOf(runs []waterfall.Run) []*change {
-	var changes []*change
-	known := map[waterfall.Change]*change{}
+func runsOf(runs []waterfall.Run, lowest int64) *partRuns {
+	part := &partRuns{Began: wholeSeconds(runs[0].Created)}
+	changes := map[waterfall.Change]int{}
 	for _, r := range runs {
-		c := known[r.Change]
-		if c == nil {
-			c = &change{
-				SHA:       r.Change.SHA,
-				Title:     r.Change.Title,
-				Branch:    r.Change.Branch,
-				Fork:      r.Change.Fork,
-				Pull:      r.Change.Pull,
-				PullTitle: r.Change.PullTitle,
-			}
-			known[r.Change] = c
-			changes = append(changes, c)
+		if _, known := changes[r.Change]; !known {
+			changes[r.Change] = part.addChange(r.Change)
 		}
-		c.Runs = append(c.Runs, runHead{
-			ID:       r.ID,
-			Workflow: r.Workflow,
-			Event:    r.Event,
-			Created:  wholeSeconds(r.Created),
-			Colour:   r.Colour,
-		})
+		all := &part.Runs
+		all.ID = append(all.ID, r.ID-lowest)
+		all.Change = append(all.Change, changes[r.Change])
+		all.Workflow = append(all.Workflow, part.word(r.Workflow))
+		all.Event = append(all.Event, part.word(r.Event))
+		all.Created = append(all.Created, wholeSeconds(r.Created)-part.Began)
+		all.Colour = append(all.Colour, part.word(string(r.Colour)))
 	}
-	return changes
+	return part
 }
 
-func jobsOf(runs []waterfall.Run) *partJobs {
-	part := &partJobs{places: map[string]int{}}
+// addChange returns the change's place.
+func (part *partRuns) addChange(c waterfall.Change) int {
+	all := &part.Changes
+	place := len(all.SHA)
+	all.SHA = append(all.SHA, part.word(c.SHA))
+	all.Title = append(all.Title, part.word(c.Title))
+	all.Branch = append(all.Branch, part.word(c.Branch))
+	all.Pull = append(all.Pull, c.Pull)
+	all.PullTitle = append(all.PullTitle, part.word(c.PullTitle))
+	if c.Fork {
+		all.OfForks = append(all.OfForks, place)
+	}
+	return place
+}
+
+func jobsOf(runs []waterfall.Run, lowest int64) *partJobs {
+	part := &partJobs{}
 	for i := range runs {
 		for _, a := range runs[i].Attempts {
-			part.add(&runs[i], &a)
+			part.addAttempt(runs[i].ID-lowest, runs[i].Created, &a)
 		}
 	}
 	return part
 }
 
-func (part *partJobs) add(r *waterfall.Run, a *waterfall.Attempt) {
-	attempt := attemptJobs{
-		Run:        r.ID,
-		Number:     a.Number,
-		Conclusion: a.Conclusion,
-		Start:      wholeSeconds(max(a.Started-r.Created, 0)),
-		Length:     wholeSeconds(max(a.Ended-max(a.Started, r.Created), 0)),
-		Unfetched:  !a.JobsKnown,
-	}
+func (part *partJobs) addAttempt(run int64, created utc.Time, a *waterfall.Attempt) {
+	var path []int
 	for i, j := range a.Jobs {
-		attempt.Names = append(attempt.Names, part.placeOf(j.Name))
-		attempt.States = append(attempt.States, part.placeOf(string(j.State)))
-		attempt.Queued = append(attempt.Queued, wholeSeconds(j.Queued))
-		attempt.Waited = append(attempt.Waited, wholeSeconds(j.Waited))
-		attempt.Ran = append(attempt.Ran, wholeSeconds(j.Ran))
+		part.addJob(j)
 		if j.OnPath {
-			attempt.Path = append(attempt.Path, i)
+			path = append(path, i)
 		}
 	}
-	part.Attempts = append(part.Attempts, attempt)
+	all := &part.Attempts
+	if !a.JobsKnown {
+		all.Unfetched = append(all.Unfetched, len(all.Run))
+	}
+	all.Run = append(all.Run, run)
+	all.Number = append(all.Number, a.Number)
+	all.Conclusion = append(all.Conclusion, part.word(a.Conclusion))
+	all.Start = append(all.Start, wholeSeconds(max(a.Started-created, 0)))
+	all.Length = append(all.Length, wholeSeconds(max(a.Ended-max(a.Started, created), 0)))
+	all.Jobs = append(all.Jobs, len(a.Jobs))
+	all.Path = append(all.Path, path)
 }
 
-func (part *partJobs) placeOf(word string) int {
-	place, known := part.places[word]
-	if !known {
-		place = len(part.Words)
-		part.places[word] = place
-		part.Words = append(part.Words, word)
-	}
-	return place
+func (part *partJobs) addJob(j waterfall.Job) {
+	all := &part.Jobs
+	all.Name = append(all.Name, part.word(j.Name))
+	all.State = append(all.State, part.word(string(j.State)))
+	all.Queued = append(all.Queued, wholeSeconds(j.Queued))
+	all.Waited = append(all.Waited, wholeSeconds(j.Waited))
+	all.Ran = append(all.Ran, wholeSeconds(j.Ran))
 }

@@ -50,7 +50,7 @@ func TestABusyDayIsSplitAndItsCommitsArePaged(t *testing.T) {
 		h.Add(data.Run{}, planted.Printing(""))
 	}
 	files := filesOf(t, plantedSite(t, h, h.Window().Until))
-	if second := files["runs/"+planted.Start.Date()+".2.js"]; bytes.Count(second, []byte(`"id"`)) != 1 {
+	if second := files["runs/"+planted.Start.Date()+".2.js"]; !bytes.Contains(second, []byte(`"id":[0]`)) {
 		t.Errorf("want one run in the day's second part, got %s", second)
 	}
 	for name, want := range map[string]string{

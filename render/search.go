@@ -6,22 +6,46 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"almanac/internal/collect"
+	"almanac/internal/testid"
 	"almanac/render/pages"
 )
 
-// testsInPart keeps each file of tests' names far below what GitHub accepts.
-const testsInPart = 20_000
+const (
+	// testsInPart keeps each file of tests' names far below what GitHub accepts.
+	testsInPart = 20_000
+	// mostTestsSearched bounds the site of a repository whose tests have new names in every run.
+	mostTestsSearched = 500_000
+)
 
 // searchIndex is search/index.js. The names of tests seldom change, and so are apart, in search/tests-N.js.
 type searchIndex struct {
 	Causes   []pages.Entry `json:"causes"`
-	Troubled []pages.Entry `json:"troubled"`
-	// TestParts counts the files of names.
-	TestParts int `json:"testParts"`
+	Troubled troubledTests `json:"troubled"`
+	// TestParts counts the files of names, and TestsLeftOut the tests that are in none.
+	TestParts    int `json:"testParts"`
+	TestsLeftOut int `json:"testsLeftOut"`
 	// Tenths has, for each name in those files, the test's median in tenths of a second, or null.
 	Tenths []*float64 `json:"tenths"`
+}
+
+// troubledTests is the tests that have a row in the record, the worst first.
+type troubledTests struct {
+	vocabulary
+
+	Place  []int    `json:"place"` // among the names
+	Detail []word   `json:"detail"`
+	Link   []string `json:"link"`
+}
+
+// testNames is search/tests-N.js. A name is the first Shared characters of the one before it, and then its Rest.
+type testNames struct {
+	Shared []int    `json:"shared"`
+	Rest   []string `json:"rest"`
 }
 
 // addDrawnFiles adds all that the pages which scripts draw can ask for.
@@ -33,16 +57,70 @@ func (s *Site) addDrawnFiles(p *plan) {
 	s.addRunFiles(p, drawn)
 
 	seconds := s.Record.Detail.Tests.Seconds
-	tests := collect.SortedKeys(seconds)
-	index := searchIndex{Causes: drawn.Causes(), Troubled: drawn.TroubledTests()}
+	troubled := drawn.TroubledTests()
+	tests, leftOut := chooseTests(troubled, seconds, mostTestsSearched)
+	index := searchIndex{Causes: drawn.Causes(), TestsLeftOut: leftOut}
+	for _, entry := range troubled {
+		place, _ := slices.BinarySearch(tests, testid.ID(entry.Text))
+		index.Troubled.Place = append(index.Troubled.Place, place)
+		index.Troubled.Detail = append(index.Troubled.Detail, index.Troubled.word(entry.Detail))
+		index.Troubled.Link = append(index.Troubled.Link, entry.Link)
+	}
 	for _, id := range tests {
 		index.Tenths = append(index.Tenths, inTenths(seconds[id]))
 	}
 	for part := range slices.Chunk(tests, testsInPart) {
 		index.TestParts++
-		p.addData(fmt.Sprintf("search/tests-%d", index.TestParts), func() any { return part })
+		p.addData(fmt.Sprintf("search/tests-%d", index.TestParts), func() any { return namesOf(part) })
 	}
 	p.addData("search/index", func() any { return index })
+}
+
+// chooseTests lists the tests in order. If there are too many, it prefers those with trouble, and then those with a time.
+func chooseTests(troubled []pages.Entry, seconds map[testid.ID]*float64, most int) (tests []testid.ID, leftOut int) {
+	hasTrouble := map[testid.ID]bool{}
+	for _, entry := range troubled {
+		hasTrouble[testid.ID(entry.Text)] = true
+	}
+	var timed, untimed []testid.ID
+	for _, id := range collect.SortedKeys(seconds) {
+		switch {
+		case hasTrouble[id]:
+		case seconds[id] != nil:
+			timed = append(timed, id)
+		default:
+			untimed = append(untimed, id)
+		}
+	}
+	all := slices.Concat(collect.SortedKeys(hasTrouble), timed, untimed)
+	tests = collect.First(all, max(most, len(hasTrouble)))
+	slices.Sort(tests)
+	return tests, len(all) - len(tests)
+}
+
+func namesOf(tests []testid.ID) testNames {
+	var names testNames
+	previous := ""
+	for _, id := range tests {
+		shared := sharedStart(previous, string(id))
+		names.Shared = append(names.Shared, shared)
+		names.Rest = append(names.Rest, string(id[shared:]))
+		previous = string(id)
+	}
+	return names
+}
+
+// sharedStart is how much of a name need not be written after the previous one. That is all ASCII, so that Go and
+// JavaScript count it alike. The rest starts one whole word early, since `store forget` searches a pin for pairs of words.
+func sharedStart(previous, name string) int {
+	common := 0
+	for common < min(len(previous), len(name)) && previous[common] == name[common] && name[common] < utf8.RuneSelf {
+		common++
+	}
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	wholeWords := strings.TrimRightFunc(name[:common], inWord)
+	upToLastLetter := strings.TrimRightFunc(wholeWords, func(r rune) bool { return !unicode.IsLetter(r) })
+	return len(strings.TrimRightFunc(upToLastLetter, inWord))
 }
 
 func inTenths(seconds *float64) *float64 {

@@ -128,7 +128,9 @@ func (b tab) pagesOfEveryKind() []string {
 		{glob: "job-runs/*", most: 1},
 		{glob: "archive/2*", most: 1},
 		{glob: "archive/index.html", most: 1},
-		{glob: "reports/*/index.html", most: 1},
+		{glob: "commits/*", most: 1},
+		{glob: "reports/*/*.html", most: 99},
+		{glob: "reports/*/jobs/*", most: 1},
 	} {
 		paths, err := fs.Glob(b.site, kind.glob)
 		cmdtest.Must(b.t, err)

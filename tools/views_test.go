@@ -4,6 +4,7 @@ package tools
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"testing"
 
@@ -51,6 +52,7 @@ func TestChromiumDrillsDownFromADisk(t *testing.T) {
 		checkTheKeyboardLeadsFromTheGridToALog(b)
 	}
 	checkTheSearchFindsEveryKind(b)
+	checkTheSearchSpellsAsTheCommandDoes(b)
 	checkAMissingRunIsExplained(b)
 
 	// A pin has all that it shows.
@@ -120,6 +122,16 @@ func checkTheSearchFindsEveryKind(b tab) {
 
 	b.visit("search.html?q=zebra")
 	b.await(`document.querySelector(".lead").textContent`, "Nothing matches “zebra”.")
+}
+
+// checkTheSearchSpellsAsTheCommandDoes holds the script to the cases of testid.Search.
+func checkTheSearchSpellsAsTheCommandDoes(b tab) {
+	cases, err := os.ReadFile(cmdtest.Project("internal/testid/testdata/search.json"))
+	cmdtest.Must(b.t, err)
+	b.visit("search.html")
+	wrong := b.evaluate(fmt.Sprintf(`JSON.stringify(%s.filter(
+		({ typed, id, want }) => closeness(id, typed, wordsOf(typed)) !== Closeness[want]))`, cases))
+	cmdtest.Equal(b.t, "the cases that the script gets wrong", wrong, "[]")
 }
 
 func checkAMissingRunIsExplained(b tab) {

@@ -162,13 +162,7 @@ func (r *ranker) flakyJobFixes() []Fix {
 		fix := Fix{Kind: Job, Name: job.Job, Workflow: job.Workflow, Harm: harmOf(own), Recurrence: recurrenceOf(own)}
 		fix.Explanation = fmt.Sprintf("It failed and then passed on a re-run %s, with no flaky test or recurring "+
 			"cause to explain it.", words.Count(len(own), "time"))
-		steps := map[string]int{}
-		for _, f := range own {
-			steps[f.Job.FailedStep()]++
-		}
-		if step := collect.Commonest(steps)[0]; step != "" {
-			fix.Explanation += fmt.Sprintf(" The step that fails most is “%s”.", step)
-		}
+		fix.Explanation += nameCommonestStep(own)
 		fixes = append(fixes, r.withCommonestCause(fix, own))
 	}
 	return fixes

@@ -2,7 +2,6 @@
 package fixes
 
 import (
-	"cmp"
 	"slices"
 
 	"almanac/analyze/alert"
@@ -12,6 +11,7 @@ import (
 	"almanac/analyze/harm"
 	"almanac/analyze/history"
 	"almanac/analyze/runners"
+	"almanac/analyze/timing"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
@@ -83,6 +83,9 @@ const (
 	Runner       Kind = "runner"
 	Queue        Kind = "queue"
 	MassFailures Kind = "mass-failures"
+	// Slowdown is a job that has become slower, and Unexplained one that often fails with nothing to say why.
+	Slowdown    Kind = "slowdown"
+	Unexplained Kind = "unexplained-job"
 )
 
 // Findings is what the topics have found in a view.
@@ -91,12 +94,14 @@ type Findings struct {
 	Groups      []*failures.Group
 	Runners     []runners.Runner
 	FailingJobs []branch.FailingJob
+	Jobs        []*timing.Timed
 	Alerts      alert.List
 }
 
 const fixesKept = 100
 
 // Rank lists what is broken now, and then the rest by harm. What has been mended is left out.
+// Jobs whose failures may be the fault of the changes come last, and are scored among themselves.
 // Each failed job is put down to one thing, the first of: its runner, a mass failure, a test, its cause, the job
 // itself.
 func Rank(v history.View, found Findings) []Fix {
@@ -106,12 +111,15 @@ func Rank(v history.View, found Findings) []Fix {
 	own = slices.Concat(own, r.brokenJobFixes(), r.causeFixes(), r.flakyJobFixes())
 	harm.ShareOut(harmsOf(own))
 
-	all := slices.Concat(r.testFixes(), own, r.queueFixes())
+	all := slices.Concat(r.testFixes(), own, r.queueFixes(), r.slowdownFixes())
 	harm.Score(harmsOf(all))
-	slices.SortStableFunc(all, func(a, b Fix) int { return cmp.Compare(b.Harm.Score, a.Harm.Score) })
+	slices.SortStableFunc(all, mostHarmfulFirst)
+	unexplained := r.unexplainedJobFixes()
+	harm.Score(harmsOf(unexplained))
+	slices.SortStableFunc(unexplained, mostHarmfulFirst)
 	broken := collect.Filter(all, func(f Fix) bool { return f.Broken })
 	others := collect.Filter(all, func(f Fix) bool { return !f.Broken })
-	return collect.First(slices.Concat(broken, others), fixesKept)
+	return collect.First(slices.Concat(broken, others, unexplained), fixesKept)
 }
 
 func harmsOf(fixes []Fix) []*harm.Harm {

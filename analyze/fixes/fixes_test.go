@@ -21,7 +21,7 @@ type entry struct {
 	RerunSeconds float64
 }
 
-func wantFixes(t *testing.T, h *planted.History, want ...entry) {
+func rank(t *testing.T, h *planted.History) []fixes.Fix {
 	t.Helper()
 	repo := h.Store()
 	record, err := analyze.Build(
@@ -33,8 +33,13 @@ func wantFixes(t *testing.T, h *planted.History, want ...entry) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return record.FixFirst
+}
+
+func wantFixes(t *testing.T, h *planted.History, want ...entry) {
+	t.Helper()
 	var got []entry
-	for _, fix := range record.FixFirst {
+	for _, fix := range rank(t, h) {
 		got = append(
 			got,
 			entry{Kind: fix.Kind, Name: fix.Name, Broken: fix.Broken, RerunSeconds: fix.Harm.RerunSeconds},
@@ -106,4 +111,49 @@ func TestALongQueueIsAFix(t *testing.T) {
 		planted.Attempt{Jobs: []planted.Job{{Name: "test", Labels: "gpu", Wait: 50 * utc.Minute, Seconds: 60}}},
 	)
 	wantFixes(t, h, entry{Kind: fixes.Queue, Name: "gpu"})
+}
+
+// wantOneFix returns the only fix.
+func wantOneFix(t *testing.T, h *planted.History) fixes.Fix {
+	t.Helper()
+	all := rank(t, h)
+	if len(all) != 1 {
+		t.Fatalf("want one fix, got %+v", all)
+	}
+	return all[0]
+}
+
+func TestJobsThatSlowedTogetherAreOneFix(t *testing.T) {
+	h := planted.New(t)
+	for _, seconds := range []int{300, 600} {
+		jobs := []planted.Job{{Name: "build", Seconds: seconds}, {Name: "test", Seconds: 2 * seconds}}
+		repeat(h, 20, planted.Attempt{Jobs: jobs})
+	}
+	fix := wantOneFix(t, h)
+	if fix.Kind != fixes.Slowdown || fix.Name != "test" || fix.Harm.LostSeconds != 20*(300+600) {
+		t.Errorf("got %+v", fix)
+	}
+}
+
+func TestWithNoLogsAJobThatFailsAloneOnManyBranchesIsAFix(t *testing.T) {
+	failing := func(names ...string) planted.Attempt {
+		attempt := planted.Attempt{Conclusion: data.Failure}
+		for _, name := range names {
+			attempt.Jobs = append(attempt.Jobs, planted.Job{Name: name, Conclusion: data.Failure, Seconds: 60})
+		}
+		return attempt
+	}
+	h := planted.New(t)
+	for i := range 3 {
+		branch := data.Run{Event: history.PullRequest, Branch: fmt.Sprint("topic-", i)}
+		h.Add(branch, failing("test"))
+		h.Add(branch, failing("build", "lint"))
+		h.Add(data.Run{Event: history.PullRequest, Branch: "one-topic"}, failing("docs"))
+		branch.Fork = true
+		h.Add(branch, failing("a fork's words"))
+	}
+	fix := wantOneFix(t, h)
+	if fix.Kind != fixes.Unexplained || fix.Name != "test" || fix.Harm.LostSeconds != 180 || fix.Recurs(1) {
+		t.Errorf("got %+v", fix)
+	}
 }

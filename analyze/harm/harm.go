@@ -8,6 +8,8 @@ type Harm struct {
 	RerunSeconds float64 `json:"rerun_seconds"` // of runners
 	Pulls        int     `json:"pull_requests"`
 	WaitSeconds  float64 `json:"wait_seconds"` // from the red attempt's end to the last one's
+	// LostSeconds is other time of runners: what a slowdown has added, or what an unexplained job's failures took.
+	LostSeconds float64 `json:"lost_seconds,omitzero"`
 	// Score is the mean of its shares in the three totals.
 	Score float64 `json:"score"`
 
@@ -50,11 +52,12 @@ func Score(harms []*Harm) {
 	var total Harm
 	for _, h := range harms {
 		total.RerunSeconds += h.RerunSeconds
+		total.LostSeconds += h.LostSeconds
 		total.WaitSeconds += h.WaitSeconds
 		total.Pulls += h.Pulls
 	}
 	for _, h := range harms {
-		ofRunners := h.RerunSeconds / max(total.RerunSeconds, 1)
+		ofRunners := (h.RerunSeconds + h.LostSeconds) / max(total.RerunSeconds+total.LostSeconds, 1)
 		ofWaiting := h.WaitSeconds / max(total.WaitSeconds, 1)
 		ofPulls := float64(h.Pulls) / float64(max(total.Pulls, 1))
 		h.Score = (ofRunners + ofWaiting + ofPulls) / 3

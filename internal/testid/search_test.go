@@ -1,27 +1,37 @@
 package testid
 
-import "testing"
+import (
+	"encoding/json"
+	"os"
+	"testing"
+)
 
+// The site's search has the same rules in JavaScript. A test in tools holds it to the same file.
 func TestSearch(t *testing.T) {
-	const pytest = "tests.test_cart.TestTotal::test_rounds[1.5]"
-	for _, c := range []struct {
-		typed string
-		id    ID
-		want  Closeness
-	}{
-		{typed: pytest, id: pytest, want: Identical},
-		{typed: "tests/test_cart.py::TestTotal::test_rounds[1.5]", id: pytest, want: SameWords},
-		{typed: `src\tests\test_cart.py::TestTotal::test_rounds[1.5]`, id: pytest, want: LastWords},
-		{typed: "CartTest#addsAnItem", id: "shop.CartTest::addsAnItem", want: LastWords},
-		{typed: "TestDrain/under load", id: "example.org/queue::TestDrain/under_load", want: LastWords},
-		{typed: "cart.test.ts > total > rounds", id: "cart.test.ts::total rounds", want: SameWords},
-		{typed: "cart rounds", id: pytest, want: SomeWords},
-		{typed: "ROUND", id: pytest, want: PartOfAWord},
-		{typed: "rounds cart", id: pytest},
-		{typed: "::", id: pytest},
-	} {
-		if got := NewSearch(c.typed).Closeness(c.id); got != c.want {
-			t.Errorf("%q fits %s with closeness %d, want %d", c.typed, c.id, got, c.want)
+	degrees := map[string]Closeness{
+		"UNRELATED":      Unrelated,
+		"PART_OF_A_WORD": PartOfAWord,
+		"SOME_WORDS":     SomeWords,
+		"LAST_WORDS":     LastWords,
+		"SAME_WORDS":     SameWords,
+		"IDENTICAL":      Identical,
+	}
+	var cases []struct {
+		Typed string
+		ID    ID
+		Want  string
+	}
+	content, err := os.ReadFile("testdata/search.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(content, &cases); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases {
+		want, known := degrees[c.Want]
+		if got := NewSearch(c.Typed).Closeness(c.ID); !known || got != want {
+			t.Errorf("%q fits %s with closeness %d, want %s", c.Typed, c.ID, got, c.Want)
 		}
 	}
 }

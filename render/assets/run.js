@@ -3,19 +3,18 @@
 "use strict";
 
 /**
- * @typedef {object} Attempt as render/runs.go writes it
- * @property {number} run
+ * @typedef {object} PartJobs as render/runs.go writes it
+ * @property {string[]} words
+ * @property {Record<"run" | "number" | "conclusion" | "start" | "length" | "jobs" | "unfetched", number[]>
+ *   & {path: number[][]}} attempts
+ * @property {Record<"name" | "state" | "queued" | "waited" | "ran", number[]>} jobs
+ * @typedef {object} Attempt
  * @property {number} number
  * @property {string} conclusion
  * @property {number} start
  * @property {number} length
- * @property {boolean} [unfetched]
- * @property {number[]} names
- * @property {number[]} states
- * @property {number[]} queued
- * @property {number[]} waited
- * @property {number[]} ran
- * @property {number[]} path
+ * @property {boolean} unfetched
+ * @property {Job[]} jobs
  * @typedef {{name: string, state: string, queued: number, waited: number, ran: number, onPath: boolean}} Job
  * @typedef {object} Failure as pages.Explained
  * @property {number} run
@@ -125,17 +124,16 @@ class RunView {
 
   /**
    * @param {Attempt} attempt
-   * @param {string[]} words
    * @param {Failure[]} failures of the attempt
    */
-  attempt(attempt, words, failures) {
+  attempt(attempt, failures) {
     const ending = CONCLUSIONS[attempt.conclusion] ?? `ended as ${attempt.conclusion}`;
     const after = attempt.length > 0 ? ` after ${duration(attempt.length)}` : "";
     const section = titledSection(`attempt-${attempt.number}`, `Attempt ${attempt.number} ${ending}${after}`);
     section.append(holding("p", "note", `It began at ${moment(this.run.created + attempt.start)}.`));
     section.append(...failures.map((failure, i) => this.failure(failure, i < FAILURES_OPEN)));
 
-    const jobs = jobsOf(attempt, words);
+    const { jobs } = attempt;
     const timed = jobs.filter(({ waited, ran }) => waited + ran > 0);
     if (timed.length > 0) section.append(...this.waterfall(timed));
     const idle = Map.groupBy(jobs.filter((job) => !timed.includes(job)), ({ state }) => state);
@@ -186,19 +184,35 @@ class RunView {
 }
 
 /**
- * @param {Attempt} attempt
- * @param {string[]} words
- * @returns {Job[]}
+ * @param {PartJobs} part
+ * @param {number} run its id, counted from the part's lowest
+ * @returns {Attempt[]} the newest first
  */
-function jobsOf(attempt, words) {
-  return attempt.names.map((name, i) => ({
-    name: words[name],
-    state: words[attempt.states[i]],
-    queued: attempt.queued[i],
-    waited: attempt.waited[i],
-    ran: attempt.ran[i],
-    onPath: attempt.path.includes(i),
-  }));
+function attemptsOf({ words, attempts, jobs }, run) {
+  /** @type {Attempt[]} */
+  const own = [];
+  let next = 0;
+  attempts.jobs.forEach((count, i) => {
+    const first = next;
+    next += count;
+    if (attempts.run[i] !== run) return;
+    own.unshift({
+      number: attempts.number[i],
+      conclusion: words[attempts.conclusion[i]],
+      start: attempts.start[i],
+      length: attempts.length[i],
+      unfetched: attempts.unfetched.includes(i),
+      jobs: jobs.name.slice(first, next).map((name, place) => ({
+        name: words[name],
+        state: words[jobs.state[first + place]],
+        queued: jobs.queued[first + place],
+        waited: jobs.waited[first + place],
+        ran: jobs.ran[first + place],
+        onPath: attempts.path[i].includes(place),
+      })),
+    });
+  });
+  return own;
 }
 
 /** @param {Job[]} path */
@@ -249,7 +263,7 @@ drawPage(async (sections) => {
   const found = await findRun(index, Number(id));
   if (!found) return sayItIsMissing(index, id);
   const { part, change, run } = found;
-  /** @type {[{words: string[], attempts: Attempt[]}, Failure[]]} */
+  /** @type {[PartJobs, Failure[]]} */
   const [jobs, failures] = await Promise.all([loadData(`runs/${part.name}-jobs`), loadData(`runs/${part.name}-why`)]);
 
   const { words, tone } = COLOURS[run.colour];
@@ -257,9 +271,9 @@ drawPage(async (sections) => {
   setLead(tone, `${run.workflow}: ${words}`, title ? ` · ${title}` : "");
   const view = new RunView(index, found);
   sections.append(view.facts());
-  for (const attempt of jobs.attempts.filter((one) => one.run === run.id).reverse()) {
+  for (const attempt of attemptsOf(jobs, run.id - part.lowest)) {
     const own = failures.filter((failure) => failure.run === run.id && failure.attempt === attempt.number);
-    sections.append(view.attempt(attempt, jobs.words, own));
+    sections.append(view.attempt(attempt, own));
   }
   document.getElementById(location.hash.slice(1) || "none")?.scrollIntoView();
 });

@@ -16,6 +16,11 @@
  * @property {number} [pull]
  * @property {string} [pullTitle]
  * @property {RunHead[]} runs
+ * @typedef {object} PartRuns as render/runs.go writes it
+ * @property {string[]} words
+ * @property {number} began
+ * @property {Record<"sha" | "title" | "branch" | "pull" | "pullTitle" | "ofForks", number[]>} changes
+ * @property {Record<"id" | "change" | "workflow" | "event" | "created" | "colour", number[]>} runs
  * @typedef {{part: RunsPart, change: Change, run: RunHead}} FoundRun
  */
 
@@ -54,6 +59,34 @@ function loadData(name) {
 }
 
 /**
+ * @param {RunsPart} part
+ * @returns {Promise<Change[]>} the commits that its runs tested, oldest first
+ */
+async function loadChanges(part) {
+  /** @type {PartRuns} */
+  const { words, began, changes, runs } = await loadData(`runs/${part.name}`);
+  const ofForks = new Set(changes.ofForks);
+  /** @type {Change[]} */
+  const all = changes.sha.map((sha, i) => ({
+    sha: words[sha],
+    title: words[changes.title[i]],
+    branch: words[changes.branch[i]],
+    fork: ofForks.has(i),
+    pull: changes.pull[i],
+    pullTitle: words[changes.pullTitle[i]],
+    runs: [],
+  }));
+  runs.id.forEach((id, i) => all[runs.change[i]].runs.push({
+    id: part.lowest + id,
+    workflow: words[runs.workflow[i]],
+    event: words[runs.event[i]],
+    created: began + runs.created[i],
+    colour: words[runs.colour[i]],
+  }));
+  return all;
+}
+
+/**
  * Ids rise with time, but not strictly, so more than one part may have to be asked.
  * @param {RunsIndex} index
  * @param {number} id
@@ -61,9 +94,7 @@ function loadData(name) {
  */
 async function findRun(index, id) {
   for (const part of index.parts.filter(({ lowest, highest }) => lowest <= id && id <= highest)) {
-    /** @type {Change[]} */
-    const changes = await loadData(`runs/${part.name}`);
-    for (const change of changes) {
+    for (const change of await loadChanges(part)) {
       const run = change.runs.find((candidate) => candidate.id === id);
       if (run) return { part, change, run };
     }

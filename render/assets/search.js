@@ -3,7 +3,13 @@
 "use strict";
 
 /**
- * @typedef {{causes: Entry[], troubled: Entry[], testParts: number, tenths: (number | null)[]}} SearchIndex
+ * @typedef {object} SearchIndex as render/search.go writes it
+ * @property {Entry[]} causes
+ * @property {{words: string[], place: number[], detail: number[], link: string[]}} troubled
+ * @property {number} testParts
+ * @property {number} testsLeftOut
+ * @property {(number | null)[]} tenths
+ * @typedef {{shared: number[], rest: string[]}} TestNames
  * @typedef {{id: string, tenths?: number | null, trouble?: Entry}} Test
  */
 
@@ -14,7 +20,7 @@ const RUNS_AT_A_TIME = 20000;
 const PARTS_AT_A_TIME = 8;
 /** These are in a runner's own spelling of a test, and often not in its report's. */
 const SOURCE_EXTENSIONS = new Set(["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "rb", "php"]);
-const SEPARATORS = /[^\p{L}\p{N}]+/u;
+const SEPARATORS = /[^\p{L}\p{Nd}]+/u;
 const Closeness = { UNRELATED: 0, PART_OF_A_WORD: 1, SOME_WORDS: 2, LAST_WORDS: 3, SAME_WORDS: 4, IDENTICAL: 5 };
 
 /** @param {string} text */
@@ -45,7 +51,8 @@ function holdsInOrder(words, wanted) {
 }
 
 /**
- * How well a test fits what was typed, by the rules of `almanac test` (internal/testid).
+ * How well a test fits what was typed, by the rules of `almanac test`. Tests hold both to one table of cases,
+ * internal/testid/testdata/search.json.
  * @param {string} id
  * @param {string} typed
  * @param {string[]} wanted the typed words
@@ -61,17 +68,25 @@ function closeness(id, typed, wanted) {
   return words.join("").includes(wanted.join("")) ? Closeness.PART_OF_A_WORD : Closeness.UNRELATED;
 }
 
+/** @param {TestNames} names */
+function spellOut({ shared, rest }) {
+  let name = "";
+  return rest.map((end, i) => (name = name.slice(0, shared[i]) + end));
+}
+
 /**
  * @param {SearchIndex} index
  * @returns {Promise<Test[]>} those that had trouble first
  */
 async function loadTests({ troubled, testParts, tenths }) {
   const parts = Array.from({ length: testParts }, (_, i) => loadData(`search/tests-${i + 1}`));
-  /** @type {string[]} */
-  const ids = (await Promise.all(parts)).flat();
-  const troubledIDs = new Set(troubled.map(({ text }) => text));
-  const healthy = ids.map((id, i) => ({ id, tenths: tenths[i] })).filter(({ id }) => !troubledIDs.has(id));
-  return [...troubled.map((trouble) => ({ id: trouble.text, trouble })), ...healthy];
+  const ids = (await Promise.all(parts)).flatMap(spellOut);
+  const withTrouble = troubled.place.map((place, i) => ({
+    id: ids[place],
+    trouble: { text: ids[place], detail: troubled.words[troubled.detail[i]], link: troubled.link[i] },
+  }));
+  const taken = new Set(troubled.place);
+  return [...withTrouble, ...ids.map((id, i) => ({ id, tenths: tenths[i] })).filter((_, i) => !taken.has(i))];
 }
 
 /**
@@ -172,6 +187,7 @@ class Search {
     this.partsLeft = [];
     /** @type {Change[]} */
     this.changes = [];
+    this.testsLeftOut = 0;
     this.changesBox = holding("div", "contents-only");
     Search.newest = this;
   }
@@ -187,6 +203,7 @@ class Search {
     const [tests, found] = await Promise.all([loadTests(index), findRun(runs, runID)]);
     if (Search.newest !== this) return;
 
+    this.testsLeftOut = index.testsLeftOut;
     const holds = holdsAll(this.typed);
     const jobs = runs.jobs.filter(({ text, detail }) => holds(`${text} ${detail ?? ""}`));
     const asChange = found ? [{ ...found.change, runs: [found.run] }] : [];
@@ -208,8 +225,7 @@ class Search {
     let searched = 0;
     while (this.partsLeft.length > 0 && searched < RUNS_AT_A_TIME && this.changes.length < enough) {
       const parts = this.partsLeft.splice(0, PARTS_AT_A_TIME);
-      /** @type {Change[][]} */
-      const loaded = await Promise.all(parts.map(({ name }) => loadData(`runs/${name}`)));
+      const loaded = await Promise.all(parts.map(loadChanges));
       if (Search.newest !== this) return;
       searched += parts.reduce((sum, { runs }) => sum + runs, 0);
       this.changes.push(...loaded.flatMap((changes) => changes.filter(matches).reverse()));
@@ -221,7 +237,8 @@ class Search {
 
   sayHowFar() {
     const anyFound = this.sections.querySelector("section") !== null;
-    const answer = anyFound ? `What matches “${this.typed}”.` : `Nothing matches “${this.typed}”.`;
+    let answer = anyFound ? `What matches “${this.typed}”.` : `Nothing matches “${this.typed}”.`;
+    if (this.testsLeftOut > 0) answer += " There are too many tests to search them all: `almanac test` finds any.";
     if (this.partsLeft.length === 0) return setLead("", answer);
     const older = element("button", { type: "button", textContent: "Search older commits" });
     older.addEventListener("click", () => {

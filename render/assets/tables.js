@@ -4,8 +4,12 @@
 
 /**
  * @typedef {{before: string, rows?: string[], after: string}} Markdown
- * @typedef {{section: string, html: string, markdown: string[], csv: string[]}} TableFile
- * @typedef {{element: HTMLTableRowElement, index: number, markdown: string, text?: string}} Row
+ * @typedef {object} Row
+ * @property {string} id
+ * @property {Cell[]} cells
+ * @property {() => string} markdown
+ * @property {() => string} [csv] once the table's file is loaded
+ * @property {HTMLTableRowElement} [element] once it has been on screen
  * @typedef {{blank: boolean, rank: number, text: string}} SortKey
  */
 
@@ -36,29 +40,63 @@ function markdownOf(section) {
   return JSON.parse(section.querySelector("script.markdown")?.textContent ?? "");
 }
 
-/**
- * @param {HTMLTableCellElement} cell
- * @param {HTMLTableCellElement} header
- * @returns {SortKey}
- */
-function sortKey(cell, header) {
-  const firstLine = [...cell.childNodes].filter((node) => node.nodeName !== "SMALL");
-  const text = firstLine.map((node) => node.textContent).join("");
-  if (header.classList.contains("n")) {
-    const value = parseFloat(cell.dataset.v ?? text);
-    return { blank: isNaN(value), rank: value || 0, text: "" };
-  }
-  const tone = header.classList.contains("state") ? cell.querySelector("span")?.className : "";
-  return { blank: text === "" || text === "–", rank: WORST_FIRST.indexOf(tone ?? ""), text };
+/** @type {Record<string, string>} all that Go and a browser write */
+const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'", "&nbsp;": " " };
+
+/** @param {string} html as the site writes it, in which every bracket of a text is escaped */
+function plainText(html) {
+  return html.replace(/<[^>]*>/g, "").replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity);
 }
 
-/**
- * @param {Row} row
- * @returns {string} what a search looks in
- */
-function textOf(row) {
-  row.text ??= [...row.element.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
-  return row.text;
+/** A cell is searched and sorted by its HTML, since making elements of thousands of rows would take a second. */
+class Cell {
+  /** @param {string} source */
+  constructor(source) {
+    this.source = source;
+    /** @type {string | undefined} */
+    this.searched = undefined;
+    /** @type {SortKey | undefined} */
+    this.key = undefined;
+  }
+
+  html() {
+    return this.source;
+  }
+
+  /** @returns {string} what a search looks in */
+  text() {
+    this.searched ??= plainText(this.html().replace(/<small>|<\/div>/g, " ")).toLowerCase();
+    return this.searched;
+  }
+
+  /**
+   * @param {DOMTokenList} kind the classes of its column's header
+   * @returns {SortKey}
+   */
+  sortKey(kind) {
+    if (this.key) return this.key;
+    const [firstLine] = this.html().split("<small>");
+    const text = plainText(firstLine);
+    if (kind.contains("n")) {
+      const value = parseFloat(firstLine.match(/^<td[^>]* data-v="(.*?)"/)?.[1] ?? text);
+      this.key = { blank: isNaN(value), rank: value || 0, text: "" };
+    } else {
+      const tone = kind.contains("state") ? firstLine.match(/<span class="(\w+)"/)?.[1] : "";
+      this.key = { blank: text === "" || text === "–", rank: WORST_FIRST.indexOf(tone ?? ""), text };
+    }
+    return this.key;
+  }
+}
+
+/** @type {Promise<void> | undefined} */
+let readerOfFiles;
+
+/** @param {string} file of a table */
+async function loadRows(file) {
+  readerOfFiles ??= loadScript("assets/rows.js");
+  readerOfFiles.catch(() => (readerOfFiles = undefined));
+  await readerOfFiles;
+  await loadScript(file);
 }
 
 /** The rows of one table that are on screen, and their order. */
@@ -71,12 +109,18 @@ class TableView {
     this.headings = this.headers.map((header) => header.textContent ?? "");
     const markdown = markdownOf(this.section).rows ?? [];
     /** @type {Row[]} those that are loaded, in the table's own order */
-    this.rows = [...table.tBodies[0].rows].map((element, index) => ({ element, index, markdown: markdown[index] }));
+    this.rows = [...table.tBodies[0].rows].map((element, index) => ({
+      id: element.id,
+      cells: [...element.cells].map((cell) => new Cell(cell.outerHTML)),
+      markdown: () => markdown[index],
+      element,
+    }));
     this.total = Number(table.dataset.rows ?? this.rows.length);
     this.sorted = this.rows;
     this.matching = this.rows;
-    /** @type {string[]} the headings and then every row, once the table's file is loaded */
-    this.csv = [];
+    /** @type {Row[]} */
+    this.onScreen = [];
+    this.csvHeadings = "";
     /** @type {Promise<void> | undefined} */
     this.loading = undefined;
 
@@ -134,6 +178,10 @@ class TableView {
     if ((isSearchable && !isExcerpt) || this.search.value) {
       this.search.ariaLabel = `Search ${box.ariaLabel}`;
       this.search.addEventListener("input", () => this.change());
+      // The far rows load while the reader types the first letter. A failure shows once they are needed.
+      this.search.addEventListener("focus", () => {
+        if (this.rows.length < this.total) this.load().catch(() => (this.loading = undefined));
+      });
       box.before(this.search);
     }
     this.headers.forEach((header, column) => {
@@ -175,21 +223,20 @@ class TableView {
   /** @returns {Promise<void>} */
   load() {
     const file = this.table.dataset.file;
-    this.loading ??= file ? loadScript(file) : Promise.resolve();
+    this.loading ??= file ? loadRows(file) : Promise.resolve();
     return this.loading;
   }
 
-  /** @param {TableFile} file */
-  receive(file) {
-    const parsed = element("template", { innerHTML: file.html });
-    const later = [...parsed.content.querySelectorAll("tr")].map((row, i) => ({
-      element: row,
-      index: this.rows.length + i,
-      markdown: file.markdown[i],
-    }));
-    this.rows = this.rows.concat(later);
-    this.sorted = this.rows;
-    this.csv = file.csv;
+  /**
+   * @param {Row[]} rows all that the table has
+   * @param {string} csvHeadings
+   */
+  receive(rows, csvHeadings) {
+    this.rows.forEach((row, i) => (rows[i].element = row.element));
+    this.rows = rows;
+    this.sorted = rows;
+    this.csvHeadings = csvHeadings;
+    this.arrange();
   }
 
   /** @param {unknown} error */
@@ -211,10 +258,14 @@ class TableView {
         this.table.ariaBusy = null;
       }
     }
+    this.arrange();
+    this.draw();
+  }
+
+  arrange() {
     if (this.column >= 0 && this.sorted === this.rows) this.sort();
     const tests = this.words.map((word) => this.testFor(word));
     this.matching = this.sorted.filter((row) => tests.every((test) => test(row)));
-    this.draw();
   }
 
   /**
@@ -224,18 +275,23 @@ class TableView {
    */
   testFor(word) {
     const column = this.headings.findIndex((heading) => word.startsWith(`${heading.toLowerCase()}:`));
-    if (column < 0 || word.includes("::")) return (row) => textOf(row).includes(word);
+    if (column < 0 || word.includes("::")) return (row) => row.cells.some((cell) => cell.text().includes(word));
     const start = word.slice(this.headings[column].length + 1);
-    return (row) => (row.element.cells[column].textContent ?? "").toLowerCase().startsWith(start);
+    return (row) => row.cells[column].text().startsWith(start);
   }
 
   /** What is blank comes last either way. */
   sort() {
     const header = this.headers[this.column];
+    const kind = header.classList;
     const sign = this.descending ? -1 : 1;
+    const compare = (/** @type {SortKey} */ a, /** @type {SortKey} */ b) => {
+      if (a === b) return 0;
+      return Number(a.blank) - Number(b.blank) || sign * (a.rank - b.rank || collator.compare(a.text, b.text));
+    };
     this.sorted = this.rows
-      .map((row) => ({ row, ...sortKey(row.element.cells[this.column], header) }))
-      .sort((a, b) => Number(a.blank) - Number(b.blank) || sign * (a.rank - b.rank || collator.compare(a.text, b.text)))
+      .map((row) => ({ row, key: row.cells[this.column].sortKey(kind) }))
+      .sort((a, b) => compare(a.key, b.key))
       .map(({ row }) => row);
     for (const other of this.headers) other.ariaSort = null;
     header.ariaSort = this.descending ? "descending" : "ascending";
@@ -258,9 +314,19 @@ class TableView {
     }
   }
 
+  /** @param {Row} row */
+  elementOf(row) {
+    if (!row.element) {
+      row.element = element("tr", { innerHTML: row.cells.map((cell) => cell.html()).join("") });
+      if (row.id) row.element.id = row.id;
+    }
+    return row.element;
+  }
+
   /** Only the rows that show are in the page, which keeps a table of thousands quick. */
   draw() {
-    const visible = this.matching.slice(0, this.shown).map((row) => row.element);
+    this.onScreen = this.matching.slice(0, this.shown);
+    const visible = this.onScreen.map((row) => this.elementOf(row));
     for (const row of visible) this.prepare(row);
     this.table.tBodies[0].replaceChildren(...visible);
 
@@ -285,23 +351,23 @@ class TableView {
    * @returns {boolean} whether the row is among those that are loaded
    */
   reveal(id) {
-    const row = this.rows.find((candidate) => candidate.element.id === id);
+    const row = this.rows.find((candidate) => candidate.id === id);
     if (!row) return false;
     const place = this.matching.indexOf(row);
     if (place < 0 || place >= this.shown) this.matching = [row, ...this.matching.filter((other) => other !== row)];
     this.draw();
-    row.element.classList.add("wanted");
-    row.element.tabIndex = -1;
-    row.element.focus({ preventScroll: true });
-    row.element.scrollIntoView({ block: "center" });
+    const wanted = this.elementOf(row);
+    wanted.classList.add("wanted");
+    wanted.tabIndex = -1;
+    wanted.focus({ preventScroll: true });
+    wanted.scrollIntoView({ block: "center" });
     return true;
   }
 
   /** @returns {string} the rows on screen as markdown, and what a reader of those should know */
   markdown() {
-    const visible = this.matching.slice(0, this.shown);
-    const left = this.matchCount - visible.length;
-    let text = `${visible.map((row) => row.markdown).join("")}\n`;
+    const left = this.matchCount - this.onScreen.length;
+    let text = `${this.onScreen.map((row) => row.markdown()).join("")}\n`;
     if (this.words.length) text += `A search found ${this.matchCount} of ${countRows(this.total)}.\n\n`;
     if (left > 0) text += `The site has ${countRows(left)} more.\n\n`;
     return text;
@@ -319,18 +385,10 @@ class TableView {
     } catch (error) {
       return this.fail(error);
     }
-    const [headings, ...records] = this.csv;
-    const content = new Blob([headings, ...this.matching.map((row) => records[row.index])], { type: "text/csv" });
+    const records = this.matching.map((row) => row.csv?.()).join("");
+    const content = new Blob([`${this.csvHeadings}\n`, records], { type: "text/csv" });
     element("a", { href: URL.createObjectURL(content), download: `${this.section.id}.csv` }).click();
   }
-}
-
-/**
- * A table's file calls this.
- * @param {TableFile} file
- */
-function receiveRows(file) {
-  tableViews.get(file.section)?.receive(file);
 }
 
 /** Goes to the row that the address names, which may be folded away or not yet loaded. */

@@ -50,9 +50,8 @@ function audit() {
   if (document.documentElement.scrollWidth > innerWidth) {
     found.push("the page scrolls sideways");
   }
-  const showsScrollbars = innerWidth > 1000; // a phone draws them only while it scrolls
   for (const box of document.querySelectorAll(".scroll")) {
-    if (showsScrollbars && box.scrollWidth > Math.max(box.clientWidth, box.firstElementChild.offsetWidth) + 1) {
+    if (box.scrollWidth > Math.max(box.clientWidth, box.firstElementChild.offsetWidth) + 1) {
       found.push("a table that fits can be scrolled in " + box.closest("section").id);
     }
   }
