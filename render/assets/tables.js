@@ -93,7 +93,7 @@ let readerOfFiles;
 
 /** @param {string} file of a table */
 async function loadRows(file) {
-  readerOfFiles ??= loadScript("assets/rows.js");
+  readerOfFiles ??= loadScript(`${ASSETS}rows.js`);
   readerOfFiles.catch(() => (readerOfFiles = undefined));
   await readerOfFiles;
   await loadScript(file);

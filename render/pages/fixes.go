@@ -4,9 +4,11 @@ package pages
 
 import (
 	"cmp"
+	"slices"
 
 	"almanac/analyze/fixes"
 	"almanac/analyze/harm"
+	"almanac/analyze/history"
 	"almanac/internal/joblog"
 	"almanac/internal/testid"
 	"almanac/internal/words"
@@ -15,8 +17,12 @@ import (
 
 const (
 	fixOrderNote = "What is broken now comes first, and then what has cost most in this window."
-	harmMeaning  = "The runner time of the re-runs that it caused, the pull requests that it hit, " +
+	// unexplainedNote is for a list that has such a job.
+	unexplainedNote = " Jobs that fail for no known reason come last."
+	harmMeaning     = "The runner time of the re-runs that it caused, the pull requests that it hit, " +
 		"and how long it kept people waiting. The cost of a re-run is shared among all that caused it."
+	lostMeaning = "A slower job costs the rise in its median for each success since. " +
+		"One that often fails costs the time of its failures."
 	fixMeaning      = "A test, a job, a cause of failures, a runner or a queue, and under it what it has done."
 	problemMeaning  = "What is broken fails every time on the default branch. What is flaky passes when run again."
 	fixCauseMeaning = "The line of a log or of a test report that says why, most times. It is never a fork's."
@@ -29,6 +35,15 @@ var fixKindNames = map[fixes.Kind]string{
 	fixes.Runner:       "bad runner",
 	fixes.Queue:        "slow queue",
 	fixes.MassFailures: "mass failures",
+	fixes.Slowdown:     "slower job",
+	fixes.Unexplained:  "often fails",
+}
+
+func describeFixOrder(listed []fixes.Fix) string {
+	if slices.ContainsFunc(listed, func(f fixes.Fix) bool { return f.Kind == fixes.Unexplained }) {
+		return fixOrderNote + unexplainedNote
+	}
+	return fixOrderNote
 }
 
 // leadingFixColumns say what a fix is, and why it is needed.
@@ -55,16 +70,17 @@ func (l layout) leadingFixColumns() doc.Columns[fixes.Fix] {
 }
 
 func (l layout) briefFixColumns() doc.Columns[fixes.Fix] {
-	cost := doc.Column[fixes.Fix]{Heading: "Cost", Definition: harmMeaning, Cell: fixCost}
+	cost := doc.Column[fixes.Fix]{Heading: "Cost", Definition: harmMeaning + " " + lostMeaning, Cell: fixCost}
 	return append(l.leadingFixColumns(), cost)
 }
 
 func (l layout) toFixSection() doc.Section {
 	columns := append(l.leadingFixColumns(), harmColumns(func(f fixes.Fix) harm.Harm { return f.Harm })...)
+	columns = append(columns, doc.Column[fixes.Fix]{Heading: "Other minutes", Definition: lostMeaning, Cell: lostMinutes})
 	return doc.Section{
 		ID:     "to-fix",
 		Title:  "All there is to fix",
-		Note:   fixOrderNote + " What has been mended is left out.",
+		Note:   describeFixOrder(l.FixFirst) + " What has been mended is left out.",
 		Length: doc.Folded,
 		Table:  columns.Table(l.FixFirst),
 	}
@@ -107,6 +123,8 @@ func (l layout) fixLink(f fixes.Fix) string {
 		return l.firstShown(RuntimePath, rowAnchor("queue", f.Name))
 	case fixes.MassFailures:
 		return l.massFailuresLink(f.Name)
+	case fixes.Slowdown, fixes.Unexplained:
+		return l.profileLink(history.JobKey{Workflow: f.Workflow, Name: f.Name})
 	}
 	return ""
 }
@@ -132,17 +150,30 @@ func causeWithoutLine(kind fixes.Kind, ofCause joblog.Kind) doc.Cell {
 		return doc.Text(string(ofCause)).With(kindMeanings[ofCause])
 	case kind == fixes.Queue:
 		return doc.Text("no runner is free in time")
+	case f.Kind == fixes.Slowdown:
+		return doc.Text("a lasting change in duration").To(l.firstShown(RuntimePath, rowAnchor("shift", f.Workflow, f.Name, "")))
 	}
 	return doc.Text("no log or report says")
 }
 
 func fixCost(f fixes.Fix) doc.Cell { return harmCost(f.Harm) }
 
+// lostMinutes is an estimate for a slowdown, which goes by medians.
+func lostMinutes(f fixes.Fix) doc.Cell {
+	if f.Kind == fixes.Slowdown {
+		return minutes(f.Harm.LostSeconds).Roughly()
+	}
+	return minutes(f.Harm.LostSeconds)
+}
+
 // harmCost leaves out the kinds of cost that there have not been.
 func harmCost(h harm.Harm) doc.Cell {
 	var lines []doc.Line
 	if h.RerunSeconds > 0 {
 		lines = append(lines, doc.Line{doc.Text(words.Duration(h.RerunSeconds) + " of re-runs")})
+	}
+	if h.LostSeconds > 0 {
+		lines = append(lines, doc.Line{doc.Text("about " + minutes(h.LostSeconds).Text + " runner minutes")})
 	}
 	if h.Pulls > 0 {
 		lines = append(lines, doc.Line{doc.Text(words.Count(h.Pulls, "PR") + " hit")})

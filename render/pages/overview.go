@@ -64,12 +64,13 @@ func (l layout) trialExcerpt() doc.Section {
 }
 
 func (l layout) fixFirstExcerpt() doc.Section {
+	first := collect.First(l.FixFirst, overviewRows)
 	return doc.Section{
 		ID:    "fix-first",
 		Title: "What to fix first",
-		Note:  firstOf(overviewRows, len(l.FixFirst)) + fixOrderNote,
+		Note:  firstOf(overviewRows, len(l.FixFirst)) + describeFixOrder(first),
 		More:  FailuresPath + "#to-fix",
-		Table: l.briefFixColumns().Table(collect.First(l.FixFirst, overviewRows)),
+		Table: l.briefFixColumns().Table(first),
 	}
 }
 

@@ -94,10 +94,13 @@ func (s *story) loseTheMirrorAndRerun() {
 	s.rerunWhatFailed(runs)
 }
 
+// deliveryDates is the title of a change that also breaks the storefront.
+const deliveryDates = "Show the delivery date in the cart"
+
 // giveUpOnTheQueue takes a pull request out of the merge queue, as its cluster jobs get no runner, and merges it later.
 func (s *story) giveUpOnTheQueue() {
 	const patience = 4 * time.Hour
-	p := s.review(change{title: "Show the delivery date in the cart"})
+	p := s.review(change{title: deliveryDates})
 	_, runs := s.enqueue(p)
 	for _, r := range runs {
 		if r.Workflow == clusterWorkflow {

@@ -14,6 +14,7 @@ import (
 	"almanac/analyze/flakes"
 	"almanac/analyze/headroom"
 	"almanac/analyze/history"
+	"almanac/analyze/suites"
 	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/demo/sample"
@@ -79,7 +80,7 @@ func judgeSample(t *testing.T) *analyze.Record {
 		repo,
 		repo.State,
 		cfg,
-		analyze.Query{Window: history.Ending(now, 30*utc.Day), Now: now},
+		analyze.Query{Window: history.Ending(now, 30*utc.Day), Now: now, Detail: analyze.OfWindow},
 	)
 	cmdtest.Must(t, err)
 	return record
@@ -137,6 +138,8 @@ func checkTests(t *testing.T, record *analyze.Record) {
 	} {
 		cmdtest.Equal(t, string(id), states[id], want)
 	}
+	slowing := collect.Map(record.Detail.Tests.Slowing, func(test suites.TestTime) testid.ID { return test.Test })
+	cmdtest.Equal(t, "slowing tests", slowing, []testid.ID{"synthetic.example/shop/queue::TestPop"})
 	cmdtest.Equal(t, "expired reports", record.Coverage.ArtifactsExpired, 9)
 }
 
@@ -153,6 +156,7 @@ func checkRedPeriods(t *testing.T, record *analyze.Record) {
 	cmdtest.Equal(t, "suspects", suspects, [][]string{
 		{"Hot-fix the tax on gift cards", "Raise the limit on gift cards"},
 		{"Update the price list"},
+		{"Show the delivery date in the cart"},
 	})
 }
 
@@ -210,7 +214,7 @@ func checkFailures(t *testing.T, record *analyze.Record) {
 		}
 	}
 	slices.Sort(ofStorefront)
-	want := []joblog.Kind{joblog.Build, joblog.Lint, joblog.Memory, joblog.Network, joblog.Test}
+	want := []joblog.Kind{joblog.Build, joblog.Build, joblog.Lint, joblog.Memory, joblog.Network, joblog.Test}
 	cmdtest.Equal(t, "the groups of the workflow with no reports", ofStorefront, want)
 	fromLogs := collect.Filter(
 		record.Flakes.Tests,

@@ -21,6 +21,7 @@ const (
 	sessionTest = "shop.SessionTest::survivesARestart"
 	couponTest  = "shop.CouponTest::expiresAtMidnight"
 	soakTest    = "shop.SoakTest::holdsNoLocksAfterAnHour"
+	popTest     = goPackage + "::TestPop"
 	drainTest   = goPackage + "::TestDrain"
 	loadTest    = drainTest + "/under_load"
 )
@@ -55,7 +56,7 @@ func javaSuite() []Test {
 func goSuite() []Test {
 	return []Test{
 		{ID: goPackage + "::TestPush", Seconds: 2},
-		{ID: goPackage + "::TestPop", Seconds: 5},
+		{ID: popTest, Seconds: 5},
 		{ID: drainTest + "/empty", Seconds: 3},
 		{ID: loadTest, Seconds: 11},
 		{ID: drainTest, Seconds: 14},
@@ -116,6 +117,9 @@ func (s *story) playTests(r *run, plan jobPlan) []Test {
 	for i := range tests {
 		test := &tests[i]
 		test.Seconds *= 0.85 + 0.3*s.rng.Float64()
+		if test.ID == popTest {
+			test.Seconds *= r.commit.code.goTestTime.Seconds() / firstCode.goTestTime.Seconds() // it slows with its job
+		}
 		if f, found := faults[test.ID]; found {
 			s.strike(r, test, f)
 		}

@@ -3,6 +3,7 @@ package sample
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"almanac/cmd/almanac/internal/demo/fakehub"
@@ -74,8 +75,18 @@ FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memor
 	},
 }
 
-// addWebRuns runs the storefront's workflow on each head of a pull request. It has luck of its own, so that the rest of
-// the history does not depend on it.
+// brokenImport fails the storefront's build on the default branch, for brokenImportLasts commits from the merge of
+// deliveryDates. Its pull request passed, as the file that it imports was still there.
+var brokenImport = webFailure{
+	step:   "Build",
+	script: "npx tsc --noEmit",
+	output: `src/delivery.ts(3,%d): error TS2307: Cannot find module './dates' or its corresponding type declarations.`,
+}
+
+const brokenImportLasts = 4
+
+// addWebRuns runs the storefront's workflow on each head of a pull request, and on each push to the default branch.
+// It has luck of its own, so that the rest of the history does not depend on it.
 func addWebRuns(world *fakehub.World) {
 	s := &story{world: world, rng: rand.New(rand.NewPCG(7, 11))}
 	finalHeads := map[string]bool{}
@@ -86,18 +97,45 @@ func addWebRuns(world *fakehub.World) {
 		if ci.Workflow != ciWorkflow || ci.Event != pullEvent {
 			continue
 		}
-		web := *ci
-		web.ID = firstWebRunID + int64(i)
-		web.Workflow = webWorkflow
-		web.Artifacts = nil
+		web := webRunBeside(ci, i)
 		failure := s.drawWebFailure(!finalHeads[ci.SHA])
 		web.Attempts = []*fakehub.Attempt{s.playWebAttempt(ci.Created, failure)}
 		if failure != nil && !failure.ownFault {
 			noticed := web.Attempts[0].Ended.Add(s.between(2*time.Minute, 12*time.Minute))
 			web.Attempts = append(web.Attempts, s.playWebAttempt(noticed, nil))
 		}
-		world.Runs = append(world.Runs, &web)
+		world.Runs = append(world.Runs, web)
 	}
+	s.addWebPushes()
+}
+
+func (s *story) addWebPushes() {
+	stillBroken := 0
+	for i, ci := range s.world.Runs {
+		if ci.Workflow != ciWorkflow || ci.Event != pushEvent {
+			continue
+		}
+		if strings.HasPrefix(ci.Title, deliveryDates) {
+			stillBroken = brokenImportLasts
+		}
+		var failure *webFailure
+		if stillBroken > 0 {
+			failure = &brokenImport
+			stillBroken--
+		}
+		web := webRunBeside(ci, i)
+		web.Attempts = []*fakehub.Attempt{s.playWebAttempt(ci.Created, failure)}
+		s.world.Runs = append(s.world.Runs, web)
+	}
+}
+
+// webRunBeside starts with the same event as a run of ci.yml, which has this place among the world's runs.
+func webRunBeside(ci *fakehub.Run, place int) *fakehub.Run {
+	web := *ci
+	web.ID = firstWebRunID + int64(place)
+	web.Workflow = webWorkflow
+	web.Artifacts = nil
+	return &web
 }
 
 // drawWebFailure returns nil if the job is to pass.
