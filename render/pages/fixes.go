@@ -150,8 +150,8 @@ func causeWithoutLine(kind fixes.Kind, ofCause joblog.Kind) doc.Cell {
 		return doc.Text(string(ofCause)).With(kindMeanings[ofCause])
 	case kind == fixes.Queue:
 		return doc.Text("no runner is free in time")
-	case f.Kind == fixes.Slowdown:
-		return doc.Text("a lasting change in duration").To(l.firstShown(RuntimePath, rowAnchor("shift", f.Workflow, f.Name, "")))
+	case kind == fixes.Slowdown:
+		return doc.Text("a lasting change in duration")
 	}
 	return doc.Text("no log or report says")
 }

@@ -31,6 +31,7 @@ var benchmarks = []benchmark{
 	{name: "shapes", run: shapes},
 	{name: "year", run: yearOfNights},
 	{name: "pages", run: pageLoads},
+	{name: "branch", run: pagesBranch},
 }
 
 func main() {

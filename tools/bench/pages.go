@@ -24,10 +24,15 @@ var pageClock string
 // windowDays is the length of a report's usual window.
 const windowDays = 30
 
+// reportNight brings the site in the folder "site" up to the end of a day, with the usual window.
+func (b *bench) reportNight(day int) usage {
+	return b.almanac("report", "--store", "store", "--out", "site", "--now", stamp(after(day)))
+}
+
 // pageLoads times every kind of page of a busy repository in Chromium, from disk.
 func pageLoads(b *bench) {
 	b.fillBusy("store", windowDays)
-	report := b.almanac("report", "--store", "store", "--out", "site", "--now", stamp(after(windowDays)))
+	report := b.reportNight(windowDays)
 	site := b.sizes("site")
 	b.printf("17,000 tests and 5,000 runs a day: report %s; site %.0f MB, largest file %.1f MB",
 		report, site.total/megabyte, site.largest/megabyte)

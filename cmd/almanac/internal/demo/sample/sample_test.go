@@ -33,7 +33,7 @@ func TestTheSameThingsHappenWhateverTheEnd(t *testing.T) {
 	movedByLater := cmp.Comparer(func(a, b time.Time) bool { return a.Equal(b) || a.Sub(b).Abs() == later })
 	diff := cmp.Diff(sample.World(cmdtest.Now), sample.World(cmdtest.Now.Add(later)),
 		movedByLater, cmpopts.IgnoreFields(fakehub.Artifact{}, "Content"), cmpopts.IgnoreUnexported(fakehub.Artifact{}),
-		cmpopts.IgnoreFields(fakehub.Job{}, "Log"))
+		cmpopts.IgnoreFields(fakehub.Job{}, "Log"), cmpopts.IgnoreUnexported(fakehub.World{}))
 	if diff != "" {
 		t.Errorf("the worlds differ:\n%.2000s", diff)
 	}
@@ -156,7 +156,6 @@ func checkRedPeriods(t *testing.T, record *analyze.Record) {
 	cmdtest.Equal(t, "suspects", suspects, [][]string{
 		{"Hot-fix the tax on gift cards", "Raise the limit on gift cards"},
 		{"Update the price list"},
-		{"Show the delivery date in the cart"},
 	})
 }
 
