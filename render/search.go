@@ -76,7 +76,8 @@ func (s *Site) addDrawnFiles(p *plan) {
 	p.addData("search/index", func() any { return index })
 }
 
-// chooseTests lists the tests in order. If there are too many, it prefers those with trouble, and then those with a time.
+// chooseTests lists the tests in order. If there are too many, it prefers those with trouble, and then those with a
+// time.
 func chooseTests(troubled []pages.Entry, seconds map[testid.ID]*float64, most int) (tests []testid.ID, leftOut int) {
 	hasTrouble := map[testid.ID]bool{}
 	for _, entry := range troubled {
@@ -111,7 +112,8 @@ func namesOf(tests []testid.ID) testNames {
 }
 
 // sharedStart is how much of a name need not be written after the previous one. That is all ASCII, so that Go and
-// JavaScript count it alike. The rest starts one whole word early, since `store forget` searches a pin for pairs of words.
+// JavaScript count it alike. The rest starts one whole word early, since `store forget` searches a pin for pairs of
+// words.
 func sharedStart(previous, name string) int {
 	common := 0
 	for common < min(len(previous), len(name)) && previous[common] == name[common] && name[common] < utf8.RuneSelf {

@@ -19,7 +19,13 @@ func TestANameRepeatsOnlyOneWordOfThePreviousOne(t *testing.T) {
 	})
 	want := testNames{
 		Shared: []int{0, 11, 16, 0, 0},
-		Rest:   []string{"shop.cart::adds_one", "adds_only[1-2]", "only[1-3]", "shop.größe.a.b::c", "shop.größe.a.b::d"},
+		Rest: []string{
+			"shop.cart::adds_one",
+			"adds_only[1-2]",
+			"only[1-3]",
+			"shop.größe.a.b::c",
+			"shop.größe.a.b::d",
+		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

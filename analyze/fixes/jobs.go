@@ -45,7 +45,8 @@ func (r *ranker) slowdownFixes() []Fix {
 // secondsLostTo estimates what a job's slowdown has cost: the rise in its median, for each counted success since.
 // It is 0 for the slowdown of a whole workflow.
 func (r *ranker) secondsLostTo(a alert.Alert) float64 {
-	job := slices.IndexFunc(r.found.Jobs, func(t *timing.Timed) bool { return t.Workflow == a.Detail && t.Job == a.Subject })
+	isSlower := func(t *timing.Timed) bool { return t.Workflow == a.Detail && t.Job == a.Subject }
+	job := slices.IndexFunc(r.found.Jobs, isSlower)
 	if job < 0 {
 		return 0
 	}

@@ -76,7 +76,8 @@ func (l layout) briefFixColumns() doc.Columns[fixes.Fix] {
 
 func (l layout) toFixSection() doc.Section {
 	columns := append(l.leadingFixColumns(), harmColumns(func(f fixes.Fix) harm.Harm { return f.Harm })...)
-	columns = append(columns, doc.Column[fixes.Fix]{Heading: "Other minutes", Definition: lostMeaning, Cell: lostMinutes})
+	lost := doc.Column[fixes.Fix]{Heading: "Other minutes", Definition: lostMeaning, Cell: lostMinutes}
+	columns = append(columns, lost)
 	return doc.Section{
 		ID:     "to-fix",
 		Title:  "All there is to fix",

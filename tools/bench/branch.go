@@ -20,6 +20,6 @@ func pagesBranch(b *bench) {
 		last = publish(windowDays + night)
 	}
 	aNight := (last - first) / nightsPublished
-	b.printf("5,000 runs a day: site %.0f MB; the branch packs to %.0f MB, and grows by %.2f MB a night, or %.0f MB a year",
-		b.sizes("site").total/megabyte, first, aNight, 365*aNight)
+	b.printf("5,000 runs a day: site %.0f MB, which packs to %.0f MB", b.sizes("site").total/megabyte, first)
+	b.printf("the branch grows by %.2f MB a night, which would be %.0f MB a year", aNight, 365*aNight)
 }

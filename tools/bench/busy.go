@@ -104,7 +104,8 @@ func (r *busyRepo) seconds(least, most int) utc.Time {
 func (r *busyRepo) failedLog() string {
 	lines := []string{"##[group]Run go build ./...", "##[endgroup]"}
 	for range 6 {
-		lines = append(lines, fmt.Sprintf("%s.go:%d:9: undefined: %s", r.nouns(3, "/"), r.rng.IntN(400), r.nouns(2, "_")))
+		place := fmt.Sprintf("%s.go:%d:9", r.nouns(3, "/"), r.rng.IntN(400))
+		lines = append(lines, place+": undefined: "+r.nouns(2, "_"))
 	}
 	lines = append(lines, "##[error]Process completed with exit code 1.")
 	const stamp = "2026-01-05T00:00:00.0000000Z "

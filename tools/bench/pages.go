@@ -45,14 +45,17 @@ func pageLoads(b *bench) {
 	}
 	t.visit("failures.html")
 	t.visit(t.text(`document.querySelector("#failure-groups td a").getAttribute("href")`))
-	t.printLoad(b, "a failed run", t.text(`document.querySelector("a[href*='run.html']").getAttribute("href").slice(3)`))
+	run := t.text(`document.querySelector("a[href*='run.html']").search`)
+	t.printLoad(b, "a failed run", "run.html"+run)
+	t.mustShow("Attempt 1 failed")
 
 	needle := suite()[suiteTests-1].ID
 	t.printLoad(b, "the first search, for a test", "search.html?q="+url.QueryEscape(needle))
 	t.mustShow(needle)
 	t.printLoad(b, "the first search, for a word", "search.html?q=ledger")
 
-	b.printf("%-36s %s", "the first search of 17,000 rows", t.timeOnFlakes(fmt.Sprintf(`searchTable("tests", %q)`, needle)))
+	search := fmt.Sprintf(`searchTable("tests", %q)`, needle)
+	b.printf("%-36s %s", "the first search of 17,000 rows", t.timeOnFlakes(search))
 	t.mustShow("Found 1 of 17,000 rows")
 	b.printf("%-36s %s", "the first sort of 17,000 rows", t.timeOnFlakes(`sortTable("tests")`))
 }
