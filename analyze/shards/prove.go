@@ -62,7 +62,7 @@ func partNames(n int, roster []string) []string {
 
 // without lists the distinct items that are not among others, sorted.
 func without(items, others []string) []string {
-	rest := map[string]bool{}
+	rest := make(map[string]bool, len(items))
 	for _, item := range items {
 		rest[item] = true
 	}

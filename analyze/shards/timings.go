@@ -3,6 +3,7 @@ package shards
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"almanac/internal/collect"
@@ -56,7 +57,7 @@ func (m *Mismatch) String() string {
 // The roster is what the fast job runs in place of the shards. Its timings are not stale.
 func Weigh(names []string, timings map[string]float64, roster []string) ([]Item, Mismatch) {
 	mismatch := Mismatch{
-		Stale: without(collect.SortedKeys(timings), slices.Concat(names, roster)),
+		Stale: without(slices.Collect(maps.Keys(timings)), slices.Concat(names, roster)),
 		Fill:  typicalWeight(names, timings),
 		Items: len(names),
 		Keys:  len(timings),
@@ -104,7 +105,7 @@ func ByFile(timings map[string]float64, files []string) map[string]float64 {
 
 // ByTest renames the timings that came from JUnit reports to the pytest ids among tests that they stand for.
 func ByTest(timings map[string]float64, tests []string) map[string]float64 {
-	testOf := map[string]string{}
+	testOf := make(map[string]string, len(tests))
 	for _, test := range tests {
 		testOf[string(testid.ID(test).InJUnit())] = test
 	}

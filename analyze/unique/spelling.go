@@ -29,7 +29,7 @@ func Respell(jobs []Job) {
 
 func respelt(listing *Job, jobs []Job) map[testid.ID]Test {
 	items := indexItems(listing.Tests)
-	tests := map[testid.ID]Test{}
+	tests := make(map[testid.ID]Test, len(listing.Tests))
 	replaced := map[testid.ID]bool{}
 	for i := range jobs {
 		other := &jobs[i]
@@ -83,15 +83,18 @@ type itemIndex struct {
 	listed  map[testid.ID]Test
 	byWords map[string]testid.ID
 	files   *testid.FileFinder // of the items that are whole files
+
+	hasUnqualified bool
 }
 
 func indexItems(listed map[testid.ID]Test) itemIndex {
-	index := itemIndex{listed: listed, byWords: map[string]testid.ID{}}
+	index := itemIndex{listed: listed, byWords: make(map[string]testid.ID, len(listed))}
 	var files []string
 	for item, test := range listed {
 		if test.WholeFile {
 			files = append(files, string(item))
 		}
+		index.hasUnqualified = index.hasUnqualified || test.Unqualified
 		key := joinWords(wordsOf(item))
 		if known, found := index.byWords[key]; !found || item < known {
 			index.byWords[key] = item
@@ -113,16 +116,25 @@ func (x itemIndex) find(id testid.ID, test Test, source Source) (item testid.ID,
 	if file, found := x.files.Find(id); found {
 		return testid.ID(file), true
 	}
-	words := wordsOf(id)
+	return x.findByWords(wordsOf(id), test, source)
+}
+
+// findByWords returns the item that has all of a test's words or, where the listing may leave some out, a run of them.
+func (x itemIndex) findByWords(words []string, test Test, source Source) (item testid.ID, found bool) {
+	mayLackStart := x.hasUnqualified && (source == Reported || !test.Unqualified)
+	mayLackEnd := source == Reported
 	for end := len(words); end > 0; end-- {
 		for start := range end {
+			if start > 0 && !mayLackStart || end < len(words) && !mayLackEnd {
+				break
+			}
 			item, found := x.byWords[joinWords(words[start:end])]
 			if !found {
 				continue
 			}
-			listed := x.listed[item]
-			startFits := start == 0 || listed.Unqualified && (source == Reported || !test.Unqualified)
-			endFits := end == len(words) || source == Reported && !listed.Unqualified
+			isUnqualified := x.listed[item].Unqualified
+			startFits := start == 0 || isUnqualified
+			endFits := end == len(words) || !isUnqualified
 			if startFits && endFits {
 				return item, true
 			}
@@ -137,8 +149,9 @@ func wordsOf(id testid.ID) []string {
 	base, parameters, hasParameters := strings.Cut(string(id), "[")
 	parts := testid.ID(base).Parts()
 	parts[0] = strings.TrimSuffix(parts[0], ".py")
-	isSeparator := func(r rune) bool { return strings.ContainsRune(`./\#`, r) }
-	var words []string
+	isSeparator := func(r rune) bool { return r == '.' || r == '/' || r == '\\' || r == '#' }
+	const usualWords = 8
+	words := make([]string, 0, usualWords)
 	for _, part := range parts {
 		words = slices.AppendSeq(words, strings.FieldsFuncSeq(part, isSeparator))
 	}

@@ -29,6 +29,8 @@ type bench struct {
 	dir    string
 	// stdin is given to every command.
 	stdin string
+	// env is added to the environment of every command.
+	env []string
 	// nowhere is GitHub for a command that is given no other. It answers everything with 404.
 	nowhere *httptest.Server
 }
@@ -61,6 +63,7 @@ func (b *bench) measure(program string, args ...string) usage {
 	cmd.Stderr = &stderr
 	cmd.Env = append(os.Environ(),
 		"GH_TOKEN=none", "GITHUB_REPOSITORY="+repo, "GITHUB_API_URL="+b.nowhere.URL, "RUNNER_TEMP="+b.dir)
+	cmd.Env = append(cmd.Env, b.env...)
 	out, err := cmd.Output()
 	if err != nil {
 		log.Fatalf("%s %s: %v\n%s", program, args, err, &stderr)

@@ -28,6 +28,7 @@ var benchmarks = []benchmark{
 	{name: "bundles", run: rejudge},
 	{name: "demo", run: demo},
 	{name: "steps", run: steps},
+	{name: "commands", run: commands},
 	{name: "shapes", run: shapes},
 	{name: "year", run: yearOfNights},
 	{name: "pages", run: pageLoads},

@@ -198,11 +198,11 @@ func (s *Shard) split(count int) split {
 
 // itemsOutside returns the canonical name of each item that is not in the roster, once, and how each was first spelled.
 func (s *Shard) itemsOutside(roster []string) (names []string, asGiven map[string]string) {
-	taken := map[string]bool{}
+	taken := make(map[string]bool, len(s.items))
 	for _, name := range roster {
 		taken[name] = true
 	}
-	asGiven = map[string]string{}
+	asGiven = make(map[string]string, len(s.items))
 	for _, item := range s.items {
 		name := canonical(item)
 		if taken[name] {

@@ -56,7 +56,7 @@ func parseFlatTimings(text []byte) (map[string]float64, error) {
 	if err := json.Unmarshal(text, &listed); err != nil {
 		return nil, fmt.Errorf("the file must be one JSON object of names and seconds: %w", err)
 	}
-	timings := map[string]float64{}
+	timings := make(map[string]float64, len(listed))
 	for _, name := range collect.SortedKeys(listed) {
 		seconds := listed[name]
 		if seconds == nil || *seconds < 0 {
