@@ -21,7 +21,13 @@ const (
 
 // Label says what a site holds, for whoever replaces or publishes it. The zero value is that of a site with none.
 type Label struct {
-	Repo string `json:"repo"`
+	// Org is set for an organisation's site, in place of Repo. Members has the MemberPath of each site within it.
+	Org     string   `json:"org,omitzero"`
+	Members []string `json:"members,omitempty"`
+	// Public is set if an organisation's site leaves out the repositories that may not be published.
+	Public bool `json:"public,omitzero"`
+
+	Repo string `json:"repo,omitzero"`
 	// RepoID is GitHub's id of the repository, or 0.
 	RepoID int64 `json:"repo_id,omitzero"`
 	// AdHoc is set if the site answers a question, with a window, a filter or constants of its own.
@@ -53,6 +59,11 @@ func labelFrom(text []byte, err error) (Label, error) {
 	if err := json.Unmarshal(text, &label); err != nil {
 		return Label{}, fmt.Errorf("%s is damaged: %w", labelFile, err)
 	}
+	for _, folder := range label.Members {
+		if !isMemberPath(folder) {
+			return Label{}, fmt.Errorf("%s is damaged: %q is not the folder of a repository", labelFile, folder)
+		}
+	}
 	return label, nil
 }
 
@@ -61,12 +72,15 @@ func (l Label) encode() []byte {
 	return append(text, '\n')
 }
 
+// IsMissing reports whether this stands for a site with no label.
+func (l Label) IsMissing() bool { return l.Repo == "" && l.Org == "" }
+
 // IsAbout reports whether the site is a repository's, under this name or a former one. id is 0 if it is not known.
 func (l Label) IsAbout(repo string, id int64) bool {
 	if l.RepoID != 0 && id != 0 {
 		return l.RepoID == id
 	}
-	return strings.EqualFold(l.Repo, repo)
+	return repo != "" && strings.EqualFold(l.Repo, repo)
 }
 
 // hasForgottenMore reports whether the other site may show something that this one's store had forgotten.

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,30 +38,31 @@ type Outcome struct {
 	Conflicts []string
 }
 
-// Publish pushes the site in dir to the folder sub of a branch. Other people's files stay, and so do pinned reports
-// and past nights that this site lacks, unless its label rules them out.
+// Publish pushes the site in dir to the folder sub of a branch, with the sites of its members if it is an
+// organisation's. Other people's files stay, and so do pinned reports and past nights that a site lacks, unless its
+// label rules them out.
 func Publish(ctx context.Context, remote git.Remote, dir, branch, sub string) (Outcome, error) {
-	list, err := os.ReadFile(filepath.Join(dir, ownedList))
-	if errors.Is(err, fs.ErrNotExist) {
-		return Outcome{}, fmt.Errorf("there is no site in %s; run `almanac report` first", dir)
-	}
+	top, err := readPlacement(dir, sub, "")
 	if err != nil {
 		return Outcome{}, err
 	}
-	label, err := ReadLabel(dir)
+	p := &publication{top: top}
+	for _, folder := range top.label.Members {
+		member, err := readPlacement(dir, sub, folder)
+		if err != nil {
+			return Outcome{}, err
+		}
+		p.members = append(p.members, member)
+	}
+	p.scratch, err = os.MkdirTemp("", "almanac-publish-")
 	if err != nil {
 		return Outcome{}, err
 	}
-	scratch, err := os.MkdirTemp("", "almanac-publish-")
+	defer func() { _ = os.RemoveAll(p.scratch) }() // a leftover temporary folder does no harm
+	repo, err := git.Open(ctx, filepath.Join(p.scratch, "git"), remote)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // a leftover temporary folder does no harm
-	repo, err := git.Open(ctx, filepath.Join(scratch, "git"), remote)
-	if err != nil {
-		return Outcome{}, err
-	}
-	p := &publication{dir: dir, files: parseOwned(list), label: label, sub: sub, scratch: scratch}
 	err = p.push(ctx, repo, branch)
 	if err != nil && p.outcome.Past == PastDropped {
 		p.keepPast = true // a ruleset may forbid a forced push, and a clean tip is still worth having
@@ -73,21 +73,25 @@ func Publish(ctx context.Context, remote git.Remote, dir, branch, sub string) (O
 
 // publication is a site on its way to a branch.
 type publication struct {
-	dir      string          // the site on disk
-	files    map[string]bool // the files in dir
-	label    Label
-	sub      string // the site's folder in the branch; empty for the root
+	top      *placement
+	members  []*placement
 	scratch  string // a temporary folder, for the files that only the branch has
 	keepPast bool
 
 	outcome Outcome
 }
 
-// published is the site that a branch has.
-type published struct {
-	tip   *git.Tree
-	files map[string]bool
-	label Label
+// draft is a publication as it is laid over one tip of the branch.
+type draft struct {
+	tip    *git.Tree
+	change git.Change
+	// notes has the files to put that are not in the site on disk, by their paths in the branch.
+	notes Files
+	// ours has the paths of the tip's files that are almanac's, or a setting of Pages.
+	ours map[string]bool
+	// removesForGood is set if the tip shows something that must no longer be seen.
+	removesForGood bool
+	outcome        Outcome
 }
 
 func (p *publication) push(ctx context.Context, repo *git.Repo, branch string) (err error) {
@@ -95,143 +99,98 @@ func (p *publication) push(ctx context.Context, repo *git.Repo, branch string) (
 	return err
 }
 
-// target is the path in the branch of a file of the site.
-func (p *publication) target(name string) string {
-	return path.Join(p.sub, name)
-}
-
-func (p *publication) readPublished(tip *git.Tree) (published, error) {
-	list, err := tip.ReadFile(p.target(ownedList))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return published{}, err
-	}
-	label, err := labelFrom(tip.ReadFile(p.target(labelFile)))
-	if err != nil {
-		return published{}, fmt.Errorf("on the branch, %w", err)
-	}
-	return published{tip: tip, files: parseOwned(list), label: label}, nil
-}
-
 // changeTo lays the site over the branch's tip.
 func (p *publication) changeTo(tip *git.Tree) (git.Change, error) {
 	p.outcome = Outcome{}
-	old, err := p.readPublished(tip)
-	if err != nil {
+	d := &draft{
+		tip:    tip,
+		change: git.Change{Put: map[string]string{}},
+		notes:  Files{},
+		ours:   map[string]bool{".nojekyll": true, "CNAME": true},
+	}
+	if err := p.removeFormerMembers(d); err != nil {
 		return git.Change{}, err
 	}
-	label, err := p.labelAfter(old.label)
-	if err != nil {
-		return git.Change{}, err
-	}
-	change := git.Change{Put: map[string]string{}}
-	owned, err := p.putFiles(&change, old, label)
-	if err != nil {
-		return git.Change{}, err
-	}
-	p.sortLeftovers(&change, old, label, owned)
-	p.outcome.Past = p.fateOfPast(old, label)
-	change.Orphan = p.outcome.Past == PastDropped
-
-	notes := Files{p.target(ownedList): formatOwned(owned), p.target(labelFile): label.encode()}
-	// The site does not need Jekyll, but on a branch that has other files, someone else's site might.
-	if tip.Empty() {
-		notes[".nojekyll"] = nil
-	}
-	for target, content := range notes {
-		if err := p.putContent(&change, target, content); err != nil {
+	for _, site := range append([]*placement{p.top}, p.members...) {
+		if err := site.layOver(d); err != nil {
 			return git.Change{}, err
 		}
 	}
-	return change, nil
+	// The site does not need Jekyll, but on a branch that has other files, someone else's site might.
+	if tip.Empty() {
+		d.notes[".nojekyll"] = nil
+	}
+	for target, content := range d.notes {
+		source := filepath.Join(p.scratch, Checksum([]byte(target)))
+		d.change.Put[target] = source
+		if err := os.WriteFile(source, content, 0o644); err != nil {
+			return git.Change{}, err
+		}
+	}
+	p.outcome = d.outcome
+	p.outcome.Past = p.fateOfPast(d)
+	d.change.Orphan = p.outcome.Past == PastDropped
+	return d.change, nil
 }
 
-// labelAfter is the label that the branch will have. It refuses a site that could bring back what was forgotten.
-func (p *publication) labelAfter(old Label) (Label, error) {
-	label := p.label
-	if !old.IsAbout(label.Repo, label.RepoID) {
-		return label, nil
-	}
-	if old.hasForgottenMore(label) {
-		return Label{}, fmt.Errorf("the site in %s may show what the published one has forgotten; "+
-			"run `almanac store pull` and `almanac report`, or delete %s from the branch if its store is lost",
-			p.dir, p.target(labelFile))
-	}
-	label.Withdrawn = collect.Distinct(slices.Concat(label.Withdrawn, old.Withdrawn))
-	return label, nil
-}
-
-// putFiles adds the site's files to a change, and returns the set of them.
-func (p *publication) putFiles(change *git.Change, old published, label Label) (owned map[string]bool, err error) {
-	publishedPins, err := p.comparePins(old, label)
+// removeFormerMembers takes off the branch all of a repository that the organisation's site no longer has, pins too.
+// It may have become private.
+func (p *publication) removeFormerMembers(d *draft) error {
+	old, err := d.readPublished(p.top.sub)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	owned = map[string]bool{}
-	for _, name := range collect.SortedKeys(p.files) {
-		// A pinned report may have been cited, so it stays as it was first published.
-		if label.bans(name) || publishedPins[pinOf(name)] {
+	if old.label.Org != "" && p.top.label.Org == "" {
+		return fmt.Errorf("the branch has the site of the organisation %s, which one repository's never replaces; "+
+			"give --org, or use --dir SUB or publish.dir for a folder of its own", old.label.Org)
+	}
+	for _, folder := range old.label.Members {
+		if slices.Contains(p.top.label.Members, folder) {
 			continue
 		}
-		target := p.target(name)
-		if !old.files[name] && old.tip.Blocks(target) {
-			const remedy = "use --dir SUB or publish.dir for a folder of its own"
-			return nil, fmt.Errorf("the branch has something at %s that almanac did not publish; %s", target, remedy)
+		sub := p.top.target(folder)
+		former, err := d.readPublished(sub)
+		if err != nil {
+			return err
 		}
-		owned[name] = true
-		change.Put[target] = filepath.Join(p.dir, name)
+		for _, name := range append(collect.SortedKeys(former.files), ownedList) {
+			d.change.Remove = append(d.change.Remove, path.Join(sub, name))
+		}
+		d.removesForGood = true
 	}
-	return owned, nil
+	return nil
 }
 
-// comparePins returns the set of the site's pins that the branch has already, and notes those that differ there.
-func (p *publication) comparePins(old published, label Label) (map[string]bool, error) {
-	pins := map[string]bool{}
-	for _, name := range collect.SortedKeys(p.files) {
-		pin := pinOf(name)
-		if name != PinPath(pin)+"index.html" || label.bans(name) || !old.files[name] || !old.tip.Has(p.target(name)) {
-			continue
-		}
-		pins[pin] = true
-		theirs, err := old.tip.ReadFile(p.target(name))
-		if err != nil {
-			return nil, err
-		}
-		ours, err := os.ReadFile(filepath.Join(p.dir, name))
-		if err != nil {
-			return nil, err
-		}
-		if !bytes.Equal(ours, theirs) {
-			p.outcome.Conflicts = append(p.outcome.Conflicts, pin)
-		}
-	}
-	return pins, nil
+// published is the site that a branch has in one folder.
+type published struct {
+	files map[string]bool
+	label Label
 }
 
-// sortLeftovers takes each published file that is not among owned, and either adds it to them or removes it.
-func (p *publication) sortLeftovers(change *git.Change, old published, label Label, owned map[string]bool) {
-	var unsearched []string
-	for name := range old.files {
-		if owned[name] {
-			continue
-		}
-		if !label.keeps(name, old.label) || !old.tip.Has(p.target(name)) {
-			change.Remove = append(change.Remove, p.target(name))
-			continue
-		}
-		owned[name] = true
-		if pin := pinOf(name); pin != "" && !p.files[name] && label.hasForgottenMore(old.label) {
-			unsearched = append(unsearched, pin)
-		}
+// readPublished also notes the site's files as almanac's.
+func (d *draft) readPublished(sub string) (published, error) {
+	list, err := d.tip.ReadFile(path.Join(sub, ownedList))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return published{}, err
 	}
-	p.outcome.Unsearched = collect.Distinct(unsearched)
+	label, err := labelFrom(d.tip.ReadFile(path.Join(sub, labelFile)))
+	if err != nil {
+		return published{}, fmt.Errorf("on the branch, %w", err)
+	}
+	files := parseOwned(list)
+	d.ours[path.Join(sub, ownedList)] = true
+	for name := range files {
+		d.ours[path.Join(sub, name)] = true
+	}
+	return published{files: files, label: label}, nil
 }
 
 // fateOfPast drops the branch's history if that may show what must go, and if it is nobody else's.
-func (p *publication) fateOfPast(old published, label Label) PastCommits {
+func (p *publication) fateOfPast(d *draft) PastCommits {
 	switch {
-	case old.tip.Empty() || !label.HasRemovedMore(old.label):
+	case d.tip.Empty() || !d.removesForGood:
 		return PastHarmless
-	case p.sharesBranch(old):
+	case d.sharesBranch():
 		return PastShared
 	case p.keepPast:
 		return PastProtected
@@ -240,17 +199,6 @@ func (p *publication) fateOfPast(old published, label Label) PastCommits {
 }
 
 // sharesBranch reports whether the branch has a file that is neither the site's nor a setting of Pages.
-func (p *publication) sharesBranch(old published) bool {
-	ours := map[string]bool{".nojekyll": true, "CNAME": true, p.target(ownedList): true}
-	for name := range old.files {
-		ours[p.target(name)] = true
-	}
-	return slices.ContainsFunc(old.tip.Names(), func(name string) bool { return !ours[name] })
-}
-
-// putContent adds a file that is not in the site on disk.
-func (p *publication) putContent(change *git.Change, target string, content []byte) error {
-	source := filepath.Join(p.scratch, path.Base(target))
-	change.Put[target] = source
-	return os.WriteFile(source, content, 0o644)
+func (d *draft) sharesBranch() bool {
+	return slices.ContainsFunc(d.tip.Names(), func(name string) bool { return !d.ours[name] })
 }

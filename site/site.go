@@ -28,9 +28,13 @@ func Check(dir string) (owned map[string]bool, err error) {
 		return nil, fmt.Errorf("--out %s: %w", dir, err)
 	}
 	owned = parseOwned(list)
+	members := membersIn(dir)
 	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
+		}
+		if entry.IsDir() && slices.Contains(members, name+"/") { // it is checked when it is written or removed
+			return fs.SkipDir
 		}
 		if entry.IsDir() || owned[name] || isHousekeeping(name) {
 			return nil
@@ -47,7 +51,7 @@ func Check(dir string) (owned map[string]bool, err error) {
 // Exists reports whether dir holds a site that almanac wrote.
 func Exists(dir string) bool {
 	list, err := fs.ReadFile(os.DirFS(dir), ownedList)
-	return err == nil && len(parseOwned(list)) > 0
+	return err == nil && len(parseOwned(list)) > 0 || len(membersIn(dir)) > 0
 }
 
 // isHousekeeping reports whether a file is one of almanac's notes about the folder, or what macOS leaves in any folder.
@@ -66,6 +70,9 @@ func labelled(files Files, label Label) Files {
 // the pinned reports and archived nights stay, unless the label rules them out.
 func Write(dir string, label Label, files Files) error {
 	return inFolder(dir, func(root *os.Root, before map[string]bool) error {
+		if err := removeMembers(dir, label.Members); err != nil {
+			return err
+		}
 		earlier, _ := ReadLabel(dir) // a damaged label vouches for nothing, like none
 		leftovers := findLeftovers(root, before, earlier, label)
 		for name := range leftovers {
@@ -80,7 +87,7 @@ func Write(dir string, label Label, files Files) error {
 // Remove deletes the files of the site in dir.
 func Remove(dir string) error {
 	return inFolder(dir, func(root *os.Root, before map[string]bool) error {
-		return replace(root, before, Files{}, nil)
+		return errors.Join(replace(root, before, Files{}, nil), removeMembers(dir, nil))
 	})
 }
 
