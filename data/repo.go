@@ -44,6 +44,9 @@ func (s *Store) Repo(name string) *Repo {
 	return repo
 }
 
+// FormerNames lists the names that the repository had before, in lower case.
+func (r *Repo) FormerNames() []string { return r.manifest().FormerNames }
+
 func (s *Store) repoAt(key string) *Repo {
 	return &Repo{State: s.manifest(key).State, store: s, key: key, testNames: new(columns.Dictionaries[string])}
 }

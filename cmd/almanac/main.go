@@ -76,6 +76,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, out console.Co
 		out.Step().Annotate(actions.Warning, title, "%v", err)
 		return exitDone
 	}
+	out.Stderr = ws.Stderr // which may hide the names of private repositories
 	out.Logf("almanac: %s", fault.Describe(ctx, err))
 	if !accepted { // cobra refused the flags or the arguments
 		return exitUsage

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/fault"
@@ -38,6 +40,7 @@ func reportCommand(ws *workspace.Workspace) *cobra.Command {
 The window is the 30 days up to now, unless --since or --until says otherwise.`,
 		Example: `  almanac report
   almanac report --since 2026-09-21 --until 2026-09-24 --event merge_group --format markdown
+  almanac report --org acme
   almanac report --since 14d --baseline 28d..14d --set headroom.band_upper=0.6
   almanac report --since 2026-09-01 --until 2026-09-30 --pin adr-0042`,
 		Args: noArguments,
@@ -56,6 +59,7 @@ The window is the 30 days up to now, unless --since or --until says otherwise.`,
 	f.StringSliceVar(&q.Filter.Workflows, "workflow", nil, "only the runs of this workflow `FILE`")
 	f.StringArrayVar(&q.Filter.Branches, "branch", nil, "only the runs on this `BRANCH`")
 	f.StringSliceVar(&flags.runs, "run", nil, "only the run with this `ID` or address, however old")
+	addPublicFlag(f, &q.Public)
 	addJSONFlag(c, ws)
 	// This fails only for a flag that does not exist.
 	_ = c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
@@ -81,6 +85,9 @@ func runReport(ctx context.Context, ws *workspace.Workspace, flags reportFlags) 
 	}
 	question.Now = now
 	question.Window = ws.Flags.Window
+	if ws.Org() != "" {
+		return reportOnOrg(ctx, ws, question, flags)
+	}
 	record, err := answer(ctx, ws, question, flags.format)
 	if err != nil {
 		return err
@@ -89,6 +96,32 @@ func runReport(ctx context.Context, ws *workspace.Workspace, flags reportFlags) 
 		return report.Check(ws.Console, record)
 	}
 	return nil
+}
+
+func addPublicFlag(f *pflag.FlagSet, public *bool) {
+	f.BoolVar(public, "public", false,
+		"leave out an organisation's private repositories (default: if publish.enabled or publish.url is set)")
+}
+
+func reportOnOrg(ctx context.Context, ws *workspace.Workspace, q report.Question, flags reportFlags) error {
+	ask := report.ReadOrg
+	if flags.format == formatSite {
+		ask = report.WriteOrg
+	}
+	whole, err := ask(ctx, ws, q)
+	if err != nil {
+		return err
+	}
+	switch flags.format {
+	case formatJSON:
+		err = analyze.WriteJSON(ws.Stdout, whole.Record, true)
+	case formatMarkdown:
+		_, err = io.WriteString(ws.Stdout, whole.View(ws).Markdown())
+	}
+	if err == nil && flags.check {
+		return whole.Check(ws)
+	}
+	return cmp.Or(err, whole.Failure)
 }
 
 // answer writes the site, or prints the report in another format.

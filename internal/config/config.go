@@ -74,6 +74,9 @@ type Publish struct {
 	URL    string `toml:"url"`
 }
 
+// IsSetUp reports whether the site is published, by a night or by other means.
+func (p Publish) IsSetUp() bool { return p.Enabled || p.URL != "" }
+
 // Consents says what of a private repository may be made public.
 type Consents struct {
 	MakePrivateDataPublic bool `toml:"make_private_data_public"`

@@ -180,8 +180,8 @@ func (f forgetting) fromSites(ctx context.Context) error {
 		if !site.Exists(dir) || !mayShowIt {
 			continue
 		}
-		if err == nil && !label.AdHoc {
-			_, err = report.Rewrite(ctx, f.ws, f.store.Store, f.now)
+		if err == nil && !label.AdHoc && dir == f.ws.Flags.Out {
+			err = report.Rewrite(ctx, f.ws, f.store.Store, f.now)
 			failures = append(failures, err)
 			if report.IsWritten(err) {
 				continue

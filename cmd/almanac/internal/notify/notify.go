@@ -3,6 +3,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/testid"
+	"almanac/internal/utc"
 	"almanac/internal/words"
 	"almanac/render/comment"
 )
@@ -47,6 +49,30 @@ func Run(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
 	if ws.Flags.Window.Given() {
 		ws.Logf("Note: notify is about the present, so it ignores --since and --until.")
 	}
+	if ws.Org() != "" {
+		return aboutOrg(ctx, ws, store, now, mode)
+	}
+	return aboutPresent(ctx, ws, store, now, mode)
+}
+
+// aboutOrg notifies about each repository in turn. With --json, each prints a result of its own.
+func aboutOrg(ctx context.Context, ws *workspace.Workspace, store *data.Writer, now utc.Time, mode Mode) error {
+	members, err := report.Members(ctx, ws, store.Store)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, member := range members {
+		if member.Retired() || member.DefaultBranch == "" || ctx.Err() != nil {
+			continue
+		}
+		member.WS.Printf("%s:", member.Name)
+		failures = append(failures, member.Blame(aboutPresent(ctx, member.WS, store, now, mode)))
+	}
+	return cmp.Or(ctx.Err(), report.JoinDistinct(failures))
+}
+
+func aboutPresent(ctx context.Context, ws *workspace.Workspace, store *data.Writer, now utc.Time, mode Mode) error {
 	record, err := report.Judge(ctx, ws, store.Store, report.Question{Now: now})
 	if err != nil {
 		return err
@@ -71,8 +97,8 @@ func About(ctx context.Context, ws *workspace.Workspace, store *data.Writer, rec
 	repo := store.Repo(record.Repo)
 	p := newPlanner(ws, client, record.Generated)
 	p.links = comment.Links{Repo: repo.URL, Site: ws.SiteURL()}
-	p.owners = report.Owners(ctx, record.Repo)
-	p.isProposal = isProposal(repo.DefaultBranch)
+	p.owners = report.Owners(ctx, ws, record.Repo)
+	p.isProposal = isProposal(hostsDefaultBranch(store.Store, repo))
 	p.plan.notified = repo.Notified
 
 	failures := []error{p.planFlakes(ctx, record, repo.Issues)}
@@ -104,6 +130,9 @@ func About(ctx context.Context, ws *workspace.Workspace, store *data.Writer, rec
 
 // Sweep only looks for stale heads, which needs no store.
 func Sweep(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
+	if ws.Flags.Org != "" {
+		return fault.Usagef("--sweep-only is about one repository; give --repo %s/NAME in place of --org", ws.Org())
+	}
 	now, err := ws.Now()
 	if err != nil {
 		return err
@@ -126,13 +155,21 @@ func Sweep(ctx context.Context, ws *workspace.Workspace, mode Mode) error {
 	return conclude(ws, p.plan.changes, mode)
 }
 
+// isProposal reports whether this runs in a workflow, on anything but the default branch. A schedule runs only there.
 func isProposal(defaultBranch string) bool {
 	ref := os.Getenv("GITHUB_REF")
-	return ref != "" && ref != "refs/heads/"+defaultBranch
+	return ref != "" && ref != "refs/heads/"+defaultBranch && os.Getenv("GITHUB_EVENT_NAME") != "schedule"
+}
+
+// hostsDefaultBranch is that of the repository whose workflow is running, which need not be the one that is judged.
+func hostsDefaultBranch(store *data.Store, judged *data.Repo) string {
+	return cmp.Or(store.Repo(os.Getenv("GITHUB_REPOSITORY")).DefaultBranch, judged.DefaultBranch)
 }
 
 // result is what `notify --json` prints.
 type result struct {
+	// Repo is set within an organisation.
+	Repo   string   `json:"repo,omitzero"`
 	Posted bool     `json:"posted"`
 	Plan   []string `json:"plan"`
 }
@@ -144,7 +181,11 @@ func conclude(ws *workspace.Workspace, changes []change, mode Mode) error {
 		ws.Printf("Nothing was written. Add --post to make %s.", words.Count(len(changes), "change"))
 	}
 	summaries := collect.Map(changes, func(c change) string { return c.summary })
-	return ws.Result(result{Posted: mode == Post, Plan: summaries}, "")
+	outcome := result{Posted: mode == Post, Plan: summaries}
+	if ws.MemberOf != "" {
+		outcome.Repo = ws.Flags.Repo
+	}
+	return ws.Result(outcome, "")
 }
 
 func remember(store *data.Writer, repo *data.Repo, applied *plan) error {

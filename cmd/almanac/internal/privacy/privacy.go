@@ -25,6 +25,11 @@ func MayQuoteLogs(cfg *config.Config, repo data.State) bool {
 	return repo.Visibility == data.VisibilityPublic || cfg.Publish.MakePrivateLogsPublic
 }
 
+// MayPublish reports whether a repository may be named and judged in public, going by the last harvest.
+func MayPublish(cfg *config.Config, repo data.State) bool {
+	return repo.Visibility == data.VisibilityPublic || cfg.Publish.MakePrivateDataPublic
+}
+
 // SiteWithholdsLogs reports whether a repository's live site must be judged without that text.
 // With no consent at all, the site cannot be published, and so it shows everything.
 func SiteWithholdsLogs(cfg *config.Config, repo data.State) bool {
@@ -79,11 +84,14 @@ func Discreet(ctx context.Context, ws *workspace.Workspace, store *data.Store, r
 
 // visibilityOf is what the last harvest saw, or else what GitHub says now.
 func visibilityOf(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) data.Visibility {
-	if stored := store.Repo(repo).Visibility; stored != data.VisibilityUnknown {
-		return stored
+	stored := store.Repo(repo)
+	if stored.Visibility != data.VisibilityUnknown || stored.Retired() {
+		return stored.Visibility
 	}
-	visibility, _ := ask(ctx, ws, repo) // with no answer, it stays unknown
-	return visibility
+	return ws.Visibilities.Of(repo, func() data.Visibility {
+		visibility, _ := ask(ctx, ws, repo) // with no answer, it stays unknown
+		return visibility
+	})
 }
 
 func ask(ctx context.Context, ws *workspace.Workspace, repo string) (data.Visibility, error) {

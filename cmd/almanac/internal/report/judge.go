@@ -35,6 +35,8 @@ type Question struct {
 	Pin string
 	// ForSite also asks for the detail that only a site shows.
 	ForSite bool
+	// Public leaves out those of an organisation's repositories that may not be published.
+	Public bool
 
 	withoutLogText bool
 }
@@ -68,10 +70,11 @@ func Prepare(
 	}
 	query, err := q.query(repo)
 	query.Version = ws.Version
-	if isCheckoutOf(ctx, repo.Name) {
-		query.Allowlist = retries.Read(ctx, ws)
+	if !isCheckoutOf(ctx, ws, repo.Name) {
+		return repo, query, err
 	}
-	if codeowners := Owners(ctx, repo.Name); codeowners != nil {
+	query.Allowlist = retries.Read(ctx, ws)
+	if codeowners := owners.Load(ctx, workspace.Checkout()); codeowners != nil {
 		query.Owner = codeowners.Of
 	}
 	return repo, query, err
@@ -206,16 +209,19 @@ func (q Question) defaultWindow(repo *data.Repo) clock.Defaults {
 }
 
 // Owners reads the checkout's CODEOWNERS. It is nil if there is none for the repository.
-func Owners(ctx context.Context, repo string) *owners.Owners {
-	codeowners := owners.Load(ctx, workspace.Checkout())
-	if codeowners == nil || !isCheckoutOf(ctx, repo) {
+func Owners(ctx context.Context, ws *workspace.Workspace, repo string) *owners.Owners {
+	if !isCheckoutOf(ctx, ws, repo) {
 		return nil
 	}
-	return codeowners
+	return owners.Load(ctx, workspace.Checkout())
 }
 
 // isCheckoutOf is false if the checkout is of another repository, whose owners and retries are not this one's.
-func isCheckoutOf(ctx context.Context, repo string) bool {
+// One with no origin is taken for the repository's, unless that is one of many.
+func isCheckoutOf(ctx context.Context, ws *workspace.Workspace, repo string) bool {
 	origin := workspace.OriginRepo(ctx)
-	return origin == "" || strings.EqualFold(origin, repo)
+	if origin == "" {
+		return ws.MemberOf == "" && ws.Config.Org == ""
+	}
+	return strings.EqualFold(origin, repo)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,12 +32,23 @@ func writePinned(ctx context.Context, ws *workspace.Workspace, q Question) (*ana
 		return nil, err
 	}
 	defer store.Close()
-	record, err := Pin(ctx, ws, store, q)
+	pinning := ws
+	if org := OrgIn(ws); org != "" { // the pin's link then leads into the repository's folder
+		repo, err := ws.StoredRepo(ctx, store.Store)
+		if err != nil {
+			return nil, err
+		}
+		whole := ws.ForOrg(org)
+		if !slices.Contains(whole.OrgRepos(store.Store), repo.Name) {
+			return nil, RefuseToReplaceOrg(ws)
+		}
+		pinning = whole.ForRepo(repo.Name)
+	}
+	record, err := Pin(ctx, pinning, store, q)
 	if err != nil {
 		return nil, err
 	}
-	_, err = Rewrite(ctx, ws, store.Store, q.Now)
-	return record, err
+	return record, Rewrite(ctx, ws, store.Store, q.Now)
 }
 
 // Pin answers a question, freezes the answer in the store under q.Pin, and prints a link to cite it by.

@@ -44,7 +44,7 @@ func Write(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.R
 	}
 	defer store.Close()
 	if !q.IsAdHoc() {
-		return Rewrite(ctx, ws, store, q.Now)
+		return writeUsual(ctx, ws, store, q.Now)
 	}
 	q.ForSite = true
 	record, err := Judge(ctx, ws, store, q)
@@ -54,8 +54,18 @@ func Write(ctx context.Context, ws *workspace.Workspace, q Question) (*analyze.R
 	return record, WriteSite(ws, store, Edition{Record: record, AdHoc: true})
 }
 
-// Rewrite writes the usual report to --out.
-func Rewrite(ctx context.Context, ws *workspace.Workspace, store *data.Store, now utc.Time) (*analyze.Record, error) {
+// Rewrite writes the usual report to --out, after a change to the store. An organisation's site stays one.
+func Rewrite(ctx context.Context, ws *workspace.Workspace, store *data.Store, now utc.Time) error {
+	if OrgIn(ws) != "" {
+		return rewriteOrg(ctx, ws, store, now)
+	}
+	_, err := writeUsual(ctx, ws, store, now)
+	return err
+}
+
+func writeUsual(
+	ctx context.Context, ws *workspace.Workspace, store *data.Store, now utc.Time,
+) (*analyze.Record, error) {
 	record, err := JudgeLive(ctx, ws, store, now)
 	if err != nil {
 		return nil, err
@@ -81,21 +91,35 @@ func CheckOut(ws *workspace.Workspace) error {
 
 // CheckPlaceFor refuses a question whose answer would replace the site of a night.
 func CheckPlaceFor(ws *workspace.Workspace, q Question) error {
-	_, err := folderFor(ws, q.IsAdHoc() && q.Pin == "")
+	if q.Pin != "" {
+		return nil
+	}
+	_, err := folderFor(ws, q.IsAdHoc())
 	return err
 }
 
 // folderFor is where a site goes. That of a night may be served as it lies, so no ad-hoc answer replaces it.
+// Nor does the report of one repository replace that of an organisation.
 func folderFor(ws *workspace.Workspace, adHoc bool) (string, error) {
 	out := ws.Flags.Out
-	if !adHoc || !site.IsNightly(out) {
+	isPartOfWhole := ws.Org() == "" && OrgIn(ws) != ""
+	replacesLiveSite := adHoc && site.IsNightly(out)
+	switch {
+	case !isPartOfWhole && !replacesLiveSite:
 		return out, nil
-	}
-	if filepath.Clean(out) == filepath.Clean(workspace.DefaultOut) {
+	case filepath.Clean(out) == filepath.Clean(workspace.DefaultOut):
 		return AnswerDir, nil
+	case isPartOfWhole:
+		return "", RefuseToReplaceOrg(ws)
 	}
 	return "", fault.Usagef("%s holds the live site, which a window, a filter or a trial never replaces; "+
 		"give another --out, or add --pin NAME", out)
+}
+
+// RefuseToReplaceOrg refuses to write one repository's site over the organisation's that is in --out.
+func RefuseToReplaceOrg(ws *workspace.Workspace) error {
+	return fault.Usagef("%s holds the site of the organisation %s, which one repository's never replaces; "+
+		"give --org, or another --out", ws.Flags.Out, OrgIn(ws))
 }
 
 // incompleteError says what a site lacks that was written all the same.
@@ -171,5 +195,5 @@ func labelOf(store *data.Store, record *analyze.Record) (site.Label, error) {
 
 // View presents a record by itself, with no archive.
 func View(ws *workspace.Workspace, record *analyze.Record) *render.Site {
-	return &render.Site{Record: record, URL: ws.SiteURL()}
+	return &render.Site{Record: record, URL: ws.SiteURL(), Org: ws.MemberOf}
 }

@@ -44,6 +44,8 @@ type Workspace struct {
 	Version string
 	// MemberOf names the organisation, in the workspace that ForRepo gives for one of its repositories.
 	MemberOf string
+	// Visibilities is what GitHub has said since the configuration was read.
+	Visibilities *Visibilities
 
 	// shared is the configuration with no override applied. It is nil if Config is.
 	shared *config.Config
@@ -56,6 +58,8 @@ func New(out console.Console, version string) *Workspace {
 		Flags:   Flags{Store: DefaultStore, Out: DefaultOut},
 		Config:  config.Default(),
 		Version: version,
+
+		Visibilities: &Visibilities{},
 	}
 }
 
@@ -67,6 +71,7 @@ func (ws *Workspace) Configure() error {
 	}
 	ws.Config = cfg
 	ws.shared = nil
+	ws.Visibilities = &Visibilities{}
 	return ws.narrowToNamedRepo()
 }
 

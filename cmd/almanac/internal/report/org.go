@@ -1,0 +1,177 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"almanac/analyze"
+	"almanac/analyze/alert"
+	"almanac/analyze/org"
+	"almanac/cmd/almanac/internal/clock"
+	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/privacy"
+	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
+	"almanac/internal/collect"
+	"almanac/internal/parallel"
+	"almanac/render"
+)
+
+// notJudged is what the organisation's page says of a repository whose history could not be read.
+const notJudged = "Its history could not be read."
+
+// Whole is the answer to a question about an organisation.
+type Whole struct {
+	Record *org.Record
+	// BrokenLimits has the alerts of severity error. Each subject begins with its repository.
+	BrokenLimits []alert.Alert
+	// Failure says which repositories could not be judged or written, or is nil. Each has a row all the same.
+	Failure error
+}
+
+// View presents the organisation's own page.
+func (w *Whole) View(ws *workspace.Workspace) *render.OrgSite {
+	return &render.OrgSite{Record: w.Record, URL: ws.SiteURL()}
+}
+
+// part is one repository on its way into a Whole. Its record is not kept, as there may be a thousand.
+type part struct {
+	Member
+	// shown is set unless the repository must be left out, even by name and in totals.
+	shown bool
+
+	row          org.Repo
+	brokenLimits []alert.Alert
+	failure      error
+}
+
+// survey is a question about an organisation, ready to be answered.
+type survey struct {
+	ws       *workspace.Workspace
+	store    *data.Store
+	question Question
+	query    org.Query
+	parts    []*part
+}
+
+// newSurvey finds the repositories, and every mistake in the question that all of them would meet.
+func newSurvey(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Question) (*survey, error) {
+	if err := q.CheckForOrg(ws); err != nil {
+		return nil, err
+	}
+	window, err := q.Window.Span(q.Now, clock.Defaults{Until: q.Now, Length: usualLength})
+	if err != nil {
+		return nil, err
+	}
+	members, err := Members(ctx, ws, store)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{ws: ws, store: store, question: q}
+	s.query = org.Query{Name: ws.Org(), Version: ws.Version, Now: q.Now, Window: window}
+	for _, member := range members {
+		mayBeShown := !q.Public || privacy.MayPublish(member.WS.Config, member.State)
+		s.parts = append(s.parts, &part{Member: member, shown: mayBeShown && !member.discreet})
+	}
+	noteUnmatchedOverrides(ws, store)
+	return s, nil
+}
+
+// CheckForOrg refuses a question that only one repository can answer, or that none can.
+func (q Question) CheckForOrg(ws *workspace.Workspace) error {
+	if q.Pin != "" || len(q.Filter.Runs) > 0 {
+		return fault.Usagef("--pin and --run are about one repository; give --repo %s/NAME", ws.Org())
+	}
+	if q.Baseline != "" {
+		if _, err := clock.Baseline(q.Baseline, q.Now); err != nil {
+			return err
+		}
+	}
+	if len(q.Settings) == 0 {
+		return nil
+	}
+	changed, err := ws.ReadConfig("")
+	if err != nil {
+		return err
+	}
+	return fault.AsUsage(changed.Set(q.Settings...))
+}
+
+// ReadOrg opens the store, and answers a question about an organisation with no site.
+func ReadOrg(ctx context.Context, ws *workspace.Workspace, q Question) (*Whole, error) {
+	store, err := ws.OpenStore()
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	s, err := newSurvey(ctx, ws, store, q)
+	if err != nil {
+		return nil, err
+	}
+	parallel.Do(s.rows(), func(p *part) { p.keep(s.judge(ctx, p)) })
+	return s.whole(), ctx.Err()
+}
+
+// rows is the parts that the organisation's page has a row for.
+func (s *survey) rows() []*part {
+	return collect.Filter(s.parts, func(p *part) bool { return p.shown && !p.Retired() })
+}
+
+// judge answers the question for one repository. It prints nothing, as that would be said for each of them.
+func (s *survey) judge(ctx context.Context, p *part) (*analyze.Record, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	q := s.question
+	q.withoutLogText = privacy.SiteWithholdsLogs(p.WS.Config, p.State)
+	return Judge(ctx, p.WS.Silenced(), s.store, q)
+}
+
+// keep takes what the organisation's page needs of the result of judging.
+func (p *part) keep(record *analyze.Record, err error) {
+	if err != nil {
+		p.fail(err)
+		p.row = org.Unjudged(p.State, notJudged)
+		return
+	}
+	p.row = org.Summarise(record, p.State)
+	p.brokenLimits = brokenLimits(record)
+	for i := range p.brokenLimits {
+		p.brokenLimits[i].Subject = p.Name + ": " + p.brokenLimits[i].Subject
+	}
+}
+
+// fail adds a failure. It does nothing for nil.
+func (p *part) fail(err error) { p.failure = errors.Join(p.failure, p.Blame(err)) }
+
+// whole puts together the parts that are shown, and the failures of all.
+func (s *survey) whole() *Whole {
+	rows := s.rows()
+	whole := &Whole{
+		Record:  org.Build(s.query, collect.Map(rows, func(p *part) org.Repo { return p.row })),
+		Failure: JoinDistinct(collect.Map(s.parts, func(p *part) error { return p.failure })),
+	}
+	for _, p := range rows {
+		whole.BrokenLimits = append(whole.BrokenLimits, p.brokenLimits...)
+	}
+	s.tellWhatIsLeftOut()
+	return whole
+}
+
+func (s *survey) tellWhatIsLeftOut() {
+	if slices.ContainsFunc(s.parts, func(p *part) bool { return !p.shown && !p.Retired() }) {
+		s.ws.Logf("Note: private repositories are left out, as this may be public. To publish one, set %s for it. "+
+			"To see them all on this machine, give a window, like `almanac report --since 30d`.", privacy.DataConsent)
+	}
+	if damage := s.store.Damage(); len(damage) > 0 {
+		s.ws.Logf("Warning: the report goes without some damaged files, which `almanac store verify` names; " +
+			"`almanac store pull` or `harvest` mends what it can.")
+	}
+}
+
+// Check is Check for an organisation. A repository that could not be judged fails it, but is no violation.
+func (w *Whole) Check(ws *workspace.Workspace) error {
+	return cmp.Or(checkLimits(ws.Console, w.BrokenLimits), w.Failure)
+}
