@@ -50,14 +50,19 @@ func runCommand(ws *workspace.Workspace) *cobra.Command {
 		Long: `Do a whole night. With a remote, the store is pulled first and pushed after the harvest, even one that
 stopped part-way. Publishing and notifying happen if the configuration enables them.
 --since and --until choose the window of the pin if there is one, and otherwise of an answer that is not published.`,
-		Example: "  almanac run --remote origin --max-time 2h",
-		Args:    noArguments,
+		Example: `  almanac run --remote origin --max-time 2h
+  almanac run --org acme --remote origin`,
+		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
 			return night.Run(c.Context(), ws, options)
 		},
 	}
 	addLimitFlags(c.Flags(), &options.Limits)
 	c.Flags().StringVar(&options.Pin, "pin", "", "also freeze a report for ever, at reports/`NAME`/")
+	c.Flags().Var(&options.Leg, "leg",
+		"as one job of a matrix, only pull, harvest and push part `I/N` of an organisation's repositories")
+	c.Flags().BoolVar(&options.SkipHarvest, "skip-harvest", false, "do all but the harvest, as after the legs")
+	addPublicFlag(c.Flags(), &options.Public)
 	return c
 }
 

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -21,6 +22,13 @@ func Status(ctx context.Context, ws *workspace.Workspace) error {
 	question, err := usualQuestion(ws)
 	if err != nil {
 		return err
+	}
+	if ws.Org() != "" {
+		whole, err := report.ReadOrg(ctx, ws, question)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(ws.Result(whole.Record, terminal.OrgStatus(whole.Record)), whole.Failure)
 	}
 	record, err := report.Read(ctx, ws, question)
 	if err != nil {

@@ -2,14 +2,14 @@ package night
 
 import (
 	"context"
+	"errors"
 
 	"almanac/analyze"
 	"almanac/analyze/history"
 	"almanac/cmd/almanac/internal/notify"
 	"almanac/cmd/almanac/internal/privacy"
-	"almanac/cmd/almanac/internal/publish"
 	"almanac/cmd/almanac/internal/report"
-	"almanac/site"
+	"almanac/cmd/almanac/internal/workspace"
 )
 
 // siteOutput is the step's output that tells a workflow what --out holds. It is not set if no site was written.
@@ -21,7 +21,7 @@ const (
 
 // present does all that it can of pinning, reporting, notifying and publishing. saving is for pushing the store.
 func (n *night) present(ctx, saving context.Context) {
-	if n.question.IsAdHoc() && n.question.Pin == "" {
+	if n.isOnlyAnAnswer() {
 		n.note(ctx, n.answer(ctx))
 		return
 	}
@@ -71,8 +71,7 @@ func (n *night) answer(ctx context.Context) error {
 	if err := report.WriteSite(n.ws, n.store.Store, report.Edition{Record: record, AdHoc: true}); err != nil {
 		return err
 	}
-	n.ws.Logf("A window of your own is not published. To publish it beside the live site, add --pin NAME.")
-	return n.ws.Step().Output(siteOutput, siteAdHoc)
+	return n.offerAnswer()
 }
 
 // judgeTonight returns the live site's record. On the way it notifies, and keeps the night's snapshot.
@@ -81,24 +80,30 @@ func (n *night) judgeTonight(ctx context.Context) (*analyze.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.ws.Config.Notify.Enabled {
-		n.note(ctx, n.notify(ctx, record))
-		record.Flakes.LinkIssues(n.store.Repo(record.Repo).Issues) // some of which are new
-	}
-	n.note(ctx, report.KeepNight(n.ws, n.store, record))
+	n.note(ctx, n.actOn(ctx, n.ws, record))
 	n.summarise(ctx, record)
 	return record, nil
 }
 
+// actOn notifies about a repository's record, and keeps the night's snapshot of it. ws is that repository's.
+func (w *work) actOn(ctx context.Context, ws *workspace.Workspace, record *analyze.Record) error {
+	var notifyErr error
+	if ws.Config.Notify.Enabled {
+		notifyErr = w.notify(ctx, ws, record)
+		record.Flakes.LinkIssues(w.store.Repo(record.Repo).Issues) // some of which are new
+	}
+	return errors.Join(notifyErr, report.KeepNight(ws, w.store, record))
+}
+
 // notify writes only to the record's own repository, whose readers may see what the site withholds.
-func (n *night) notify(ctx context.Context, record *analyze.Record) (err error) {
+func (w *work) notify(ctx context.Context, ws *workspace.Workspace, record *analyze.Record) (err error) {
 	if record.LogText == history.LogTextWithheld {
-		record, err = report.Judge(ctx, n.ws, n.store.Store, report.Question{Now: n.question.Now})
+		record, err = report.Judge(ctx, ws, w.store.Store, report.Question{Now: w.question.Now})
 		if err != nil {
 			return err
 		}
 	}
-	return notify.About(ctx, n.ws, n.store, record, notify.Post)
+	return notify.About(ctx, ws, w.store, record, notify.Post)
 }
 
 // summarise writes the workflow's summary, which whoever can read the workflow's repository can read.
@@ -113,12 +118,7 @@ func (n *night) summarise(ctx context.Context, record *analyze.Record) {
 func (n *night) show(ctx context.Context, edition report.Edition) {
 	err := report.WriteSite(n.ws, n.store.Store, edition)
 	n.note(ctx, err)
-	if !report.IsWritten(err) {
-		return
-	}
-	n.note(ctx, site.MarkNightly(n.ws.Flags.Out))
-	n.note(ctx, n.ws.Step().Output(siteOutput, siteLive))
-	if n.ws.Config.Publish.Enabled {
-		n.note(ctx, publish.Site(ctx, n.ws))
+	if report.IsWritten(err) {
+		n.offerLiveSite(ctx)
 	}
 }

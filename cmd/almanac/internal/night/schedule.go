@@ -20,7 +20,7 @@ func Schedule(ctx context.Context, ws *workspace.Workspace, limits Limits) error
 		return fault.Usagef("--now would make every night the same; leave it out")
 	}
 	options := Options{Limits: limits}
-	if _, err := prepare(ctx, ws, options); err != nil {
+	if _, _, err := prepare(ctx, ws, options); err != nil {
 		return err
 	}
 	times, err := parseTimetable(ws.Config)

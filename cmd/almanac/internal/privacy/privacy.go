@@ -5,13 +5,16 @@ package privacy
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/gh"
+	"almanac/site"
 )
 
 // The two consents, as a user writes them.
@@ -44,7 +47,8 @@ func consents(cfg *config.Config, quotesLogs bool) bool {
 // CheckSite lets a repository's pages be public if the configuration consents, or if GitHub says that the repository
 // is public. GitHub is asked now, because that can have changed since the harvest.
 func CheckSite(ctx context.Context, ws *workspace.Workspace, repo string, quotesLogs bool) error {
-	if consents(ws.Config, quotesLogs) {
+	cfg := ws.ConfigFor(repo)
+	if consents(cfg, quotesLogs) {
 		return nil
 	}
 	visibility, err := ask(ctx, ws, repo)
@@ -55,12 +59,41 @@ func CheckSite(ctx context.Context, ws *workspace.Workspace, repo string, quotes
 	if err != nil {
 		finding = repo + " may be private (" + gh.Explain(err).Error() + ")"
 	}
-	if !ws.Config.Publish.MakePrivateDataPublic {
+	if !cfg.Publish.MakePrivateDataPublic {
 		return fault.Usagef("%s, and a Pages site is usually public; "+
 			"to publish its test names and failure messages all the same, set %s", finding, DataConsent)
 	}
 	return fault.Usagef("%s, and its site quotes jobs' logs; "+
 		"run `almanac harvest` and `almanac report` for one that does not, or set %s", finding, LogsConsent)
+}
+
+// CheckOrgSite is CheckSite for the sites of an organisation's repositories, and asks GitHub about them all at once.
+// It names none, as a refusal can be read in a workflow's log.
+func CheckOrgSite(ctx context.Context, ws *workspace.Workspace, sites []site.Label) error {
+	mustBePublic := collect.Filter(sites, func(label site.Label) bool {
+		return !consents(ws.ConfigFor(label.Repo), label.QuotesLogs)
+	})
+	if len(mustBePublic) == 0 {
+		return nil
+	}
+	client, err := ws.ClientFor(ctx, mustBePublic[0].Repo)
+	if err != nil {
+		return err
+	}
+	listed, err := client.Repositories(ctx)
+	if err != nil {
+		return fault.Usagef("the site may show a private repository, as those of %s could not be listed (%w)",
+			ws.Org(), gh.Explain(err))
+	}
+	for _, label := range mustBePublic {
+		isItAndPublic := func(repo gh.Repository) bool { return repo.Public() && label.IsAbout(repo.FullName, repo.ID) }
+		if !slices.ContainsFunc(listed, isItAndPublic) {
+			return fault.Usagef("the site in %s shows a repository that is not public, and a Pages site usually is; "+
+				"run `almanac harvest` and `almanac report --public` for one without it, or set %s",
+				ws.Flags.Out, DataConsent)
+		}
+	}
+	return nil
 }
 
 // MayShowInWorkflow reports whether a repository's report may go on the page of the workflow that is running, if any.
