@@ -21,7 +21,8 @@ type OrgOptions struct {
 	Chooses func(id int64, name string) bool
 	// Prepare gives the Config and the Progress of a chosen repository. It is called once for each, when all are in the
 	// store and before any is harvested. The Progress of several repositories can be called at once.
-	Prepare func(repo string) Options
+	// One that is not wanted is passed over.
+	Prepare func(repo string) (options Options, isWanted bool)
 	// Done hears of each chosen repository when it has had its last turn, or at the end if it has had none.
 	// It must not use the store.
 	Done func(RepoSummary)
@@ -87,7 +88,10 @@ func Org(ctx context.Context, client *gh.Client, store *data.Writer, o OrgOption
 
 	rota := newRota(client, store, o.Done)
 	for _, repo := range chosen {
-		options := o.Prepare(repo.FullName)
+		options, isWanted := o.Prepare(repo.FullName)
+		if !isWanted {
+			continue
+		}
 		options.Window = o.Window
 		options.Now = summary.Now
 		rota.add(repo, options)

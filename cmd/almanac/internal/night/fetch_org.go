@@ -27,7 +27,7 @@ type OrgFetch struct {
 	Chooses func(id int64, name string) bool
 	// Before is given each repository's workspace, and may change its Config. It is called when the listing is stored
 	// and before any is harvested. The workspace is silenced if the log must not name the repository. It may be nil.
-	Before func(member *workspace.Workspace)
+	Before func(member *workspace.Workspace) (isWanted bool)
 }
 
 // startOrg begins to count the time, and returns a harvest of all that GitHub still has of the organisation.
@@ -83,12 +83,10 @@ func (f OrgFetch) Into(ctx context.Context, ws *workspace.Workspace, store *data
 			selectsAny = true
 			return f.Chooses == nil || f.Chooses(id, name)
 		},
-		Prepare: func(repo string) harvest.Options {
+		Prepare: func(repo string) (harvest.Options, bool) {
 			member := log.workspaceOf(ctx, repo)
-			if f.Before != nil {
-				f.Before(member)
-			}
-			return harvest.Options{Config: member.Config, Progress: log.progressOf(repo)}
+			isWanted := f.Before == nil || f.Before(member)
+			return harvest.Options{Config: member.Config, Progress: log.progressOf(repo)}, isWanted
 		},
 		Done: log.done,
 	})

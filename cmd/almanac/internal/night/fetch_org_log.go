@@ -26,9 +26,6 @@ const (
 	leftOutNote = "this workflow's log may be public, so it leaves out the repositories that are not"
 )
 
-var errUnnamed = errors.New("something failed for a repository that this log leaves out; " +
-	"to see what, run `almanac harvest` outside the workflow")
-
 // orgLog says what the harvest of an organisation does. It neither names nor counts a repository that the log of the
 // running workflow must not show.
 type orgLog struct {
@@ -201,7 +198,7 @@ func (l *orgLog) failuresOf(ctx context.Context, whole harvest.OrgSummary, stopp
 		}
 	}
 	if hasUnnamed {
-		failures = append(failures, errUnnamed)
+		failures = append(failures, privacy.ErrUnnamed)
 	}
 	return errors.Join(failures...)
 }

@@ -4,6 +4,7 @@ package privacy
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -107,6 +108,10 @@ func MayShowInWorkflow(
 	return visibilityOf(ctx, ws, store, repo) == data.VisibilityPublic ||
 		visibilityOf(ctx, ws, store, host) == data.VisibilityPrivate
 }
+
+// ErrUnnamed stands for the failure of a repository that is Discreet.
+var ErrUnnamed = errors.New("something failed for a repository that this log leaves out; " +
+	"to see what, run the same command outside the workflow")
 
 // Discreet reports whether even a repository's name must be kept out of what a command prints, which is so in a
 // workflow whose log may be public.

@@ -31,9 +31,18 @@ func Barred(ctx context.Context, ws *workspace.Workspace, store *data.Store, add
 	return exposed(ctx, ws, store, address, collect.Filter(store.Repos(), lacksConsent))
 }
 
+// IsBarred reports whether nothing of a repository may be pushed to the workspace's remote.
+func IsBarred(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
+	return !MayPublish(ws.ConfigFor(repo), store.Repo(repo).State) && remoteExposes(ctx, ws, store, repo)
+}
+
 // LogsWouldBar reports whether a repository may be pushed to the workspace's remote only while it has no log excerpts.
 func LogsWouldBar(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
-	if !ws.HasRemote() || ws.InBucket() || !SiteWithholdsLogs(ws.ConfigFor(repo), store.Repo(repo).State) {
+	return SiteWithholdsLogs(ws.ConfigFor(repo), store.Repo(repo).State) && remoteExposes(ctx, ws, store, repo)
+}
+
+func remoteExposes(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
+	if !ws.HasRemote() || ws.HasBucket() {
 		return false
 	}
 	remote, err := ws.Remote(ctx)

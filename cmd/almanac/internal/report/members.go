@@ -14,10 +14,6 @@ import (
 	"almanac/internal/suggest"
 )
 
-// errUnnamed stands for the failure of a repository that a workflow's log must not name.
-var errUnnamed = errors.New("something failed for a private repository, which this log may not name; " +
-	"run the same command outside the workflow to see it")
-
 // Member is one repository of an organisation, as the store has it.
 type Member struct {
 	data.State
@@ -50,7 +46,7 @@ func (m Member) Blame(err error) error {
 	case err == nil:
 		return nil
 	case m.discreet:
-		return errUnnamed
+		return privacy.ErrUnnamed
 	}
 	return fmt.Errorf("%s: %w", m.Name, err)
 }

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/internal/collect"
+	"almanac/render/actions"
 )
 
 // allowance is what of a store may go to one remote.
@@ -21,24 +21,34 @@ type allowance struct {
 	refusal error
 }
 
-// allowanceFor also says which repositories it leaves out.
-func allowanceFor(ctx context.Context, ws *workspace.Workspace, store *data.Store, address string) allowance {
+// allowanceFor also says what it leaves out. isPart is set if the store has only some of an organisation.
+func allowanceFor(
+	ctx context.Context, ws *workspace.Workspace, store *data.Store, address string, isPart bool,
+) allowance {
 	names := privacy.Barred(ctx, ws, store, address)
 	if len(names) == 0 {
 		return allowance{}
 	}
 	a := allowance{barred: collect.Map(names, func(name string) data.State { return store.Repo(name).State })}
-	why := fmt.Sprintf("the remote may be public, so it gets no rows of %s, which may be private; "+
-		"use another --remote or --store, or set private_remote = true or ", strings.Join(names, ", "))
+	what := strings.Join(names, ", ") + ", which may be private"
+	if ws.Org() != "" { // a workflow's log may be as public as its remote
+		what = "the private repositories"
+	}
+	why := "the remote may be public, so it gets no rows of " + what +
+		"; use another --remote or --store, or set private_remote = true or "
 	if ws.Config.Publish.MakePrivateDataPublic {
 		why += privacy.LogsConsent + ", as the rows have excerpts of logs"
 	} else {
 		why += privacy.DataConsent
 	}
 	own, _ := ws.Repo(ctx) // with none named, the command is about them all
-	if a.bars(store.Repo(own).State) || len(names) == len(store.Repos()) {
+	barsOwn := ws.Org() == "" && a.bars(store.Repo(own).State)
+	switch {
+	case barsOwn || len(names) == len(store.Repos()) && !isPart:
 		a.refusal = fault.Usagef("%s", why)
-	} else {
+	case ws.Org() != "":
+		ws.Step().Annotate(actions.Notice, "almanac", "Note: %s.", why)
+	default:
 		ws.Logf("Note: %s.", why)
 	}
 	return a

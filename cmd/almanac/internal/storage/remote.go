@@ -92,7 +92,7 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer, choice Choice) er
 	if err != nil {
 		return err
 	}
-	allowed := allowanceFor(ctx, r.ws, store.Store, address)
+	allowed := allowanceFor(ctx, r.ws, store.Store, address, choice.Repos != nil)
 	if allowed.refusal != nil {
 		return allowed.refusal
 	}
