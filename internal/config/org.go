@@ -95,7 +95,7 @@ func (c *Config) nameWithinOrg(text string) (string, error) {
 	return shortName(text), nil
 }
 
-// resolveOverrides lays each override over the rest of the file. A list replaces the shared one, and does not add to it.
+// resolveOverrides lays each override over the rest of the file. A list replaces the shared one.
 func (c *Config) resolveOverrides(text []byte) error {
 	if len(c.Overrides) == 0 {
 		return nil

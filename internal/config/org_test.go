@@ -90,7 +90,7 @@ func TestMistakesAboutAnOrganisationAreNamed(t *testing.T) {
 		{text: "org = 'acme/api'", want: "write its name alone, like acme"},
 		{text: "org = 'acme'\nrepo = 'acme/api'", want: "repo and org are both set"},
 		{text: "org = 'acme'\nrepos.exclude = ['other/api']", want: `"other/api" is not a repository of the`},
-		{text: "\n[override.api.flakes]\ntraget = 0.9", want: "line 3: unknown key override.api.flakes.traget; did you"},
+		{text: "\n[override.api.flakes]\ntraget = 0.9", want: "line 3: unknown key override.api.flakes.traget; did"},
 		{text: "[override.api.flakes]\ntarget = 'high'", want: "line 2: this key takes a number"},
 		{text: "[override.api.flakes]\ntarget = 99", want: "override.api: flakes.target is 99"},
 		{text: "[override.api]\nremote = 'origin'", want: "remote is the same for all repositories"},

@@ -1,5 +1,5 @@
-// Package night takes a repository or an organisation through every stage in turn: pull, harvest, push, report, notify and publish.
-// It also does the harvest alone, and repeats the whole night on a schedule.
+// Package night takes a repository or an organisation through every stage in turn: pull, harvest, push, report,
+// notify and publish. It also does the harvest alone, and repeats the whole night on a schedule.
 package night
 
 import (

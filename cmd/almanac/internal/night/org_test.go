@@ -39,6 +39,7 @@ func newAcme(t *testing.T, config string) acme {
 	a.vault.Private = true
 	hub := cmdtest.Serve(t, a.api, a.web, a.vault)
 	a.runner = runner{Sandbox: cmdtest.NewSandbox(t, hub), hub: hub, remote: cmdtest.NewRemote(t)}
+	t.Setenv("GITHUB_REPOSITORY", "")
 	a.WS.Flags.Repo = ""
 	a.WS.Flags.Remote = a.remote.Dir
 	a.Configure(ofAcme + config)
@@ -101,7 +102,7 @@ func TestAnOrganisationsNight(t *testing.T) {
 	cmdtest.Contains(t, a.Read(workspace.DefaultOut+"/repos/web/report.json"), `"target":0.9,`)
 	cmdtest.Contains(t, a.Read(workspace.DefaultOut+"/repos/api/report.json"), `"target":0.99,`, `"issue":9001`)
 	cmdtest.Contains(t, a.Read(workspace.DefaultOut+"/repos/api/archive/index.html"), "2026-11-15.html")
-	cmdtest.Equal(t, "whether a repository has its own charts", a.Has(workspace.DefaultOut+"/repos/api/assets/echarts"), false)
+	cmdtest.Equal(t, "whether api has its own charts", a.Has(workspace.DefaultOut+"/repos/api/assets/echarts"), false)
 	cmdtest.Equal(t, "the issues of web", len(a.hub.IssuesOf(a.web)), 0)
 	cmdtest.Contains(t, a.Stderr(), "override.wbe names no repository of acme")
 	cmdtest.Equal(t, "the outputs", a.Outputs(), map[string]string{siteOutput: siteLive})
@@ -232,8 +233,10 @@ func TestOneRepositorysSiteNeverReplacesTheOrganisations(t *testing.T) {
 
 func TestWhatIsForgottenLeavesTheOrganisationsSite(t *testing.T) {
 	a := newAcme(t, publishing)
-	run := cmdtest.AddPush(a.api, cmdtest.SHA(9), "ci.yml", "failure", cmdtest.Failed("c::u", "it holds "+sealed+"-4711"))
-	cmdtest.Change(a.hub, func() {})
+	var run *fakehub.Run
+	cmdtest.Change(a.hub, func() {
+		run = cmdtest.AddPush(a.api, cmdtest.SHA(9), "ci.yml", "failure", cmdtest.Failed("c::u", sealed+"-4711"))
+	})
 	cmdtest.Must(t, Run(t.Context(), a.WS, Options{}))
 	cmdtest.Equal(t, "whether Pages has it", a.remote.HistoryHolds(pagesRef, sealed), true)
 
@@ -256,7 +259,8 @@ func TestMistakesInAnOrganisationsNightAreFoundFirst(t *testing.T) {
 }
 
 func TestALegIsWrittenAsAPartOfAWhole(t *testing.T) {
-	for text, want := range map[string]string{"2/4": "2/4", " 1 / 1": "1/1", "0/4": "", "5/4": "", "2": "", "1/257": ""} {
+	cases := map[string]string{"2/4": "2/4", " 1 / 1": "1/1", "0/4": "", "5/4": "", "2": "", "1/257": ""}
+	for text, want := range cases {
 		var leg Leg
 		if err := leg.Set(text); leg.String() != want || (err == nil) != (want != "") {
 			t.Errorf("%q gives %q and %v, want %q", text, leg.String(), err, want)

@@ -81,7 +81,7 @@ func CheckOrgSite(ctx context.Context, ws *workspace.Workspace, sites []site.Lab
 	if err != nil {
 		return err
 	}
-	listed, err := client.Repositories(ctx)
+	listed, err := client.OwnersRepos(ctx)
 	if err != nil {
 		return fault.Usagef("the site may show a private repository, as those of %s could not be listed (%w)",
 			ws.Org(), gh.Explain(err))

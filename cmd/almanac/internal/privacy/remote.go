@@ -42,7 +42,7 @@ func LogsWouldBar(ctx context.Context, ws *workspace.Workspace, store *data.Stor
 }
 
 func remoteExposes(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) bool {
-	if !ws.HasRemote() || ws.HasBucket() {
+	if !ws.HasRemote() || ws.InBucket() {
 		return false
 	}
 	remote, err := ws.Remote(ctx)
