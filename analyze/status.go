@@ -3,6 +3,7 @@ package analyze
 import (
 	"almanac/analyze/alert"
 	"almanac/analyze/branch"
+	"almanac/analyze/cost"
 	"almanac/analyze/fixes"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
@@ -19,6 +20,7 @@ type Status struct {
 	Alerts        alert.List           `json:"alerts"`
 	Changes       alert.Changes        `json:"changes"`
 	FixFirst      []fixes.Fix          `json:"fix_first"` // the first few
+	Cost          cost.Brief           `json:"cost"`
 }
 
 // Status sums up the record.
@@ -34,5 +36,6 @@ func (r *Record) Status() Status {
 		Alerts:        r.Alerts,
 		Changes:       r.Changes,
 		FixFirst:      collect.First(r.FixFirst, fixesShown),
+		Cost:          r.Cost.Brief(),
 	}
 }

@@ -37,7 +37,7 @@ func filesOf(t *testing.T, site *Site) Files {
 }
 
 // codeSpan matches the text in which no character means anything to markdown, and a backtick that starts none.
-var codeSpan = regexp.MustCompile("\\\\`|`` .*? ``|`[^`\n]+`")
+var codeSpan = regexp.MustCompile("(?m:^```yaml\n(?:[^`\n].*\n)*```$)|\\\\`|`` .*? ``|`[^`\n]+`")
 
 func TestNoStringOfARecordComesAlive(t *testing.T) {
 	for _, flag := range []bool{false, true} {

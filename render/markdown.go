@@ -145,6 +145,8 @@ func (m *markdownWriter) section(section *doc.Section) {
 		m.table(gridColumns.Table(section.Grid.Rows), mostRows)
 	case section.Matrix != nil:
 		m.table(matrixColumns.Table(section.Matrix.Rows), mostRows)
+	case section.Log != nil && section.Log.Language != "":
+		m.paragraph(md.Block(section.Log.Language, section.Log.Lines))
 	case section.Log != nil:
 		m.paragraph(strings.Join(collect.Map(section.Log.Lines, md.Code), "  \n"))
 	case m.charts == chartsAsTables:

@@ -88,6 +88,29 @@ type Waste struct {
 	Repeated   Amount `json:"repeated_green"`
 }
 
+// Brief is the few figures of a Cost that sum it up.
+type Brief struct {
+	Amount
+	Complete   bool     `json:"complete"`
+	PricesAsOf string   `json:"prices_as_of"`
+	Trend      *Trend   `json:"trend"`
+	Savings    []Saving `json:"savings"` // the first few
+	Saveable   Amount   `json:"saveable"`
+}
+
+// Brief sums up the cost.
+func (c *Cost) Brief() Brief {
+	const savingsShown = 3
+	return Brief{
+		Amount:     c.Amount,
+		Complete:   c.Complete,
+		PricesAsOf: c.PricesAsOf,
+		Trend:      c.Trend,
+		Savings:    collect.First(c.Savings, savingsShown),
+		Saveable:   c.Saveable,
+	}
+}
+
 // Judge prices the counted runs.
 func Judge(v history.View) Cost {
 	meter := NewMeter(v.History)

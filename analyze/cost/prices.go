@@ -15,6 +15,9 @@ import (
 // PricesAsOf is the day from which GitHub has charged the list prices below.
 const PricesAsOf = "2026-01-01"
 
+// slimLabel is that of the cheapest standard runner.
+const slimLabel = "ubuntu-slim"
+
 // listed is one of GitHub's runners that can be told by its label.
 type listed struct {
 	label   *regexp.Regexp

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"almanac/analyze/history"
-	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
 
@@ -115,18 +114,14 @@ func sumUpPulls(list []Pull) Pulls {
 	slices.SortFunc(list, func(a, b Pull) int {
 		return cmp.Or(DearestFirst(a.Amount, b.Amount), cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Number, b.Number))
 	})
-	pulls := Pulls{Merged: len(list), Total: total(collect.Map(list, func(p Pull) Amount { return p.Amount })), List: list}
+	var total tally
+	for _, p := range list {
+		total.add(p.tally())
+	}
+	pulls := Pulls{Merged: len(list), Total: total.amount(), List: list}
 	if len(list) > 0 {
 		// From the dearest down, this is rank ceil(n/2) from the cheapest up.
 		pulls.Typical = new(list[len(list)/2].Amount)
 	}
 	return pulls
-}
-
-func total(amounts []Amount) Amount {
-	var sum tally
-	for _, a := range amounts {
-		sum.add(a.tally())
-	}
-	return sum.amount()
 }

@@ -28,6 +28,8 @@ type Saving struct {
 	Overlaps bool `json:"overlaps"`
 	// RunIDs has the newest few runs that it would have made cheaper, oldest first.
 	RunIDs []int64 `json:"run_ids"`
+	// Last is when the newest of them was created.
+	Last utc.Time `json:"last_at"`
 }
 
 // SavingKind names the rule that found a saving.
@@ -40,12 +42,15 @@ const (
 	QueueAndPush SavingKind = "merge-queue-and-push"
 	HungJobs     SavingKind = "timeout"
 	ShortJobs    SavingKind = "short-jobs"
+	SlimRunner   SavingKind = "slim-runner"
 	WholeReruns  SavingKind = "rerun-all"
 	RedSchedule  SavingKind = "failing-schedule"
 )
 
 const (
-	// A saving is not worth a reader's time under fewestMinutes, or under smallestShare of its workflow's minutes.
+	// A saving is worth a reader's time from fewestDollars, or else from fewestMinutes and smallestShare of its
+	// workflow's minutes.
+	fewestDollars = 1
 	fewestMinutes = 10
 	smallestShare = 0.001
 	runsCited     = 20
@@ -69,11 +74,22 @@ type proposal struct {
 	cuts []cut // of counted runs, in their order; at most one for each job
 }
 
-// cut is the billed minutes that a saving would have taken off one job.
+// cut is what a saving would have taken off one job: some billed minutes, or else some dollars.
 type cut struct {
-	run     *history.Run
-	job     *history.Job
-	minutes int
+	run      *history.Run
+	job      *history.Job
+	minutes  int
+	discount float64
+}
+
+func (c cut) worth(meter *Meter) tally {
+	worth := meter.rateOf(c.run, c.job).of(c.minutes)
+	worth.dollars += c.discount
+	return worth
+}
+
+func sortCuts(cuts []cut) {
+	slices.SortStableFunc(cuts, func(a, b cut) int { return history.InOrder(a.run, b.run) })
 }
 
 // cutWhole is a job that would not have run.
@@ -94,12 +110,14 @@ func runIDs(cuts []cut) []int64 {
 
 // proposals applies every rule.
 func (w *workflow) proposals() []proposal {
+	short := w.shortJobs()
 	return slices.Concat(
 		w.cancelOvertakenRuns(),
 		w.buildPullsOnce(),
 		w.buildMergesOnce(),
 		w.limitHungJobs(),
-		w.joinShortJobs(),
+		w.joinShortJobs(short),
+		w.moveToSlim(short),
 		w.rerunOnlyFailures(),
 		w.mendSchedule(),
 	)
@@ -119,22 +137,29 @@ func findSavings(meter *Meter, v history.View, byWorkflow []Share) ([]Saving, Am
 			continue
 		}
 		for _, p := range w.proposals() {
-			p.cuts = collect.Filter(p.cuts, func(c cut) bool { return c.minutes > 0 })
-			p.Workflow = w.file
+			p.cuts = collect.Filter(p.cuts, func(c cut) bool { return c.minutes > 0 || c.discount > 0 })
 			p.Amount = worthOf(meter, p.cuts)
-			p.RunIDs = slices.Clone(collect.Last(runIDs(p.cuts), runsCited))
-			if p.BilledMinutes >= fewestMinutes && float64(p.BilledMinutes) >= smallestShare*float64(share.BilledMinutes) {
-				proposals = append(proposals, p)
+			if !isWorthTelling(p.Amount, share.Amount) {
+				continue
 			}
+			p.Workflow = w.file
+			p.RunIDs = slices.Clone(collect.Last(runIDs(p.cuts), runsCited))
+			p.Last = p.cuts[len(p.cuts)-1].run.Created
+			proposals = append(proposals, p)
 		}
 	}
 	return settleOverlaps(meter, proposals)
 }
 
+func isWorthTelling(saved, ofWorkflow Amount) bool {
+	enoughMinutes := max(fewestMinutes, smallestShare*float64(ofWorkflow.BilledMinutes))
+	return float64(saved.BilledMinutes) >= enoughMinutes || saved.tally().dollars >= fewestDollars
+}
+
 func worthOf(meter *Meter, cuts []cut) Amount {
 	var worth tally
 	for _, c := range cuts {
-		worth.add(meter.rateOf(c.run, c.job).of(c.minutes))
+		worth.add(c.worth(meter))
 	}
 	return worth.amount()
 }
@@ -156,7 +181,10 @@ func settleOverlaps(meter *Meter, proposals []proposal) ([]Saving, Amount) {
 			}
 			savings[i].Overlaps = true
 			savings[first.proposal].Overlaps = true
-			deepest[first.index].minutes = max(deepest[first.index].minutes, c.minutes)
+			// A whole minute is worth more than any discount on it.
+			if c.minutes > deepest[first.index].minutes {
+				deepest[first.index] = c
+			}
 		}
 	}
 	sortSavings(savings)
@@ -186,6 +214,15 @@ func (h habit) stands() bool {
 	recent := collect.Last(h, timesJudged)
 	wasteful := collect.Count(recent, func(was bool) bool { return was })
 	return wasteful >= fewestTimes && recent[len(recent)-1] && 4*wasteful >= 3*len(recent)
+}
+
+// passedOftenSince reports whether the workflow has passed three times after a run, under the same event.
+// What it has not done since that run has then been taken out.
+func (w *workflow) passedOftenSince(last *history.Run) bool {
+	const often = 3
+	later := w.runs.Within(utc.Span{Since: last.Created + utc.Second, Until: w.view.Present()})
+	passed := func(r *history.Run) bool { return r.Event == last.Event && r.Latest().Whole() }
+	return collect.Count(later, passed) >= often
 }
 
 // firstTry is the first attempt of a run that was not held for approval. It is nil unless it has ended, and its jobs

@@ -33,7 +33,8 @@ func (w *workflow) cancelOvertakenRuns() []proposal {
 	if len(cuts) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(cuts, func(a, b cut) int { return history.InOrder(a.run, b.run) })
+	sortCuts(cuts)
+	const remedy = "Give the workflow this concurrency group, unless it must not be stopped halfway. "
 	group := "github.event.pull_request.number || github.run_id"
 	spared := "Runs that are not a pull request's are never cancelled."
 	if len(ofPushes) > 0 {
@@ -45,7 +46,7 @@ func (w *workflow) cancelOvertakenRuns() []proposal {
 			Kind:     Concurrency,
 			Title:    "Cancel runs that a newer push overtakes",
 			Evidence: words.Count(len(runIDs(cuts)), "run") + " went on after a newer push to the same pull request.",
-			Remedy:   "Add a concurrency group at the top of the workflow, unless it must not be stopped halfway. " + spared,
+			Remedy:   remedy + spared,
 			YAML:     "concurrency:\n  group: ${{ github.workflow }}-${{ " + group + " }}\n  cancel-in-progress: true",
 		},
 		cuts: cuts,
@@ -103,9 +104,9 @@ func findOvertakings(runs history.Runs) []overtaking {
 }
 
 // isEvidence reports whether the pair shows how the workflow is set up. A run that ended by itself just after the
-// push does not.
+// push does not, nor does a newer one of which no job is known to have run.
 func (o overtaking) isEvidence() bool {
-	return o.wasCancelled() || o.attempt.End() > o.newer.Created+stoppingTime
+	return o.wasCancelled() || o.attempt.End() > o.newer.Created+stoppingTime && ranAJob(o.newer)
 }
 
 // wasCancelled reports whether the older run, or any job of it, was cancelled after the push. A group can be one job's.
@@ -121,12 +122,11 @@ func (o overtaking) wasCancelled() bool {
 	})
 }
 
-// madeNewerWait reports whether no job of the newer run was queued until the older had ended. So a group is there,
-// and is meant to let each run finish.
+// madeNewerWait reports whether no job of the newer run started until the older had ended. A group may then be there,
+// and be meant to let each run finish.
 func (o overtaking) madeNewerWait() bool {
-	jobs := o.newer.Attempts[0].Jobs
-	queuedMeanwhile := func(j *history.Job) bool { return j.Queued() < o.attempt.End() }
-	return len(jobs) > 0 && !slices.ContainsFunc(jobs, queuedMeanwhile)
+	startedMeanwhile := func(j *history.Job) bool { return j.Ran() && j.Started < o.attempt.End() }
+	return !slices.ContainsFunc(o.newer.Attempts[0].Jobs, startedMeanwhile)
 }
 
 func (o overtaking) cuts() []cut {

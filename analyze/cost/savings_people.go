@@ -95,12 +95,13 @@ func (w *workflow) mendSchedule() []proposal {
 			cuts = append(cuts, cutWhole(r, j))
 		}
 	}
+	runs := words.Count(len(streak), "scheduled run")
 	return []proposal{{
 		Saving: Saving{
 			Kind:     RedSchedule,
 			Title:    "Mend or pause a schedule that always fails",
-			Evidence: fmt.Sprintf("Its last %s were red, since %s.", words.Count(len(streak), "scheduled run"), began.Date()),
-			Remedy:   "Mend it, or take out its schedule until someone can. The worth is that of pausing it after a week.",
+			Evidence: fmt.Sprintf("Its last %s were red, since %s.", runs, began.Date()),
+			Remedy:   "Mend it, or take out its schedule until someone can. The worth is that of a pause after a week.",
 		},
 		cuts: cuts,
 	}}

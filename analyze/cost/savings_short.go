@@ -18,19 +18,18 @@ const (
 
 // joinShortJobs proposes to make one job of several that take seconds, and are each billed a minute. They must ask for
 // the same runner and run side by side: a job that others wait for, or that reports on them, cannot be joined to them.
-func (w *workflow) joinShortJobs() []proposal {
-	short := w.shortJobs()
+func (w *workflow) joinShortJobs(short map[string]bool) []proposal {
 	if len(short) < fewestShortJobs {
 		return nil
 	}
 	var cuts []cut
-	var lastSeen utc.Time
+	var lastSeen *history.Run
 	var length utc.Time
 	jobs := 0
 	names := map[string]int{}
 	for r, a := range w.runs.Attempts() {
 		for _, group := range w.shortGroups(r, a, short) {
-			lastSeen = r.Created
+			lastSeen = r
 			if !w.view.Counts(r) {
 				continue
 			}
@@ -71,7 +70,7 @@ func (w *workflow) shortJobs() map[string]bool {
 	type count struct{ successes, short int }
 	counts := map[string]*count{}
 	for _, j := range w.runs.Jobs() {
-		if !j.Succeeded() || j.Summary {
+		if !j.Succeeded() {
 			continue
 		}
 		c := collect.Entry(counts, j.Name)
@@ -94,7 +93,7 @@ func (w *workflow) shortJobs() map[string]bool {
 func (w *workflow) shortGroups(r *history.Run, a *history.Attempt, short map[string]bool) [][]*history.Job {
 	var groups [][]*history.Job
 	for _, j := range a.Jobs {
-		if !short[j.Name] || !j.Ran() || lengthOf(j) == 0 || lengthOf(j) > utc.Minute {
+		if !short[j.Name] || j.Summary || !j.Ran() || lengthOf(j) == 0 || lengthOf(j) > utc.Minute {
 			continue
 		}
 		if rate := w.meter.rateOf(r, j); rate.dollars > 0 || rate.basis == UnknownVisibility {
@@ -104,7 +103,7 @@ func (w *workflow) shortGroups(r *history.Run, a *history.Attempt, short map[str
 	return collect.Filter(groups, func(group []*history.Job) bool { return len(group) >= fewestShortJobs })
 }
 
-// addToGroup puts a job with those of its labels of which it neither needs nor is needed by the first.
+// addToGroup puts a job into the group whose first job has its labels, and was queued or running at the same time.
 func addToGroup(groups [][]*history.Job, j *history.Job) [][]*history.Job {
 	for i, group := range groups {
 		first := group[0]
@@ -114,12 +113,4 @@ func addToGroup(groups [][]*history.Job, j *history.Job) [][]*history.Job {
 		}
 	}
 	return append(groups, []*history.Job{j})
-}
-
-// passedOftenSince reports whether the workflow has passed three times since a time.
-// If something has not been seen since then, it has been taken out.
-func (w *workflow) passedOftenSince(t utc.Time) bool {
-	const often = 3
-	later := w.runs.Within(utc.Span{Since: t + utc.Second, Until: w.view.Present()})
-	return collect.Count(later, func(r *history.Run) bool { return r.Latest().Whole() }) >= often
 }

@@ -7,6 +7,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/data"
 	"almanac/internal/collect"
+	"almanac/internal/joblog"
 	"almanac/internal/utc"
 	"almanac/internal/words"
 )
@@ -79,12 +80,15 @@ func (d *definedJob) limit() utc.Time {
 }
 
 // hangs lists the times that the job ran past a limit, since a limit of its own last stopped it in good time.
-func (d *definedJob) hangs(limit utc.Time) []ranJob {
+// A job that lost its runner lingers whatever its limit.
+func (d *definedJob) hangs(v history.View, limit utc.Time) []ranJob {
 	var hangs []ranJob
 	for _, other := range d.others {
 		switch {
 		case lengthOf(other.job) > limit+limitStep:
-			hangs = append(hangs, other)
+			if other.job.TimedOut() || v.Cause(other.job).Kind != joblog.Runner {
+				hangs = append(hangs, other)
+			}
 		case other.job.TimedOut():
 			hangs = nil
 		}
@@ -94,7 +98,7 @@ func (d *definedJob) hangs(limit utc.Time) []ranJob {
 
 func (w *workflow) limitJob(name string, d *definedJob) (p proposal, found bool) {
 	limit := d.limit()
-	hangs := d.hangs(limit)
+	hangs := d.hangs(w.view, limit)
 	if d.successes < fewestSuccesses || len(hangs) == 0 {
 		return proposal{}, false
 	}
@@ -110,12 +114,16 @@ func (w *workflow) limitJob(name string, d *definedJob) (p proposal, found bool)
 			longest = max(longest, lengthOf(hang.job))
 		}
 	}
+	howOften := "once, for"
+	if len(p.cuts) > 1 {
+		howOften = words.Int(len(p.cuts)) + " times, for up to"
+	}
 	p.Saving = Saving{
 		Kind:  HungJobs,
 		Job:   name,
 		Title: "Stop a hung job sooner",
-		Evidence: fmt.Sprintf("It hung %s, for up to %s. The longest of its %s took %s.",
-			words.Count(len(p.cuts), "time"), words.Duration(longest.Seconds()),
+		Evidence: fmt.Sprintf("It hung %s %s. The longest of its %s took %s.",
+			howOften, words.Duration(longest.Seconds()),
 			words.Count(d.successes, "success"), words.Duration(d.longestSuccess.Seconds())),
 		Remedy: remedyForHang(last.job) + " If it is a leg of a matrix, allow for the slowest leg.",
 		YAML:   fmt.Sprintf("timeout-minutes: %d", limit/utc.Minute),

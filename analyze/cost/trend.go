@@ -14,7 +14,7 @@ type Trend struct {
 	Current  Amount `json:"current"`
 	// MinutesChange is a fraction of the previous minutes: 0.25 is a quarter more. It is nil if there were none.
 	MinutesChange *float64 `json:"minutes_change"`
-	// DollarsChange is the same for the dollars. It is nil if nothing was charged before, or if nothing has a price now.
+	// DollarsChange is the same for the dollars. It is nil if nothing was charged before, or has a price now.
 	DollarsChange *float64 `json:"dollars_change"`
 }
 

@@ -2,6 +2,7 @@
 package weeks
 
 import (
+	"almanac/analyze/cost"
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/analyze/timing"
@@ -29,6 +30,7 @@ type Week struct {
 	// JobSeconds is the time on runners, and RerunSeconds the part of it in re-runs.
 	JobSeconds   float64
 	RerunSeconds float64
+	Cost         cost.Amount
 	Wait         stats.Spread // of jobs, for a runner
 	// Executions counts those of tests in opening attempts, and Misses those of them that did not pass at once.
 	Executions int
@@ -94,6 +96,7 @@ func describe(v history.View, monday utc.Time, runs history.Runs) Week {
 		Runs:         len(runs),
 		FirstAttempt: firstAttemptRate(runs),
 		OnDefault:    firstAttemptRate(pushes),
+		Cost:         cost.NewMeter(v.History).Total(runs),
 		Wait:         waitsOf(runs),
 		Workflows:    map[string]Workflow{},
 	}

@@ -76,7 +76,8 @@ func (c *Cost) check() error {
 			return fmt.Errorf(`cost.prices has the key %q, which names no label; write it like "gpu-large" = 0.05`, key)
 		}
 		if math.IsNaN(price) || price < 0 || price > highestPrice {
-			return fmt.Errorf("cost.prices.%q is %g, but must be from 0 to %d dollars a minute", key, price, highestPrice)
+			const format = "cost.prices.%q is %g, but must be from 0 to %d dollars a minute"
+			return fmt.Errorf(format, key, price, highestPrice)
 		}
 	}
 	return nil

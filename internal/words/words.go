@@ -71,6 +71,18 @@ func Dollars(dollars float64) string {
 	return "$" + Int(int(math.Round(dollars)))
 }
 
+// Change writes by what fraction something grew, in whole percents: "up 25%", "down 3%" or "unchanged".
+func Change(fraction float64) string {
+	percent := int(math.Round(100 * fraction))
+	switch {
+	case percent > 0:
+		return "up " + Int(percent) + "%"
+	case percent < 0:
+		return "down " + Int(-percent) + "%"
+	}
+	return "unchanged"
+}
+
 // Duration is seconds as "4.2s", "14m 30s", "3h 05m" or "2d 4h".
 func Duration(seconds float64) string {
 	const (

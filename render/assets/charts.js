@@ -38,6 +38,7 @@ const FORMATS = {
   percent: (value) => `${+(100 * value).toPrecision(3)}%`,
   level: (value) => `${+value.toFixed(3)}`,
   minutes: (value) => `${value.toLocaleString("en")} min`,
+  dollars: (value) => `$${value.toLocaleString("en", { minimumFractionDigits: Number.isInteger(value) ? 0 : 2 })}`,
   count: (value) => value.toLocaleString("en"),
 };
 

@@ -158,6 +158,8 @@ func (d *drawing) yLabel(value float64) string {
 		return strconv.FormatFloat(100*value, 'g', 4, 64) + "%"
 	case doc.UnitMinutes:
 		return grouped + " min"
+	case doc.UnitDollars:
+		return "$" + grouped
 	case doc.UnitCount:
 		return grouped
 	default:

@@ -52,6 +52,7 @@ type Measure string
 const (
 	InSeconds  Measure = "seconds"
 	InMinutes  Measure = "minutes"
+	InDollars  Measure = "US dollars"
 	InBytes    Measure = "bytes"
 	InCPUs     Measure = "vCPUs"
 	AsFraction Measure = "fraction"
@@ -107,6 +108,9 @@ func Percent(fraction *float64) Cell { return Number(fraction, words.Percent).In
 
 // Seconds is a cell with a duration, or Unknown for nil.
 func Seconds(seconds *float64) Cell { return Number(seconds, words.Duration).In(InSeconds) }
+
+// Dollars is a cell with US dollars, or Unknown for nil.
+func Dollars(dollars *float64) Cell { return Number(dollars, words.Dollars).In(InDollars) }
 
 // When is a cell with a time, to the minute, in UTC.
 func When(t utc.Time) Cell {

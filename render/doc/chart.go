@@ -38,6 +38,7 @@ const (
 	UnitCount   Unit = "count"
 	UnitPercent Unit = "percent" // a fraction, shown as a percentage
 	UnitMinutes Unit = "minutes"
+	UnitDollars Unit = "dollars"
 	UnitLevel   Unit = "level" // a fraction, shown as it is
 )
 

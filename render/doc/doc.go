@@ -106,11 +106,13 @@ type Section struct {
 	Matrix *Matrix
 }
 
-// Log is some lines of a job's output.
+// Log is some lines of a job's output, or of a file.
 type Log struct {
 	Lines []string
 	// Headline is the text that says why the job failed. The lines that hold it stand out.
 	Headline string
+	// Language is set if the lines are for pasting into a file. Their indentation is then kept in every format.
+	Language string
 }
 
 // Length is how much of a long table shows before the reader asks for more.

@@ -39,6 +39,8 @@ var proseEscapes = strings.NewReplacer(
 // outerUnderscores are those that can be emphasis. One inside a word cannot.
 var outerUnderscores = regexp.MustCompile(`\b_+|_+\b`)
 
+const brokenBraces = "{" + zeroWidthSpace + "{" + zeroWidthSpace
+
 // sourceEscapes disarms what programs look for in the source of a text, and so find even inside a code span.
 var sourceEscapes = strings.NewReplacer(
 	"\r\n", " ",
@@ -50,7 +52,7 @@ var sourceEscapes = strings.NewReplacer(
 	// A command to the runner.
 	"##[", "##"+zeroWidthSpace+"[",
 	// Jekyll's templates.
-	"{{", "{"+zeroWidthSpace+"{"+zeroWidthSpace,
+	"{{", brokenBraces,
 	"{%", "{"+zeroWidthSpace+"%",
 )
 
@@ -85,6 +87,25 @@ func Code(text string) string {
 		text = " " + text + " "
 	}
 	return fence + text + fence
+}
+
+// Block makes a block of code that can be pasted. So it keeps {{ whole, and tells Jekyll to leave that alone.
+func Block(language string, lines []string) string {
+	escaped := make([]string, len(lines))
+	for i, line := range lines {
+		escaped[i] = strings.ReplaceAll(sourceEscapes.Replace(line), brokenBraces, "{{")
+		escaped[i] = strings.ReplaceAll(escaped[i], "{%", "{"+zeroWidthSpace+"%")
+	}
+	text := strings.Join(escaped, "\n")
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	block := fence + language + "\n" + text + "\n" + fence
+	if !strings.Contains(text, "{{") {
+		return block
+	}
+	return "<!-- {% raw %} -->\n" + block + "\n<!-- {% endraw %} -->"
 }
 
 // Cell makes a code span for a table, where a pipe would end the cell even inside one.

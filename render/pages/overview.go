@@ -20,7 +20,7 @@ func (l layout) overviewPage() doc.Page {
 		Title: "Overview",
 		Lead:  health.Sentence,
 		Tone:  health.Tone,
-		Tiles: l.summary().tiles(),
+		Tiles: filledTiles(append(l.summary().tiles(), l.overviewCostTile())...),
 		Sections: []doc.Section{
 			l.trialExcerpt(),
 			l.unknownsExcerpt(),

@@ -24,6 +24,7 @@ const (
 	FlakesPath    = "flakes.html"
 	HeadroomPath  = "headroom.html"
 	RuntimePath   = "runtime.html"
+	CostPath      = "cost.html"
 	VerdictsPath  = "verdicts.html"
 	CoveragePath  = "coverage.html"
 	ConstantsPath = "constants.html"
@@ -71,7 +72,7 @@ func newLayout(record *analyze.Record) layout {
 // Main lays out the pages of the navigation, in its order. The overview is first.
 func Main(record *analyze.Record) []doc.Page {
 	l := newLayout(record)
-	topics := []doc.Page{l.flakesPage(), l.headroomPage(), l.runtimePage(), l.verdictsPage()}
+	topics := []doc.Page{l.flakesPage(), l.headroomPage(), l.runtimePage(), l.costPage(), l.verdictsPage()}
 	reference := []doc.Page{l.coveragePage(), l.constantsPage()}
 	l.noteShown(slices.Concat(topics, reference)...)
 	// These link to the rows of the others, and so are laid out after them.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"almanac/analyze/cost"
 	"almanac/analyze/timing"
 	"almanac/internal/collect"
 	"almanac/render/doc"
@@ -12,6 +13,7 @@ import (
 // wasteKind is one kind of waste, by the name that the pages give it.
 type wasteKind struct {
 	timing.Lost
+	cost    cost.Amount
 	name    string
 	meaning string
 }
@@ -19,12 +21,24 @@ type wasteKind struct {
 // wasteKinds lists those that occurred.
 func (l layout) wasteKinds() []wasteKind {
 	waste := &l.Runtime.Waste
+	priced := &l.Cost.Waste
 	kinds := []wasteKind{
-		{Lost: waste.Reruns, name: "Re-runs", meaning: "attempts after the first that was red or succeeded"},
-		{Lost: waste.Timeouts, name: "Timeouts", meaning: "jobs that ran out of time"},
-		{Lost: waste.Superseded, name: "Superseded runs", meaning: "cancelled runs that a newer push overtook"},
+		{
+			Lost:    waste.Reruns,
+			cost:    priced.Reruns,
+			name:    "Re-runs",
+			meaning: "attempts after the first that was red or succeeded",
+		},
+		{Lost: waste.Timeouts, cost: priced.Timeouts, name: "Timeouts", meaning: "jobs that ran out of time"},
+		{
+			Lost:    waste.Superseded,
+			cost:    priced.Superseded,
+			name:    "Superseded runs",
+			meaning: "cancelled runs that a newer push overtook",
+		},
 		{
 			Lost:    waste.Repeated,
+			cost:    priced.Repeated,
 			name:    "Repeating a green commit",
 			meaning: "jobs that had passed, or were running, in another run of that commit",
 		},

@@ -39,6 +39,7 @@ func (l layout) trendsPage() doc.Page {
 		weeklyDurationsSection(charted),
 		weeklyWaitsSection(charted),
 		weeklyMinutesSection(charted),
+		weeklyCostSection(charted),
 		weeklyRunsSection(charted),
 		weeksSection(all),
 	}
@@ -118,6 +119,17 @@ func weeklyMinutesSection(all []weeks.Week) doc.Section {
 	return weeklyChart("weekly-minutes", "Runner time", "Complete weeks only.", chart)
 }
 
+func weeklyCostSection(all []weeks.Week) doc.Section {
+	line := lineOf("cost", all, monday, func(w weeks.Week) *float64 {
+		if w.Partial {
+			return nil
+		}
+		return w.Cost.Dollars
+	})
+	const note = "Complete weeks only, all at today's prices. Minutes with no known price are left out."
+	return weeklyChart("weekly-cost", "Cost", note, linesOf(doc.UnitDollars, line))
+}
+
 func weeklyRunsSection(all []weeks.Week) doc.Section {
 	line := totalLine("runs", all, func(w weeks.Week) float64 { return float64(w.Runs) })
 	return weeklyChart("weekly-runs", "Runs", "Complete weeks only.", linesOf(doc.UnitCount, line))
@@ -169,6 +181,14 @@ func weeksSection(all []weeks.Week) doc.Section {
 			Definition: "The executions in first attempts that did not pass at once, of all that reports show.",
 			Cell:       weekMisses,
 		},
+		{
+			Heading:    "Billed minutes",
+			Definition: billedMinutesMeaning,
+			Cell:       func(w weeks.Week) doc.Cell { return weekTotal(w, billedMinutes(w.Cost)) },
+		},
+	}
+	if slices.ContainsFunc(all, func(w weeks.Week) bool { return w.Cost.Charged() }) {
+		columns = append(columns, doc.Column[weeks.Week]{Heading: "Cost", Definition: dollarsMeaning, Cell: weekCost})
 	}
 	return doc.Section{
 		ID:    "weeks",
@@ -176,6 +196,13 @@ func weeksSection(all []weeks.Week) doc.Section {
 		Note:  partialWeekMeaning,
 		Table: columns.Table(newestFirst(all)),
 	}
+}
+
+func weekCost(w weeks.Week) doc.Cell {
+	if w.Partial {
+		return doc.Dollars(w.Cost.Dollars).AtLeast()
+	}
+	return dollars(w.Cost)
 }
 
 func weekName(w weeks.Week) doc.Cell {

@@ -37,6 +37,7 @@ func Status(s analyze.Status) string {
 	runs := s.Headline.Runs
 	t.line("Since %s: %s, of which %d green, %d yellow and %d red.",
 		s.Window.Since.Date(), words.Count(runs.Total, "run"), runs.Green, runs.Yellow, runs.Red)
+	t.cost(s.Cost)
 	t.alerts("Alerts:", s.Alerts)
 	t.alerts("New since yesterday:", s.Changes.New)
 	t.alerts("Resolved since yesterday:", s.Changes.Resolved)

@@ -134,8 +134,11 @@ func timeOut(job *fakehub.Job, setUp, work fakehub.Step) {
 	work.Took = clusterTimeLimit + stoppingTakes - setUp.Took
 	finish(job, data.Cancelled, setUp, work)
 	setLog(job, "./cluster test", bootOutput, "The operation was canceled.")
-	message := fmt.Sprint("The job has exceeded the maximum execution time of ", clusterTimeLimit)
-	job.Annotations = []fakehub.Annotation{{Message: message}}
+	job.Annotations = []fakehub.Annotation{{Message: timeoutMessage(clusterTimeLimit)}}
+}
+
+func timeoutMessage(limit time.Duration) string {
+	return fmt.Sprint("The job has exceeded the maximum execution time of ", limit)
 }
 
 // cancelJob stops a job at a time. If it was still in the queue, GitHub says that it started when it was queued.

@@ -47,6 +47,7 @@ func World(end time.Time) *fakehub.World {
 		r.ID = firstRunID + int64(i)
 	}
 	addWebRuns(s.world)
+	addGuideRuns(s.world, end)
 	slices.SortStableFunc(s.world.Runs, byCreation)
 	return s.world
 }

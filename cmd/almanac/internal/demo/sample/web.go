@@ -157,6 +157,10 @@ func (s *story) playWebAttempt(started time.Time, failure *webFailure) *fakehub.
 		FailWith(job, failure.script, fmt.Sprintf(failure.output, 10+s.rng.IntN(80)))
 	}
 	finish(job, step.Conclusion, step)
+	return attemptOfOneJob(started, job)
+}
+
+func attemptOfOneJob(started time.Time, job *fakehub.Job) *fakehub.Attempt {
 	return &fakehub.Attempt{
 		Started:    started,
 		Ended:      job.Completed.Add(3 * time.Second),
