@@ -92,7 +92,7 @@ func TestPeakMemoryReachesABudget(t *testing.T) {
 	runner := cmdtest.NewMachine(t, nil)
 	runner.Configure("[memory]\nwarn = '1MiB'\nerror = '100TiB'")
 	runner.Setenv("GITHUB_JOB", "its-id")
-	runner.Setenv("RUNNER_NAME", "runner 0")
+	runner.Setenv("RUNNER_NAME", "GitHub Actions 0")
 	cmdtest.Contains(t, runner.Almanac("ci memory stop"), "peak_rss_bytes=0 source=unavailable")
 	runner.Almanac("ci memory start")
 	stopped := runner.Almanac("ci memory stop --workers 4")

@@ -99,7 +99,7 @@ func needsOf(t *testing.T, jobs ...*fakehub.Job) (*ci.Needs, *cmdtest.Sandbox, *
 	return &ci.Needs{
 		Client: s.Client(),
 		Config: s.WS.Config,
-		Event:  ci.Event{RunID: run.ID, Attempt: 1, Workflow: "ci.yml", Job: "required", Runner: "runner 0"},
+		Event:  ci.Event{RunID: run.ID, Attempt: 1, Workflow: "ci.yml", Job: "required", Runner: "GitHub Actions 0"},
 		Step:   s.WS.Step(),
 		Route:  `{"mode": "full"}`,
 	}, s, hub

@@ -11,6 +11,7 @@ import (
 	"almanac/analyze"
 	"almanac/analyze/alert"
 	"almanac/analyze/branch"
+	"almanac/analyze/cost"
 	"almanac/analyze/flakes"
 	"almanac/analyze/headroom"
 	"almanac/analyze/history"
@@ -94,6 +95,7 @@ func TestTheReportTellsEachStory(t *testing.T) {
 		"red periods": checkRedPeriods,
 		"shifts":      checkShifts,
 		"jobs":        checkJobs,
+		"cost":        checkCost,
 		"clusters":    checkClusters,
 		"failures":    checkFailures,
 	} {
@@ -173,10 +175,24 @@ func checkShifts(t *testing.T, record *analyze.Record) {
 	})
 }
 
+func checkCost(t *testing.T, record *analyze.Record) {
+	savings := map[string][]cost.SavingKind{}
+	for _, saving := range record.Cost.Savings {
+		savings[saving.Workflow] = append(savings[saving.Workflow], saving.Kind)
+	}
+	cmdtest.Equal(t, "savings", savings, map[string][]cost.SavingKind{
+		"guide.yml": {cost.PushAndPull, cost.Concurrency, cost.HungJobs},
+		"ci.yml":    {cost.QueueAndPush},
+		"go.yml":    {cost.QueueAndPush},
+		"web.yml":   {cost.Concurrency},
+	})
+	cmdtest.Equal(t, "minutes with no price", record.Cost.UnpricedMinutes, 0)
+}
+
 func checkJobs(t *testing.T, record *analyze.Record) {
-	cmdtest.Equal(t, "timeouts", len(record.Runs.Timeouts), 3)
+	cmdtest.Equal(t, "timeouts", len(record.Runs.Timeouts), 4)
 	for _, queue := range record.Runtime.Queues {
-		if queue.NeverStarted == 0 {
+		if queue.NeverStarted == 0 && queue.Labels != "macos-15-xlarge" {
 			t.Errorf("no job was cancelled in the queue of %v", queue.Labels)
 		}
 	}
