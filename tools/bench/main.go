@@ -24,6 +24,7 @@ var benchmarks = []benchmark{
 	{name: "link", run: slowLink},
 	{name: "ingest", run: ingest},
 	{name: "report", run: reports},
+	{name: "org", run: organisation},
 	{name: "night", run: oneMoreNight},
 	{name: "bundles", run: rejudge},
 	{name: "demo", run: demo},

@@ -47,9 +47,13 @@ func (p project) newestFailure() int64 {
 
 // plant writes a project straight into a store, under a repository's name.
 func (b *bench) plant(store, name string, p project) {
-	const rowsACommit = 1_500_000
 	writer := must(data.OpenWriter(context.Background(), b.path(store), "bench"))
 	defer writer.Close()
+	p.plantIn(writer, name)
+}
+
+func (p project) plantIn(writer *data.Writer, name string) {
+	const rowsACommit = 1_500_000
 	batch := data.Batch{}
 	pending := 0
 	for number := range p.days {
@@ -73,6 +77,7 @@ func harvestedThrough(day utc.Time, url string) func(*data.State) {
 	return func(state *data.State) {
 		state.DefaultBranch = fakehub.DefaultBranch
 		state.URL = url
+		state.Visibility = data.VisibilityPublic
 		state.Harvested = utc.WholeDay(day).Until
 		state.Listed = utc.Spans{{Since: utc.Always.Since, Until: state.Harvested}}
 	}
