@@ -15,6 +15,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/analyze/timing"
 	"almanac/analyze/verdict"
+	"almanac/analyze/weeks"
 	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/config"
@@ -37,6 +38,8 @@ type Query struct {
 	Version  string
 	// Detail asks for what only a site shows.
 	Detail Depth
+	// Memory spares a query with Detail the reading of old weeks.
+	Memory weeks.Memory
 	Owner  flakes.Owners // may be nil
 	// Allowlist is the checkout's part of it.
 	Allowlist allowlist.Checkout
@@ -73,9 +76,7 @@ type builder struct {
 func Build(source history.Source, state data.State, cfg *config.Config, q Query) (*Record, error) {
 	window := upTo(q.Now, q.Window)
 	earlier := window.Until - changesSpan
-	lookBack := max(history.LookBack, flakes.LookBack(&cfg.Flakes))
-	oldest := min(earlier-lookBack, periodBefore(window).Since-changesSpan-pullLife)
-	scope := history.Scope{Runs: utc.Span{Since: oldest, Until: window.Until}, Steps: window, Filter: q.Filter}
+	scope := history.Scope{Runs: Reach(cfg, q), Steps: window, Filter: q.Filter}
 	guarded := &history.LogGuard{Source: source, Withhold: q.WithoutLogText}
 	h, err := history.Load(guarded, state, cfg, scope)
 	if err != nil {
@@ -105,6 +106,15 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 	return b.record, nil
 }
 
+// Reach is the creation times of the runs that Build always reads. It reads more for a baseline, for old weeks that it
+// does not remember, and for a default branch that was red already.
+func Reach(cfg *config.Config, q Query) utc.Span {
+	window := upTo(q.Now, q.Window)
+	lookBack := max(history.LookBack, flakes.LookBack(&cfg.Flakes))
+	oldest := min(window.Until-lookBack, periodBefore(window).Since-pullLife) - changesSpan
+	return utc.Span{Since: oldest, Until: window.Until}
+}
+
 // upTo cuts off the part of a window that is still to come.
 func upTo(now utc.Time, window utc.Span) utc.Span {
 	return utc.Span{Since: min(window.Since, now), Until: min(window.Until, now)}
@@ -132,7 +142,7 @@ func newRecord(state data.State, cfg *config.Config, q Query) *Record {
 }
 
 func (b *builder) addDetail() (err error) {
-	b.record.Detail, err = findDetail(b.view, b.query.Detail)
+	b.record.Detail, err = findDetail(b.view, b.query.Detail, b.query.Memory)
 	return err
 }
 

@@ -19,6 +19,8 @@ type Detail struct {
 	Profiles profile.Profiles
 	Tests    suites.Tests
 	Weeks    []weeks.Week // oldest first
+	// OldWeeks is what a later query needs in its Memory to do without the days before its own.
+	OldWeeks []weeks.Summary
 }
 
 // Depth is how much detail a query asks for.
@@ -33,7 +35,7 @@ const (
 	WithEarlierRuns
 )
 
-func findDetail(v history.View, depth Depth) (*Detail, error) {
+func findDetail(v history.View, depth Depth, memory weeks.Memory) (*Detail, error) {
 	d := &Detail{}
 	oldest := v.Window.Since
 	if depth == WithEarlierRuns {
@@ -52,7 +54,7 @@ func findDetail(v history.View, depth Depth) (*Detail, error) {
 		return err
 	})
 	parts.Go(func() (err error) {
-		d.Weeks, err = weeks.Follow(v)
+		d.Weeks, d.OldWeeks, err = weeks.Follow(v, memory)
 		return err
 	})
 	return d, parts.Wait()

@@ -14,6 +14,9 @@ import (
 //
 // update cannot undo forgetting, and only Identify renames a repository.
 func (w *Writer) Commit(name string, batch Batch, update func(*State)) error {
+	if err := w.bringDaysOf(w.keyOf(name), batch); err != nil {
+		return err
+	}
 	repo := w.Repo(name)
 	if update != nil {
 		stored := repo.State

@@ -110,9 +110,17 @@ func (m *manifest) addLosses(losses []loss) {
 	}
 }
 
+// renewLosses adds losses that have just happened. The same file may have been lost and mended before.
+func (m *manifest) renewLosses(losses []loss) {
+	m.Losses = slices.DeleteFunc(m.Losses, func(old loss) bool {
+		return slices.ContainsFunc(losses, func(l loss) bool { return l.compare(old) == 0 })
+	})
+	m.addLosses(losses)
+}
+
 func (m *manifest) noteMended() {
 	for i, l := range m.Losses {
-		if rowsIn(m.Days[l.Date][l.Table]) >= l.Rows {
+		if rowsIn(m.wholeDay(l.Date)[l.Table]) >= l.Rows {
 			m.Losses[i].Mended = true
 		}
 	}
@@ -242,18 +250,26 @@ func (r *Repo) withoutOrphans(day utc.Time, q ResultQuery) (ResultQuery, error) 
 	return narrowed, err
 }
 
-// Mend checks every file, gives up those that are damaged, and returns them. What was left of each is kept in the work
-// folder. It also splits any file that is too large to push, as format 1 could make.
+// Mend looks for damaged files as check.go says, gives up those and any that were met before, and returns them. What
+// was left of each is kept in the work folder. It also splits any file that is too large to push, as format 1 could
+// make.
 func (w *Writer) Mend() ([]*DamageError, error) {
-	if err := w.findDamage(w.allFiles()); err != nil {
+	plan := w.planCheck()
+	if err := w.findDamage(slices.Concat(plan.changed, plan.inTurn)); err != nil {
 		return nil, err
 	}
-	found := w.Damage()
+	if len(w.damageHere()) > 0 { // giving up one file reads its neighbours, and damage seldom comes alone
+		if err := w.findDamage(w.allFiles()); err != nil {
+			return nil, err
+		}
+	}
+	found := w.damageHere()
 	if len(found) > 0 {
 		if err := w.transact(func(tx *transaction) error { return tx.giveUp(found) }); err != nil {
 			return nil, err
 		}
 	}
+	w.noteCheck(plan)
 	return found, w.splitLargeParts()
 }
 
@@ -274,6 +290,9 @@ func (tx *transaction) giveUp(found []*DamageError) error {
 				delete(tx.draft(key).Opaque, name)
 				tx.remove(path)
 			}
+		}
+		if w.isDamaged(summaryPath(key)) {
+			tx.dropSummary(key)
 		}
 		repo := w.repoAt(key)
 		for _, day := range collect.Distinct(repo.damagedDays()) {
@@ -336,11 +355,7 @@ func (tx *transaction) giveUpParts(repo *Repo, day utc.Time) error {
 		p.stage()
 	}
 	draft := tx.draft(repo.key)
-	// The same file may have been lost and mended before.
-	draft.Losses = slices.DeleteFunc(draft.Losses, func(old loss) bool {
-		return slices.ContainsFunc(losses, func(l loss) bool { return l.compare(old) == 0 })
-	})
-	draft.addLosses(losses)
+	draft.renewLosses(losses)
 	draft.State.reopen(losses)
 	return nil
 }

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -23,6 +24,7 @@ func (e *UnknownIDError) Error() string {
 // Forget removes runs and artifacts, and keeps them from being stored again. With a run goes the title of its pull
 // request, or the whole pull request if it has no other run. The state no longer names a test that has no result left.
 // It returns the number of rows removed. If an id is unknown it changes nothing, and the error is an *UnknownIDError.
+// No day may be away.
 func (w *Writer) Forget(name string, runs, artifacts []int64) (removed int, err error) {
 	repo := w.Repo(name)
 	index, err := repo.index()
@@ -51,6 +53,9 @@ func (r *Repo) PullsLosingText(runs []int64) ([]Pull, error) {
 
 // index loads the small tables that name every run and artifact, for all days.
 func (r *Repo) index() (*Rows, error) {
+	if err := r.CheckWhole(); err != nil {
+		return nil, err
+	}
 	all := &Rows{}
 	for _, day := range r.manifest().days() {
 		rows, err := r.loadAsStored(day, RunTable, ArtifactTable, ImportedTable, PullTable)
@@ -120,12 +125,13 @@ func (p *Pull) hasRun(run *Run, defaultBranch string) bool {
 	return run.HeadRepo == p.HeadRepo && run.Branch == p.Branch && (p.Closed == 0 || run.Created <= p.Closed)
 }
 
-// forget removes from a repository what unwanted has forgotten.
+// forget removes from a repository what unwanted has forgotten. The days that are away lose it when the remote is next
+// taken in.
 func (w *Writer) forget(key string, unwanted *State) (removed int, err error) {
 	repo := w.repoAt(key)
 	repo.forgetAlso(unwanted)
-	// What is left of a damaged file may hold the same rows.
-	if err := os.RemoveAll(w.path(damagedFolder)); err != nil {
+	// What is left of a damaged file, and what was borrowed, may hold the same rows.
+	if err := errors.Join(os.RemoveAll(w.path(damagedFolder)), os.RemoveAll(w.path(borrowedFolder))); err != nil {
 		return 0, err
 	}
 	if repo.Issues, err = repo.issuesOfRemainingTests(); err != nil {
@@ -136,6 +142,7 @@ func (w *Writer) forget(key string, unwanted *State) (removed int, err error) {
 	}
 	err = w.transact(func(tx *transaction) error {
 		tx.draft(key).State = repo.State
+		tx.dropSummary(key)
 		for _, day := range repo.manifest().days() {
 			n, err := tx.forgetInDay(repo, day)
 			if err != nil {

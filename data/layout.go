@@ -18,6 +18,8 @@ const (
 	manifestFolder = "manifests/"
 	// opaqueFolder holds the write-once files, whose content the store does not know.
 	opaqueFolder = "site/"
+	// summaryFolder holds the summary of each repository that has one.
+	summaryFolder = "summaries/"
 	// stagingFolder holds the files of a commit until they are moved into place.
 	stagingFolder = WorkFolder + "/staging"
 	// stagedRoot is the next root manifest, and stagedRemovals lists the files that its commit deletes.
@@ -25,6 +27,10 @@ const (
 	stagedRemovals = stagingFolder + "/removals"
 	// damagedFolder keeps what was left of each damaged file.
 	damagedFolder = WorkFolder + "/damaged"
+	// borrowedFolder keeps copies of files of the days that are away.
+	borrowedFolder = WorkFolder + "/borrowed"
+	// checkNotePath says when the files were last looked at for damage.
+	checkNotePath = WorkFolder + "/checked"
 	// filesLock is shared by readers. The writer takes it to replace the manifest and move files.
 	filesLock = WorkFolder + "/files.lock"
 	// writerLock is held for as long as a writer is open, and writerName says by whom.
@@ -61,6 +67,10 @@ func manifestKey(path string) string {
 	}
 	key, _ := url.QueryUnescape(match[1]) // "" if it is not escaped as a key is
 	return key
+}
+
+func summaryPath(key string) string {
+	return summaryFolder + url.QueryEscape(key) + ".json"
 }
 
 // partPath names one file of a table.

@@ -40,6 +40,18 @@ func load(files Files) (*Store, error) {
 	return s, s.loadManifests(collect.SortedKeys(s.root.Manifests))
 }
 
+// prefetchManifests asks for the root, and for the first copy of each other manifest.
+func prefetchManifests(files Files) error {
+	paths, err := files.List()
+	if err != nil {
+		return err
+	}
+	return prefetch(files, collect.Filter(paths, func(path string) bool {
+		key := manifestKey(path)
+		return path == ManifestName || key != "" && path == manifestPaths(key)[0]
+	}))
+}
+
 // loadWithoutRoot finds the repositories by their files. It returns ifNone if there is no file of a store.
 func (s *Store) loadWithoutRoot(problem string, ifNone error) error {
 	s.root = rootManifest{Manifests: map[string]fileEntry{}}
@@ -163,6 +175,11 @@ func (s *Store) adoptFiles(m *manifest, relist bool) error {
 	if err != nil {
 		return err
 	}
+	if relist {
+		if err := prefetch(s.files, collect.Filter(paths, m.mayOwn)); err != nil {
+			return err
+		}
+	}
 	for _, path := range paths {
 		if place, ok := parsePartPath(path); ok && place.key == m.Key {
 			err = s.adoptPart(m, place, relist)
@@ -174,6 +191,12 @@ func (s *Store) adoptFiles(m *manifest, relist bool) error {
 		}
 	}
 	return nil
+}
+
+// mayOwn reports whether a path is in the repository's part of a table, or among its write-once files.
+func (m *manifest) mayOwn(path string) bool {
+	place, isPart := parsePartPath(path)
+	return isPart && place.key == m.Key || strings.HasPrefix(path, opaquePath(m.Key, ""))
 }
 
 func (s *Store) adoptPart(m *manifest, place partPlace, relist bool) error {
@@ -200,6 +223,10 @@ func (s *Store) adoptPart(m *manifest, place partPlace, relist bool) error {
 		slices.SortStableFunc(parts, func(a, b part) int { return a.Number - b.Number })
 	}
 	m.setParts(place.date, place.table, parts)
+	if m.isAway(place.date) && place.table != PullTable.Name() { // it was brought here after m was written
+		delete(m.Away, place.date)
+		m.State.unlist(midnightOf(place.date))
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,6 +43,9 @@ type manifest struct {
 	Losses      []loss                 `json:"losses,omitempty"`
 	Days        map[string]dayParts    `json:"days"` // by date
 	Opaque      map[string]opaqueEntry `json:"site"` // by name, without the repository's
+	// Away holds the files that were left with the remote, by date. See away.go. A remote's manifest has none.
+	Away    map[string]dayParts `json:"away,omitempty"`
+	Summary summaryEntry        `json:"summary,omitzero"`
 }
 
 // dayParts holds the files of one day, by the name of their table, in the order of their rows.
@@ -64,6 +68,7 @@ type part struct {
 type file struct {
 	path string
 	fileEntry
+	away bool // set if it was left with the remote
 }
 
 func entryOf(content []byte) fileEntry {
@@ -88,7 +93,12 @@ func rowsIn(parts []part) int {
 }
 
 func newManifest(key string) *manifest {
-	return &manifest{Key: key, Days: map[string]dayParts{}, Opaque: map[string]opaqueEntry{}}
+	return &manifest{
+		Key:    key,
+		Days:   map[string]dayParts{},
+		Opaque: map[string]opaqueEntry{},
+		Away:   map[string]dayParts{},
+	}
 }
 
 // clone is a copy for the next commit to change. It shares each day's parts, which setParts replaces whole.
@@ -97,7 +107,9 @@ func (m *manifest) clone() *manifest {
 	next.State = m.State
 	next.FormerNames = m.FormerNames
 	next.Losses = slices.Clone(m.Losses)
+	next.Summary = m.Summary
 	maps.Copy(next.Days, m.Days)
+	maps.Copy(next.Away, m.Away)
 	maps.Copy(next.Opaque, m.Opaque)
 	return next
 }
@@ -115,7 +127,7 @@ func (m *manifest) setParts(date, table string, parts []part) {
 	}
 }
 
-// days lists the midnights of the days that have files, oldest first.
+// days lists the midnights of the days that have files here, oldest first.
 func (m *manifest) days() []utc.Time {
 	return collect.Map(collect.SortedKeys(m.Days), midnightOf)
 }
@@ -138,8 +150,12 @@ func (m *manifest) opaqueFile(name string) file {
 }
 
 func (m *manifest) filesOn(date string) []file {
+	return m.filesOf(date, m.Days[date])
+}
+
+func (m *manifest) filesOf(date string, tables dayParts) []file {
 	var files []file
-	for table, parts := range m.Days[date] {
+	for table, parts := range tables {
 		for _, p := range parts {
 			files = append(files, m.partFile(date, table, p))
 		}
@@ -147,11 +163,19 @@ func (m *manifest) filesOn(date string) []file {
 	return files
 }
 
-// files lists every file of the repository, in no order, without the manifest itself.
+// files lists every file of the repository that is here, in no order, without the manifest itself.
 func (m *manifest) files() []file {
-	var files []file
+	files := m.filesBesideDays()
 	for date := range m.Days {
 		files = append(files, m.filesOn(date)...)
+	}
+	return files
+}
+
+func (m *manifest) filesBesideDays() []file {
+	var files []file
+	if m.Summary.exists() {
+		files = append(files, m.summaryFile())
 	}
 	for name, entry := range m.Opaque {
 		if !entry.Withdrawn {
@@ -169,16 +193,23 @@ func (m *manifest) check(key string) error {
 	if name := m.State.Name; name != "" && repoKey(name) != key {
 		return fmt.Errorf("it has the state of %q", name)
 	}
-	for date, tables := range m.Days {
-		for table := range tables {
-			if midnightOf(date) == 0 || !tableName.MatchString(table) {
-				return fmt.Errorf("it lists %q of %q, which is no file of a store", table, date)
-			}
-		}
+	if err := cmp.Or(checkDays(m.Days), checkDays(m.Away)); err != nil {
+		return err
 	}
 	for name := range m.Opaque {
 		if path := opaquePath(key, name); !fs.ValidPath(path) || strings.Contains(path, `\`) {
 			return fmt.Errorf("it lists %q, which is no file of a store", path)
+		}
+	}
+	return nil
+}
+
+func checkDays(days map[string]dayParts) error {
+	for date, tables := range days {
+		for table := range tables {
+			if midnightOf(date) == 0 || !tableName.MatchString(table) {
+				return fmt.Errorf("it lists %q of %q, which is no file of a store", table, date)
+			}
 		}
 	}
 	return nil

@@ -12,9 +12,11 @@ import (
 type Exchange struct {
 	// Published is set if links may point at the other store's write-once files.
 	Published bool
-	// Days, unless it is nil, limits the days that are taken. Those that we have files of are taken all the same, and
-	// all are if we have renamed the repository or forgotten more of it.
+	// Days, unless it is nil, limits the days that are taken from a remote, and the others are then away. Those that we
+	// have here are taken all the same, and all are if we have renamed the repository or forgotten more of it.
 	Days utc.Spans
+	// Outlines holds more days, of which the tables that say what ran are borrowed at once.
+	Outlines utc.Spans
 	// Repos, unless it is nil, chooses the repositories that are taken. Those that we have are taken all the same.
 	Repos func(State) bool
 	// Spares gives older versions of the other store. It is called only for a damaged file, and may be nil.
@@ -46,8 +48,6 @@ type Merged struct {
 // mergedRepo is one of the other store's repositories.
 type mergedRepo struct {
 	theirs *manifest
-	// left holds the days that were not taken.
-	left []utc.Time
 	// removedOurs is set if we learnt that something of ours was to be removed.
 	removedOurs bool
 	conflicts   []Conflict
@@ -68,17 +68,31 @@ func (m *Merged) RemovedOurs() bool {
 
 // TakeIn is Merge, with more to choose.
 func (w *Writer) TakeIn(other *Store, how Exchange) (*Merged, error) {
+	choice, err := w.chooseDays(other, how.Days)
+	if err != nil {
+		return nil, err
+	}
 	merged := &Merged{other: other}
+	var keys []string
+	var likely []file
 	for _, key := range collect.SortedKeys(other.manifests) {
-		if !w.takes(other.manifests[key], how) {
-			merged.passedOver = append(merged.passedOver, other.manifests[key])
-			continue
+		if theirs := other.manifests[key]; w.takes(theirs, how) {
+			keys = append(keys, key)
+			likely = append(likely, choice.filesToRead(w.manifest(key), theirs)...)
+		} else {
+			merged.passedOver = append(merged.passedOver, theirs)
 		}
+	}
+	if err := prefetch(other.files, pathsOf(likely)); err != nil {
+		return nil, err
+	}
+	w.clearDamageAway()
+	for _, key := range keys {
 		into, err := w.makePlaceFor(other.manifests[key])
 		if err != nil {
 			return nil, err
 		}
-		from := incoming{Exchange: how, repo: other.repoAt(key), into: into}
+		from := incoming{Exchange: how, dayChoice: choice, repo: other.repoAt(key), into: into}
 		from.name = cmp.Or(w.manifest(into).State.Name, from.repo.Name)
 		if from.name != "" && repoKey(from.name) != into {
 			from.name = into
@@ -90,7 +104,10 @@ func (w *Writer) TakeIn(other *Store, how Exchange) (*Merged, error) {
 		merged.repos = append(merged.repos, repo)
 		merged.conflicts = append(merged.conflicts, repo.conflicts...)
 	}
-	return merged, nil
+	if err := w.settleLoans(); err != nil {
+		return nil, err
+	}
+	return merged, w.borrowOutlines(other, how.Outlines)
 }
 
 // takes reports whether one of another store's repositories is to be taken in.
@@ -104,6 +121,7 @@ func (w *Writer) takes(theirs *manifest, how Exchange) bool {
 // incoming is a repository's history on its way into one of our manifests.
 type incoming struct {
 	Exchange
+	dayChoice
 	repo *Repo
 	into string // our key
 	name string // our name
@@ -124,12 +142,18 @@ func (w *Writer) absorb(from incoming) (mergedRepo, error) {
 	}
 	ours := w.repoAt(from.into)
 	forgotMore := ours.forgetsMoreThan(&theirs.State)
-	if forgotMore || theirs.Key != from.into {
-		from.Days = nil
+	if from.days != nil && (forgotMore || theirs.Key != from.into) {
+		from.dayChoice = dayChoice{}
+		if err := prefetch(from.repo.store.files, pathsOf(from.filesToRead(ours.manifest(), theirs))); err != nil {
+			return result, err
+		}
 	}
 	err := w.transact(func(tx *transaction) (err error) {
 		m := repoMerge{incoming: from, tx: tx, ours: ours, theirs: theirs, forgotMore: forgotMore}
-		if result.left, err = m.mergeRows(); err != nil {
+		if err := m.mergeRows(); err != nil {
+			return err
+		}
+		if err := m.mergeSummary(); err != nil {
 			return err
 		}
 		if result.conflicts, err = m.mergeOpaque(); err != nil {
@@ -154,48 +178,48 @@ type repoMerge struct {
 	theirs *manifest
 	// forgotMore is set if their files may hold rows that we have forgotten.
 	forgotMore bool
+	// ourState and theirState are what each side can still vouch for.
+	ourState   State
+	theirState State
 }
 
-// mergeRows merges the days and the state, and returns the days that it left.
-func (m *repoMerge) mergeRows() (left []utc.Time, err error) {
+// mergeRows merges the days and the state.
+func (m *repoMerge) mergeRows() error {
 	draft := m.tx.draft(m.into)
 	before := m.ours.manifest()
-	theirState := m.theirs.State
+	m.theirState = m.theirs.State
 	if m.forgotMore {
-		theirState.Notified = theirState.Notified.withoutTexts()
+		m.theirState.Notified = m.theirState.Notified.withoutTexts()
 	}
 	draft.addLosses(m.theirs.Losses)
-	m.ours.forgetAlso(&theirState)
-	for _, day := range m.theirs.days() {
-		if m.Days != nil && !m.Days.Touches(utc.WholeDay(day)) && len(before.Days[day.Date()]) == 0 {
-			left = append(left, day)
-			theirState.unlist(day)
-			continue
-		}
-		losses, err := m.mergeDay(day)
+	m.ours.forgetAlso(&m.theirState)
+	m.ourState = m.ours.State
+	for _, day := range m.theirs.allDays() {
+		losses, err := m.mergeDayOrLeaveIt(day)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		draft.addLosses(losses)
-		theirState.reopen(losses)
+		m.theirState.reopen(losses)
 	}
+	m.dropEmptiedDays()
 	// A day is finished only if it is as it was in the store that finished it.
-	ourState := m.ours.State
-	for date, parts := range draft.Days {
-		if !parts.equal(before.Days[date]) {
-			ourState.Finished = without(ourState.Finished, midnightOf(date))
+	for _, day := range draft.allDays() {
+		parts := draft.wholeDay(day.Date())
+		if !parts.equal(before.wholeDay(day.Date())) {
+			m.ourState.Finished = without(m.ourState.Finished, day)
 		}
-		if !parts.equal(m.theirs.Days[date]) {
-			theirState.Finished = without(theirState.Finished, midnightOf(date))
+		if !parts.equal(m.theirs.wholeDay(day.Date())) {
+			m.theirState.Finished = without(m.theirState.Finished, day)
 		}
 	}
-	draft.State = united(ourState, theirState)
+	draft.State = united(m.ourState, m.theirState)
 	if repoKey(draft.State.Name) != m.into {
 		draft.State.Name = m.name
 	}
 	names := collect.Distinct(slices.Concat(before.FormerNames, m.theirs.FormerNames, []string{m.theirs.Key}))
 	draft.FormerNames = slices.DeleteFunc(names, func(name string) bool { return name == m.into })
-	return left, nil
+	return nil
 }
 
 // read returns one of their files, from another copy if theirs is damaged. ourPath is where we would have it.

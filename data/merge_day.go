@@ -19,15 +19,14 @@ type theirDay struct {
 	losses []loss
 }
 
-// mergeDay takes in one of their days, and returns what it found to be lost of it.
+// mergeDay takes in some tables of one of their days, and returns what it found to be lost of it.
 // It takes their files as they are where it can, so that stores which hold the same rows come to hold the same files.
-func (m *repoMerge) mergeDay(day utc.Time) ([]loss, error) {
+func (m *repoMerge) mergeDay(day utc.Time, theirParts dayParts) ([]loss, error) {
 	ourParts := m.ours.manifest().Days[day.Date()]
-	theirParts := m.theirs.Days[day.Date()]
 	if ourParts.equal(theirParts) {
 		return nil, nil
 	}
-	theirs, err := m.readDay(day.Date())
+	theirs, err := m.readDay(day.Date(), theirParts)
 	if err != nil {
 		return nil, err
 	}
@@ -59,9 +58,9 @@ func (m *repoMerge) mergeDay(day utc.Time) ([]loss, error) {
 	return theirs.losses, m.mergeByRow(day, theirs, byRow, takesContents)
 }
 
-func (m *repoMerge) readDay(date string) (*theirDay, error) {
+func (m *repoMerge) readDay(date string, tables dayParts) (*theirDay, error) {
 	day := &theirDay{parts: map[string][]draftPart{}}
-	for table, parts := range m.theirs.Days[date] {
+	for table, parts := range tables {
 		for _, p := range parts {
 			content, err := m.read(m.theirs.partFile(date, table, p), partPath(table, m.into, date, p.Number))
 			if err != nil {

@@ -2,12 +2,16 @@ package data
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+
+	"almanac/internal/collect"
 )
 
 // Outgoing is what a push changes in a remote. Any file that it does not name stays.
 type Outgoing struct {
-	// Put holds every file that we have of the repositories that are sent, and all manifests, by path.
+	// Put holds all manifests, the files that the remote lacks or has damaged, and a few that it should have already,
+	// by path. Those take turns, so that damage which nobody has met is mended too.
 	Put    map[string]Source
 	Remove []string
 	// DropHistory is set if the remote's earlier versions hold something that was removed for good.
@@ -24,42 +28,80 @@ type Source struct {
 
 // Outgoing returns what makes a remote hold both its own store and ours. merged is from taking in the remote's, or nil
 // if that has none. Only the repositories that mayHold accepts are sent, or all if it is nil; of any other, and of the
-// days that were not taken in, the remote keeps what it has. Put is empty if there is nothing to send.
+// days that are away, the remote keeps what it has. Put is empty if there is nothing to send.
+// The error is a *StrandedError if the remote lacks days that are away, and a *DamageError if the store needs a Mend.
 func (w *Writer) Outgoing(merged *Merged, mayHold func(State) bool) (Outgoing, error) {
-	// A damaged file must not replace the remote's good copy, and a large one would be refused.
-	damaged, err := w.Mend()
+	out := Outgoing{Put: map[string]Source{}}
+	sent := collect.Filter(slices.Collect(maps.Values(w.manifests)), func(m *manifest) bool {
+		return mayHold == nil || mayHold(m.State)
+	})
+	if len(sent) == 0 {
+		return out, nil
+	}
+	if err := merged.checkNoneStranded(sent); err != nil {
+		return Outgoing{}, err
+	}
+	files, err := w.filesToSend(sent, merged)
 	if err != nil {
 		return Outgoing{}, err
 	}
-	if len(damaged) > 0 {
-		return Outgoing{}, damaged[0]
+	for _, f := range files {
+		out.Put[f.path] = Source{Path: w.path(f.path), Sum: f.Sum}
 	}
-	out := Outgoing{Put: map[string]Source{}}
 	next := emptyStore(nil)
-	for key, m := range w.manifests {
-		if mayHold != nil && !mayHold(m.State) {
-			continue
-		}
-		next.manifests[key] = m.clone()
-		for _, f := range m.files() {
-			out.Put[f.path] = Source{Path: w.path(f.path), Sum: f.Sum}
-		}
-	}
-	if len(next.manifests) == 0 {
-		return out, nil
+	for _, m := range sent {
+		next.manifests[m.Key] = m.asOnTheRemote()
 	}
 	if merged != nil {
 		if out.DropHistory, err = w.cover(merged, next); err != nil {
 			return Outgoing{}, err
 		}
+		out.Remove = merged.other.pathsMissingFrom(next)
 	}
 	if err := out.putManifests(next); err != nil {
 		return Outgoing{}, err
 	}
-	if merged != nil {
-		out.Remove = merged.other.pathsMissingFrom(next)
-	}
 	return out, nil
+}
+
+// filesToSend has checked each file that it lists, as a damaged one must not replace the remote's good copy.
+func (w *Writer) filesToSend(sent []*manifest, merged *Merged) ([]file, error) {
+	held, err := merged.soundFiles()
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range w.checkedInTurn {
+		delete(held, path)
+	}
+	var files []file
+	for _, m := range sent {
+		files = append(files, collect.Filter(m.files(), func(f file) bool { return held[f.path] != f.fileEntry })...)
+	}
+	if err := w.findDamage(files); err != nil {
+		return nil, err
+	}
+	if damaged := w.damageHere(); len(damaged) > 0 {
+		return nil, damaged[0]
+	}
+	return files, nil
+}
+
+// soundFiles describes, by path, the files that the other store has and that are not known to be damaged. m may be nil.
+func (m *Merged) soundFiles() (map[string]fileEntry, error) {
+	if m == nil {
+		return nil, nil
+	}
+	present, err := m.other.presentPaths()
+	if err != nil {
+		return nil, err
+	}
+	sound := map[string]fileEntry{}
+	for _, f := range m.other.contentFiles() {
+		if present[f.path] && !m.other.isDamaged(f.path) {
+			sound[f.path] = f.fileEntry
+		}
+	}
+	return sound, nil
 }
 
 // cover adds to next what the remote has and we do not send. It reports whether we have removed more than the remote.
@@ -71,16 +113,7 @@ func (w *Writer) cover(merged *Merged, next *Store) (removedMore bool, err error
 			kept = append(kept, repo.theirs)
 			continue
 		}
-		sent := next.manifests[same[0].Key]
-		removedMore = removedMore || sent.hasRemovedMore(repo.theirs)
-		if len(repo.left) == 0 {
-			continue
-		}
-		for _, day := range repo.left {
-			sent.Days[day.Date()] = repo.theirs.Days[day.Date()]
-		}
-		sent.State.Listed = sent.State.Listed.With(repo.theirs.State.Listed...)
-		sent.State.Settled = sent.State.Settled.With(repo.theirs.State.Settled...)
+		removedMore = removedMore || next.manifests[same[0].Key].hasRemovedMore(repo.theirs)
 	}
 	for _, theirs := range kept {
 		if next.manifests[theirs.Key] != nil {

@@ -16,6 +16,9 @@ type Repo struct {
 	key   string
 	// testNames spares scans from unpacking the same names for one day after another.
 	testNames *columns.Dictionaries[string]
+	// seesAway is set if the days that are away count too. What merges, mends and forgets sees only those that are
+	// here.
+	seesAway bool
 }
 
 // Repos names the repositories in the store.
@@ -40,6 +43,7 @@ func (s *Store) Repo(name string) *Repo {
 	if repo.Name == "" {
 		repo.Name = name
 	}
+	repo.seesAway = true
 	repo.Lost = repo.lostDays()
 	return repo
 }
@@ -64,9 +68,13 @@ func (r *Repo) manifest() *manifest {
 }
 
 // Days lists the midnights of the days that have files and overlap within, oldest first.
-// It leaves out a day with a file that was found damaged, until that is mended.
+// It leaves out a day with a file that was found damaged, until that is mended, but not one that is away.
 func (r *Repo) Days(within utc.Spans) []utc.Time {
-	return collect.Filter(r.manifest().days(), func(day utc.Time) bool {
+	days := r.manifest().days
+	if r.seesAway {
+		days = r.manifest().allDays
+	}
+	return collect.Filter(days(), func(day utc.Time) bool {
 		return within.Touches(utc.WholeDay(day)) && !r.hasDamageOn(day)
 	})
 }
@@ -75,6 +83,9 @@ func (r *Repo) Days(within utc.Spans) []utc.Time {
 func (r *Repo) parts(t Table, day utc.Time) []file {
 	m := r.manifest()
 	date := day.Date()
+	if r.seesAway && t != PullTable && m.isAway(date) {
+		return m.awayFiles(date, func(table string) bool { return table == t.Name() })
+	}
 	return collect.Map(m.Days[date][t.Name()], func(p part) file { return m.partFile(date, t.Name(), p) })
 }
 

@@ -9,7 +9,8 @@
 //
 // A write therefore stages its files, replaces the root, and then deletes and moves. Once that has ended, a glob over
 // a table yields each fact once. That is in transaction.go. To read, Open a Store, take a Repo, and Load its days or
-// ScanResults. damage.go says what becomes of a file that is not as it was committed.
+// ScanResults. damage.go says what becomes of a file that is not as it was committed, and away.go of a day that a
+// pull left with the remote.
 package data
 
 import (
@@ -23,8 +24,6 @@ import (
 	"syscall"
 
 	"github.com/gofrs/flock"
-
-	"almanac/internal/collect"
 )
 
 // ErrNoStore means that a folder, or a remote's version, holds no store.
@@ -42,7 +41,11 @@ type Files interface {
 type folder string
 
 func (f folder) ReadFile(path string) ([]byte, error) {
-	return os.ReadFile(filepath.Join(string(f), path))
+	return os.ReadFile(f.path(path))
+}
+
+func (f folder) path(name string) string {
+	return filepath.Join(string(f), name)
 }
 
 func (f folder) List() ([]string, error) {
@@ -70,6 +73,7 @@ type Store struct {
 	unsaved  map[string]bool
 	salvaged bool
 	lock     *flock.Flock // nil unless it came from Open
+	loans    *loans       // nil unless a writer may borrow
 
 	mu      sync.Mutex
 	damaged map[string]*DamageError // what has been found so far, by path
@@ -112,6 +116,9 @@ func noStoreIn(dir string) error {
 
 // OpenFrom opens a remote's store. It also takes in what an edit of a manifest left unlisted, so that no push drops it.
 func OpenFrom(files Files) (*Store, error) {
+	if err := prefetchManifests(files); err != nil {
+		return nil, err
+	}
 	store, err := load(files)
 	if err != nil {
 		return nil, err
@@ -121,6 +128,7 @@ func OpenFrom(files Files) (*Store, error) {
 
 // Close lets writers commit again.
 func (s *Store) Close() {
+	s.doubtLastCheck()
 	if s.lock != nil {
 		_ = s.lock.Close() // the lock ends with the process in any case
 	}
@@ -133,7 +141,7 @@ func (s *Store) Salvaged() bool {
 
 // Paths lists the committed files in order, without the manifests.
 func (s *Store) Paths() []string {
-	paths := collect.Map(s.contentFiles(), func(f file) string { return f.path })
+	paths := pathsOf(s.contentFiles())
 	slices.Sort(paths)
 	return paths
 }
@@ -159,6 +167,9 @@ func (s *Store) allFiles() []file {
 
 // read returns a committed file, having checked that it is whole. It notes any damage.
 func (s *Store) read(f file) ([]byte, error) {
+	if f.away {
+		return s.readAway(f)
+	}
 	content, err := s.files.ReadFile(f.path)
 	if err == nil && f.describes(content) {
 		return content, nil

@@ -52,6 +52,18 @@ func (s *Store) findDamage(files []file) error {
 	})
 }
 
+// Recheck reads the committed files of some paths, and notes those that are damaged.
+func (s *Store) Recheck(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	files := collect.Filter(s.contentFiles(), func(f file) bool { return slices.Contains(paths, f.path) })
+	if err := prefetch(s.files, pathsOf(files)); err != nil {
+		return err
+	}
+	return s.findDamage(files)
+}
+
 // CheckSizes finds a repository's files that are missing or cut short, so that a Repo taken afterwards leaves out their
 // days. It is far quicker than Verify, as it reads no good file.
 func (s *Store) CheckSizes(dir, repo string) error {
@@ -62,13 +74,19 @@ func (s *Store) CheckSizes(dir, repo string) error {
 }
 
 // AroundDamage calls read. If that meets a damaged file, it finds them all and calls read again, which must take its
-// Repo anew.
+// Repo anew. Damage to a file that is away is found only by reading it, so that can happen more than once.
 func (s *Store) AroundDamage(read func() error) error {
-	if err := read(); !isDamage(err) {
+	err := read()
+	if !isDamage(err) {
 		return err
 	}
 	if err := s.findDamage(s.allFiles()); err != nil {
 		return err
 	}
-	return read()
+	for {
+		known := len(s.Damage())
+		if err := read(); !isDamage(err) || len(s.Damage()) == known {
+			return err
+		}
+	}
 }

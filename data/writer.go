@@ -24,6 +24,10 @@ type Writer struct {
 	exclusive *flock.Flock // on writerLock
 	// maxPartBytes is the constant of that name. Tests lower it.
 	maxPartBytes int64
+	// turnBytes is the constant of that name. Tests lower it.
+	turnBytes int64
+	// checkedInTurn holds the paths of the files whose turn it was at the last Mend.
+	checkedInTurn []string
 	// save puts a whole file on disk. Tests replace it to fill the disk.
 	save func(path string, content []byte) error
 }
@@ -38,6 +42,7 @@ func OpenWriter(ctx context.Context, dir, who string) (*Writer, error) {
 		dir:          dir,
 		exclusive:    flock.New(filepath.Join(dir, writerLock)),
 		maxPartBytes: maxPartBytes,
+		turnBytes:    turnBytes,
 		save:         saveSynced,
 	}
 	_, err := w.exclusive.TryLockContext(ctx, lockPoll)
@@ -97,6 +102,9 @@ func (w *Writer) open(who string) error {
 
 // Close lets the next writer in.
 func (w *Writer) Close() {
+	if w.Store != nil {
+		w.doubtLastCheck()
+	}
 	_ = w.exclusive.Close() // the lock ends with the process in any case
 }
 

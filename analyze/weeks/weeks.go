@@ -10,12 +10,8 @@ import (
 	"almanac/internal/utc"
 )
 
-const (
-	// firstMonday is the first after the Unix epoch.
-	firstMonday = 4 * utc.Day
-	// readAtOnce bounds the memory that years of history take.
-	readAtOnce = 8 * history.Week
-)
+// firstMonday is the first after the Unix epoch.
+const firstMonday = 4 * utc.Day
 
 // Week is the runs that pass the filter and were created from one Monday to the next, in UTC.
 type Week struct {
@@ -46,53 +42,63 @@ type Workflow struct {
 	Duration stats.Spread
 }
 
-// Follow lists the weeks from the first that has a run up to the present, oldest first.
-// It reads those that lie before the view's history from the store, a few at a time.
-func Follow(v history.View) ([]Week, error) {
+// Follow lists the weeks from the first that has a run up to the present, oldest first. Those that begin before the
+// view's history come from memory or else from the store. It also returns their summaries, for a later report's memory.
+func Follow(v history.View, memory Memory) ([]Week, []Summary, error) {
 	days := v.Source.Days(utc.Spans{{Until: v.Present()}})
 	if len(days) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
+	firstInView := mondayOf(max(days[0], v.Span.Since+history.Week-utc.Second))
 	var weeks []Week
-	var older *history.History
-	for monday := mondayOf(days[0]); monday <= v.Present(); monday += history.Week {
-		span := utc.Span{Since: monday, Until: min(monday+history.Week-utc.Second, v.Present())}
-		h := v.History
-		if monday < v.Span.Since {
-			if older == nil || !older.Span.Holds(monday) {
-				var err error
-				if older, err = readFrom(v, monday); err != nil {
-					return nil, err
-				}
+	var summaries []Summary
+	if days[0] < firstInView {
+		for start := BlockStart(days[0]); start < firstInView; start += blockLength {
+			end := min(start+blockLength, firstInView) - utc.Second
+			summary, err := memory.summarise(v, utc.Span{Since: start, Until: min(end, v.Present())})
+			if err != nil {
+				return nil, nil, err
 			}
-			h = older
-		}
-		runs := h.At(span).Counted
-		if len(runs) > 0 || len(weeks) > 0 {
-			weeks = append(weeks, describe(v, monday, runs))
+			summaries = append(summaries, summary)
+			weeks = append(weeks, summary.Weeks...)
 		}
 	}
-	return weeks, nil
+	weeks = append(weeks, describeEach(v.History, utc.Span{Since: firstInView, Until: v.Present()})...)
+	for len(weeks) > 0 && weeks[0].Runs == 0 {
+		weeks = weeks[1:]
+	}
+	for i := range weeks {
+		whole := weekFrom(weeks[i].Monday)
+		weeks[i].Partial = weeks[i].Partial || whole.Until > v.Present() || len(v.Gaps(whole)) > 0
+	}
+	return weeks, summaries, nil
 }
 
 func mondayOf(t utc.Time) utc.Time {
 	return t - (t+history.Week-firstMonday)%history.Week
 }
 
-// readFrom reads some whole weeks, and none that the view already has whole.
-func readFrom(v history.View, monday utc.Time) (*history.History, error) {
-	end := min(monday+readAtOnce, mondayOf(v.Span.Since)+history.Week)
-	span := utc.Span{Since: monday, Until: min(end-utc.Second, v.Present())}
-	return history.Load(v.Source, v.State, v.Config, history.Scope{Runs: span, Filter: v.Filter})
+func weekFrom(monday utc.Time) utc.Span {
+	return utc.Span{Since: monday, Until: monday + history.Week - utc.Second}
 }
 
-func describe(v history.View, monday utc.Time, runs history.Runs) Week {
-	whole := utc.Span{Since: monday, Until: monday + history.Week - utc.Second}
+// describeEach describes the weeks of a span that begins on a Monday.
+func describeEach(h *history.History, span utc.Span) []Week {
+	var weeks []Week
+	for monday := span.Since; monday <= span.Until; monday += history.Week {
+		weeks = append(weeks, describe(h.At(weekFrom(monday).Clip(span))))
+	}
+	return weeks
+}
+
+// describe describes the week that is a view's window. It is Partial only if some of its runs lack jobs.
+func describe(v history.View) Week {
+	runs := v.Counted
 	lacksJobs := len(runs.Where((*history.Run).AwaitsJobs)) > 0
 	pushes := runs.Where(func(r *history.Run) bool { return r.OnDefault && r.Event == history.Push })
 	week := Week{
-		Monday:       monday,
-		Partial:      whole.Until > v.Present() || len(v.Gaps(whole)) > 0 || lacksJobs,
+		Monday:       v.Window.Since,
+		Partial:      lacksJobs,
 		Runs:         len(runs),
 		FirstAttempt: firstAttemptRate(runs),
 		OnDefault:    firstAttemptRate(pushes),

@@ -21,7 +21,7 @@ func follow(t *testing.T, h *planted.History, loaded utc.Time) []Week {
 	if err != nil {
 		t.Fatal(err)
 	}
-	weeks, err := Follow(recent.At(window))
+	weeks, _, err := Follow(recent.At(window), Memory{})
 	if err != nil {
 		t.Fatal(err)
 	}

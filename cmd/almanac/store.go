@@ -55,7 +55,7 @@ The next push and publication drop it from the remote's ref and the Pages branch
 			if unwanted.Runs, err = ws.ParseRuns(runs); err != nil {
 				return err
 			}
-			return forget.Run(c.Context(), ws, unwanted)
+			return storage.Forget(c.Context(), ws, unwanted)
 		}),
 	}
 	c.Flags().StringSliceVar(&runs, "run", nil, "the `ID` or address of a run")
@@ -69,12 +69,15 @@ const transferHelp = ` Neither side loses anything.
 A git remote keeps it in refs/almanac/store, which an ordinary clone does not fetch.
 With --remote s3://BUCKET/PREFIX it is kept in S3, by way of the AWS_* variables.`
 
+const someDaysHelp = `
+With --since or --until it takes only those days. The usual report reads the last 92.`
+
 func pullCommand(ws *workspace.Workspace) *cobra.Command {
 	return &cobra.Command{
 		Use:     "pull",
 		Short:   "Add the remote's store to the local one",
-		Long:    "Add the remote's store to the local one." + transferHelp,
-		Example: "  almanac store pull --remote origin",
+		Long:    "Add the remote's store to the local one." + transferHelp + someDaysHelp,
+		Example: "  almanac store pull --remote origin\n  almanac store pull --remote origin --since 100d",
 		Args:    noArguments,
 		RunE:    configured(ws, func(c *cobra.Command, _ []string) error { return storage.Pull(c.Context(), ws) }),
 	}

@@ -55,27 +55,34 @@ func (g GitRef) Update(ctx context.Context, prepare func(Version) (data.Outgoing
 	return changed, err
 }
 
-// withRepo does work in the cache. If git fails there, the cache may be damaged, so it tries once more with a new one.
+// withRepo does work in the cache, which fetches only the files that are read. If git fails there, the cache may be
+// damaged, so it tries once more with a new one. If the remote will not send single files, it fetches them all.
 func (g GitRef) withRepo(ctx context.Context, work func(*git.Repo) error) error {
-	try := func() error {
-		repo, err := git.Open(ctx, g.Cache, g.Remote)
+	try := func(open func(context.Context, string, git.Remote) (*git.Repo, error)) error {
+		repo, err := open(ctx, g.Cache, g.Remote)
 		if err != nil {
 			return err
 		}
 		return work(repo)
 	}
 	_, statErr := os.Stat(g.Cache)
-	err := try()
-	if statErr != nil || ctx.Err() != nil || !errors.Is(err, git.ErrFailed) {
+	err := try(git.OpenSparing)
+	if statErr == nil && ctx.Err() == nil && errors.Is(err, git.ErrFailed) {
+		if err := os.RemoveAll(g.Cache); err != nil {
+			return err
+		}
+		err = try(git.OpenSparing)
+	}
+	if ctx.Err() != nil || !errors.Is(err, git.ErrNoContent) {
 		return err
 	}
 	if err := os.RemoveAll(g.Cache); err != nil {
 		return err
 	}
-	return try()
+	return try(git.Open)
 }
 
-// changeOf has git hash every file that we have, so that a push also mends any that is damaged at the tip.
+// changeOf writes to disk the files that are not there, for git to read.
 func (g GitRef) changeOf(out data.Outgoing) (git.Change, error) {
 	change := git.Change{Put: map[string]string{}, Remove: out.Remove, Orphan: out.DropHistory}
 	scratch := filepath.Join(g.Cache, "outgoing")

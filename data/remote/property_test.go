@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"almanac/data"
+	"almanac/data/remote"
 	"almanac/data/remote/remotetest"
 	"almanac/internal/collect"
 	"almanac/internal/testid"
@@ -60,6 +61,9 @@ const (
 	runsInWorld = 6
 	// The last harvest is by the newest parser, so it replaces every earlier reading.
 	newestParser = 3
+	// The first so many kinds of step move whole stores. The others move only some days.
+	wholeSteps = 12
+	allSteps   = 17
 )
 
 // world is a synthetic GitHub, one remote, and three clones.
@@ -70,6 +74,8 @@ type world struct {
 	now    utc.Time
 	origin *remotetest.Memory
 	clones []*data.Writer
+	// kindsOfStep is wholeSteps or allSteps.
+	kindsOfStep int
 
 	forgottenRuns      []int64
 	forgottenArtifacts []int64
@@ -79,6 +85,7 @@ type world struct {
 // store, and leaves alone what those say is whole.
 func (w *world) harvest(clone *data.Writer, parser int32, chosen func() bool) {
 	w.now += utc.Hour
+	w.beginNight(clone)
 	must(w.t, clone.Identify(w.name, w.name, repoID))
 	stored := contentOf(w.t, clone, w.name)
 	batch := data.Batch{}
@@ -93,6 +100,37 @@ func (w *world) harvest(clone *data.Writer, parser int32, chosen func() bool) {
 	}))
 }
 
+// someDays chooses the days from a random run's on.
+func (w *world) someDays() remote.Options {
+	since := createdAt(w.rng.Int64N(runsInWorld + 2))
+	return remote.Options{Days: utc.Spans{{Since: since, Until: utc.Always.Until}}}
+}
+
+// beginNight lets a clone that has only some days read the others, as a night does.
+func (w *world) beginNight(clone *data.Writer) {
+	if clone.HasDaysAway() {
+		w.pullSome(clone)
+		lend(w.t, clone, w.origin)
+	}
+}
+
+func (w *world) pullSome(clone *data.Writer) {
+	_, err := remote.Pull(w.t.Context(), clone, w.origin, w.someDays())
+	must(w.t, err)
+}
+
+func (w *world) pushSome(clone *data.Writer) {
+	_, err := remote.Push(w.t.Context(), clone, w.origin, w.someDays())
+	must(w.t, err)
+}
+
+// replace pushes a clone, and puts in its place a new runner that pulls only some days.
+func (w *world) replace(place int) {
+	w.pushSome(w.clones[place])
+	w.clones[place] = storeWith(w.t)
+	w.pullSome(w.clones[place])
+}
+
 func (c content) hasWhole(run int64, parser int32) bool {
 	return slices.ContainsFunc(c.Runs, func(r data.Run) bool { return r.ID == run && r.ArtifactsListed != 0 }) &&
 		slices.ContainsFunc(c.Attempts, func(a data.Attempt) bool { return a.RunID == run && a.JobsListed }) &&
@@ -102,6 +140,9 @@ func (c content) hasWhole(run int64, parser int32) bool {
 func (w *world) forget(clone *data.Writer) {
 	if len(clone.Repos()) == 0 {
 		return
+	}
+	if clone.HasDaysAway() {
+		pull(w.t, clone, w.origin)
 	}
 	name := clone.Repos()[0]
 	artifacts := contentOf(w.t, clone, name).Artifacts
@@ -152,7 +193,7 @@ func (w *world) damageTheTip() {
 func (w *world) step() {
 	place := w.rng.IntN(len(w.clones))
 	clone := w.clones[place]
-	switch w.rng.IntN(12) {
+	switch w.rng.IntN(w.kindsOfStep) {
 	case 0, 1, 2, 3:
 		w.harvest(clone, 1+w.rng.Int32N(newestParser), func() bool { return w.rng.IntN(3) > 0 })
 	case 4, 5:
@@ -165,8 +206,14 @@ func (w *world) step() {
 		w.name = fmt.Sprint("acme/name-", w.rng.IntN(3))
 	case 9, 10:
 		w.damage(place)
-	default:
+	case 11:
 		w.damageTheTip()
+	case 12:
+		w.pullSome(clone)
+	case 13:
+		w.pushSome(clone)
+	default:
+		w.replace(place)
 	}
 }
 
@@ -180,17 +227,18 @@ func (w *world) clean() content {
 }
 
 func TestAnyHistoryEndsWithTheRowsOfOneCleanHarvest(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(18) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			w := &world{t: t, rng: rand.New(rand.NewPCG(seed, 1)), name: repo, origin: &remotetest.Memory{}}
+			w.kindsOfStep = []int{wholeSteps, allSteps, allSteps}[seed%3]
 			w.clones = []*data.Writer{storeWith(t), storeWith(t), storeWith(t)}
 			for range 30 {
 				w.step()
 			}
 			w.harvest(w.clones[w.rng.IntN(len(w.clones))], newestParser, func() bool { return true })
 			for _, place := range w.rng.Perm(len(w.clones)) {
-				push(t, w.clones[place], w.origin)
+				w.pushSome(w.clones[place])
 			}
 			want := w.clean()
 			for _, clone := range append(w.clones, storeWith(t)) {

@@ -69,22 +69,6 @@ func TestAStoreWithOnlySomeRepositoriesPushesWithoutLoss(t *testing.T) {
 	equal(t, "the runs of one that both had", []int64{3, 5}, runsOf(t, after, "acme/third"))
 }
 
-func TestAStoreWithOnlySomeDaysPushesWithoutLoss(t *testing.T) {
-	origin := &remotetest.Memory{}
-	push(t, storeWith(t, 2, 4), origin)
-	store := storeWith(t, 5)
-	recent := remote.Options{Days: utc.Spans{{Since: createdAt(4), Until: utc.Always.Until}}}
-	_, err := remote.Push(t.Context(), store, origin, recent)
-	must(t, err)
-	equal(t, "the local runs", []int64{4, 5}, runsOf(t, store, repo))
-	equal(t, "the remote's runs", []int64{2, 4, 5}, runsOf(t, pulled(t, origin), repo))
-
-	fresh := storeWith(t)
-	_, err = remote.Pull(t.Context(), fresh, origin, recent)
-	must(t, err)
-	equal(t, "what is not listed", utc.Spans{utc.WholeDay(createdAt(2))}, fresh.Repo(repo).Listed.Gaps(listed))
-}
-
 func TestAnyOneFileOfTheTipMayBeDamaged(t *testing.T) {
 	store := storeWith(t, 1, 2, 3)
 	_, err := store.Forget(repo, []int64{3}, nil)

@@ -63,7 +63,7 @@ func (r Remote) String() string {
 var checkoutVariables = []string{"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
 
 // environment is that of every command that works for this remote in the repository gitDir.
-func (r Remote) environment(gitDir string) []string {
+func (r Remote) environment(gitDir string, more ...setting) []string {
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(checkoutVariables, name)
@@ -78,7 +78,7 @@ func (r Remote) environment(gitDir string) []string {
 		"GIT_COMMITTER_NAME=almanac",
 		"GIT_COMMITTER_EMAIL=almanac@localhost",
 	)
-	return append(env, asVariables(r.settings())...)
+	return append(env, asVariables(append(r.settings(), more...))...)
 }
 
 // setting is one key of git's configuration.

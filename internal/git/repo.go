@@ -15,11 +15,18 @@ const fetchedRef = "refs/almanac/fetched"
 // Repo is a bare repository of almanac's own, so that the user's checkout is never touched.
 type Repo struct {
 	remote Remote
+	dir    string
 	env    []string
+	// isSparing is set if it came from OpenSparing.
+	isSparing bool
 }
 
 // Open creates the repository in dir, if need be. Nothing else may be using it.
 func Open(ctx context.Context, dir string, remote Remote) (*Repo, error) {
+	return open(ctx, dir, &Repo{remote: remote})
+}
+
+func open(ctx context.Context, dir string, r *Repo) (*Repo, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -28,7 +35,11 @@ func Open(ctx context.Context, dir string, remote Remote) (*Repo, error) {
 	for _, locked := range []string{"config", "shallow", "index", "HEAD", fetchedRef} {
 		_ = os.Remove(filepath.Join(dir, locked+".lock"))
 	}
-	r := &Repo{remote: remote, env: remote.environment(dir)}
+	r.dir = dir
+	r.env = r.remote.environment(dir)
+	if r.isSparing {
+		r.env = r.remote.environment(dir, r.remote.promisorSettings()...)
+	}
 	if _, err := r.git(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		return nil, err
 	}
@@ -98,9 +109,8 @@ func (r *Repo) remoteTip(ctx context.Context, address, ref string) (string, erro
 func (r *Repo) download(ctx context.Context, ref string, commits int) (commit string, err error) {
 	depth := "--depth=" + strconv.Itoa(commits)
 	refspec := "+" + ref + ":" + fetchedRef
-	_, err = r.git(ctx,
-		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", depth, "--", r.remote.FetchURL, refspec)
-	if err != nil {
+	args := append([]string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", depth}, r.source()...)
+	if _, err := r.git(ctx, append(args, refspec)...); err != nil {
 		return "", err
 	}
 	return r.git(ctx, "rev-parse", "--verify", fetchedRef)

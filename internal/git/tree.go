@@ -24,6 +24,11 @@ type Tree struct {
 	reader  *blobReader
 	// ancestors are closed with it.
 	ancestors []*Tree
+
+	fetching sync.Mutex // guards missing
+	// missing holds the ids of the contents that are still to be fetched, with fetchBlobs.
+	missing    map[string]bool
+	fetchBlobs func(ids []string) error
 }
 
 func (r *Repo) openTree(ctx context.Context, commit string) (*Tree, error) {
@@ -39,6 +44,10 @@ func (r *Repo) openTree(ctx context.Context, commit string) (*Tree, error) {
 		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 			tree.folders[folder] = true
 		}
+	}
+	tree.fetchBlobs = func(ids []string) error { return r.fetchBlobs(ctx, ids) }
+	if tree.missing, err = r.missingBlobs(ctx, commit); err != nil {
+		return nil, err
 	}
 	tree.reader, err = startBlobReader(ctx, r.env)
 	if err != nil {
@@ -100,6 +109,9 @@ func (t *Tree) Blocks(name string) bool {
 func (t *Tree) ReadFile(name string) ([]byte, error) {
 	if !t.Has(name) {
 		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
+	if err := t.Prefetch([]string{name}); err != nil {
+		return nil, err
 	}
 	content, err := t.reader.read(t.blobs[name])
 	if err != nil {

@@ -145,7 +145,7 @@ func (r *Repo) writeTree(ctx context.Context, parent string, change Change) (str
 	if _, err := run(ctx, r.env, entries.String(), "update-index", "-z", "--index-info"); err != nil {
 		return "", err
 	}
-	return r.git(ctx, "write-tree")
+	return r.git(ctx, "write-tree", "--missing-ok") // or git would fetch every content that was left out
 }
 
 // writeBlobs copies the files of Change.Put into the repository, and returns their ids by their paths in the tree.

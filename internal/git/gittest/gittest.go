@@ -35,6 +35,14 @@ func (r *Remote) Git(args ...string) string {
 	return out
 }
 
+// ObjectsIn lists the objects that another repository has fetched, one a line.
+func (r *Remote) ObjectsIn(gitDir string) string {
+	r.t.Helper()
+	out, err := git.Here(r.t.Context(), "--git-dir", gitDir, "cat-file", "--batch-all-objects", "--batch-check")
+	r.must(err)
+	return out
+}
+
 // Commits is the length of a ref's history.
 func (r *Remote) Commits(ref string) int {
 	r.t.Helper()

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"almanac/cmd/almanac/internal/ask"
@@ -12,6 +14,8 @@ import (
 	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/night"
+	"almanac/cmd/almanac/internal/storage"
+	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 )
 
@@ -119,4 +123,50 @@ func TestStatus(t *testing.T) {
 	s.WS.JSON = true
 	cmdtest.Must(t, ask.Status(t.Context(), s.WS))
 	cmdtest.Contains(t, s.Stdout(), `"health": "attention"`, `"latest": "red"`)
+}
+
+func TestWhyAndTestGoAroundDamageThatKeepsAFilesSize(t *testing.T) {
+	w := cmdtest.GreenPushes(2)
+	cmdtest.Move(w.Runs[0], cmdtest.Now.Add(-3*cmdtest.Day))
+	s := harvestedOffline(t, w)
+	files, err := filepath.Glob(s.Path(workspace.DefaultStore + "/jobs/*/*/*.parquet"))
+	cmdtest.Must(t, err)
+	content, err := os.ReadFile(files[0])
+	cmdtest.Must(t, err)
+	content[len(content)/2] ^= 1
+	cmdtest.Must(t, os.WriteFile(files[0], content, 0o644))
+
+	cmdtest.Must(t, ask.Test(t.Context(), s.WS, "c::t"))
+	cmdtest.Contains(t, s.Stderr(), "its checksum has changed")
+	cmdtest.Must(t, ask.Why(t.Context(), s.WS, w.Runs[1].ID))
+	cmdtest.Contains(t, s.Stdout(), " of ci.yml is green")
+	cmdtest.Contains(t, s.Stderr(), "its checksum has changed")
+}
+
+func TestWhyAndTestSayHowToGetDaysThatAreNotPulled(t *testing.T) {
+	w := cmdtest.GreenPushes(2)
+	cmdtest.Move(w.Runs[0], cmdtest.Now.Add(-5*cmdtest.Day))
+	s := harvestedOffline(t, w)
+	s.WS.Flags.Remote = cmdtest.NewRemote(t).Dir
+	s.Configure("repo = \"" + cmdtest.Repo + "\"\n")
+	cmdtest.Must(t, storage.Push(t.Context(), s.WS))
+	s.WS.Flags.Store = t.TempDir()
+	s.WS.Flags.Window.Since = "2d"
+	cmdtest.Must(t, storage.Pull(t.Context(), s.WS))
+	s.WS.Flags.Window.Since = ""
+	cmdtest.Must(t, os.RemoveAll(filepath.Join(s.WS.Flags.Store, data.WorkFolder)))
+
+	const advice = "not pulled, between 2026-11-10 and 2026-11-10; run `almanac store pull`"
+	cmdtest.Fails(t, ask.Why(t.Context(), s.WS, w.Runs[0].ID), advice)
+	cmdtest.Fails(t, ask.Test(t.Context(), s.WS, "c::t"), advice)
+}
+
+// harvestedOffline is a sandbox with the store of a world, whose GitHub then refuses every request.
+func harvestedOffline(t *testing.T, w *fakehub.World) *cmdtest.Sandbox {
+	hub := cmdtest.Serve(t, w)
+	s := cmdtest.NewSandbox(t, hub)
+	cmdtest.Must(t, night.Harvest(t.Context(), s.WS, night.Limits{}, 0))
+	cmdtest.Refuse(hub, http.MethodGet, "", http.StatusUnauthorized)
+	s.Stderr()
+	return s
 }

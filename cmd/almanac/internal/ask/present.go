@@ -70,9 +70,13 @@ func readStory(ctx context.Context, ws *workspace.Workspace, name string) (*anal
 		return nil, err
 	}
 	defer store.Close()
-	repo, query, err := report.Prepare(ctx, ws, store, question)
-	if err != nil {
-		return nil, err
-	}
-	return analyze.TellTest(repo, repo.State, ws.Config, query, name)
+	var story *analyze.TestStory
+	err = report.AroundDamage(ws, store, func() error {
+		repo, query, err := report.Prepare(ctx, ws, store, question)
+		if err == nil {
+			story, err = analyze.TellTest(repo, repo.State, ws.Config, query, name)
+		}
+		return err
+	})
+	return story, err
 }

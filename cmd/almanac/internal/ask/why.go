@@ -8,7 +8,9 @@ import (
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/night"
+	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
 	"almanac/render/terminal"
 )
 
@@ -22,6 +24,7 @@ func Why(ctx context.Context, ws *workspace.Workspace, run int64) error {
 			why, storeErr = explainStored(ctx, ws, run)
 		case storeErr == nil:
 			ws.Logf("Note: the store has only part of run %d, and the rest could not be fetched: %v", run, fetchErr)
+		case isAway(storeErr): // which says more than GitHub's answer about an old run
 		default:
 			return fmt.Errorf("run %d is not in the store, and could not be fetched: %w", run, fetchErr)
 		}
@@ -41,9 +44,18 @@ func explainStored(ctx context.Context, ws *workspace.Workspace, run int64) (*an
 		return nil, err
 	}
 	defer store.Close()
-	repo, err := ws.StoredRepo(ctx, store)
-	if err != nil {
-		return nil, err
-	}
-	return analyze.ExplainRun(repo, repo.State, ws.Config, run)
+	var why *analyze.Why
+	err = report.AroundDamage(ws, store, func() error {
+		repo, err := ws.StoredRepo(ctx, store)
+		if err == nil {
+			why, err = analyze.ExplainRun(repo, repo.State, ws.Config, run)
+		}
+		return err
+	})
+	return why, err
+}
+
+func isAway(err error) bool {
+	_, found := errors.AsType[*data.AwayError](err)
+	return found
 }

@@ -28,6 +28,11 @@ type Unwanted struct {
 	Pins      []string
 }
 
+// HasRows reports whether it names a run or an artifact.
+func (u Unwanted) HasRows() bool {
+	return len(u.Runs)+len(u.Artifacts) > 0
+}
+
 func (u Unwanted) check() error {
 	ids := slices.Concat(u.Runs, u.Artifacts)
 	if len(ids) == 0 && len(u.Pins) == 0 {
@@ -65,10 +70,7 @@ func Run(ctx context.Context, ws *workspace.Workspace, unwanted Unwanted) error 
 	if err := checkPinsExist(store.Store, repo.Name, unwanted.Pins); err != nil {
 		return err
 	}
-	if err := repo.CheckKnown(unwanted.Runs, unwanted.Artifacts); err != nil {
-		return fault.AsUsage(err)
-	}
-	found, err := locate(repo, unwanted)
+	found, err := findRows(repo, unwanted)
 	if err != nil {
 		return err
 	}
@@ -81,6 +83,20 @@ func Run(ctx context.Context, ws *workspace.Workspace, unwanted Unwanted) error 
 	ws.Logf("The remote and the published site still have it. `almanac run` removes it there, " +
 		"as do `almanac store push` and `almanac publish`.")
 	return ws.Result(result, "")
+}
+
+// findRows returns nil if only pins are unwanted.
+func findRows(repo *data.Repo, unwanted Unwanted) (*traces, error) {
+	if !unwanted.HasRows() {
+		return nil, nil
+	}
+	if err := repo.CheckWhole(); err != nil {
+		return nil, err
+	}
+	if err := repo.CheckKnown(unwanted.Runs, unwanted.Artifacts); err != nil {
+		return nil, fault.AsUsage(err)
+	}
+	return locate(repo, unwanted)
 }
 
 // forgotten is what `store forget --json` prints.
@@ -115,7 +131,7 @@ func (f forgetting) fromStore(unwanted Unwanted, found *traces) (forgotten, erro
 		}
 		f.ws.Printf("Withdrew the pin %s. Its name cannot be used again.", name)
 	}
-	if len(unwanted.Runs)+len(unwanted.Artifacts) == 0 {
+	if !unwanted.HasRows() {
 		return forgotten{}, nil
 	}
 	if len(found.days) > 0 {

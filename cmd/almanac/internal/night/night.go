@@ -83,6 +83,10 @@ func prepare(ctx context.Context, ws *workspace.Workspace, options Options) (*wo
 			return nil, nil, err
 		}
 	}
+	w.choice.Days, err = storage.DaysOfNight(ws, w.question)
+	if err != nil {
+		return nil, nil, err
+	}
 	prepareKind := prepareRepo
 	if ws.Org() != "" {
 		prepareKind = prepareOrg

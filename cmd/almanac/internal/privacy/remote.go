@@ -64,9 +64,10 @@ func exposed(ctx context.Context, ws *workspace.Workspace, store *data.Store, ad
 	return private
 }
 
-// mayHaveExcerpts is also true if the logs cannot be read.
+// mayHaveExcerpts is also true if the logs cannot be read. No push sends the days that are away, so those do not count.
 func mayHaveExcerpts(repo *data.Repo) bool {
-	days, err := data.MapDays(repo, utc.Spans{utc.Always}, []data.Table{data.LogTable}, func(rows *data.Rows) bool {
+	here := repo.Away().Gaps(utc.Always)
+	days, err := data.MapDays(repo, here, []data.Table{data.LogTable}, func(rows *data.Rows) bool {
 		defer rows.Release()
 		return slices.ContainsFunc(rows.Logs, func(log data.Log) bool { return log.Excerpt != "" })
 	})

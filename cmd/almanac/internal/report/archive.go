@@ -46,6 +46,7 @@ func EncodeNight(night analyze.Night) ([]byte, error) {
 }
 
 // KeepNight saves a snapshot of a record in the store, from which later sites make their archive and their feed.
+// It also saves the summaries of the old weeks.
 func KeepNight(ws *workspace.Workspace, store *data.Writer, record *analyze.Record) error {
 	label, err := labelOf(store.Store, record)
 	if err != nil {
@@ -60,7 +61,7 @@ func KeepNight(ws *workspace.Workspace, store *data.Writer, record *analyze.Reco
 	if err != nil {
 		return err
 	}
-	return site.KeepNight(store, record.Repo, record.Generated, snapshot)
+	return errors.Join(site.KeepNight(store, record.Repo, record.Generated, snapshot), keepWeeks(store, record))
 }
 
 func nightOf(stored StoredNight) analyze.Night { return stored.Night }

@@ -70,6 +70,9 @@ func Prepare(
 	}
 	query, err := q.query(repo)
 	query.Version = ws.Version
+	if q.ForSite {
+		query.Memory = memoryOf(ws, repo)
+	}
 	if !isCheckoutOf(ctx, ws, repo.Name) {
 		return repo, query, err
 	}
@@ -83,7 +86,7 @@ func Prepare(
 // Judge answers a question from a store that is open.
 func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Question) (*analyze.Record, error) {
 	var record *analyze.Record
-	err := store.AroundDamage(func() error {
+	err := AroundDamage(ws, store, func() error {
 		repo, query, err := Prepare(ctx, ws, store, q)
 		if err == nil {
 			record, err = buildWithSettings(ws, repo, query, q.Settings)
@@ -93,13 +96,19 @@ func Judge(ctx context.Context, ws *workspace.Workspace, store *data.Store, q Qu
 	if err != nil {
 		return nil, err
 	}
-	for _, damage := range store.Damage() {
-		ws.Logf("Warning: %v. The report goes without it; `almanac store pull` or `harvest` mends what it can.", damage)
-	}
 	if q.Filter.Any() && record.Runs.Total == 0 && len(record.Headroom.JobRuns) == 0 {
 		ws.Logf("Note: no run in the window passes the filters. A workflow is named by its file, like ci.yml.")
 	}
 	return record, nil
+}
+
+// AroundDamage calls read as data.Store.AroundDamage does, and warns of each damaged file that the answer goes without.
+func AroundDamage(ws *workspace.Workspace, store *data.Store, read func() error) error {
+	err := store.AroundDamage(read)
+	for _, damage := range store.Damage() {
+		ws.Logf("Warning: %v. The report goes without it; `almanac store pull` or `harvest` mends what it can.", damage)
+	}
+	return err
 }
 
 // checkRunsAreStored refuses an id that the store does not have, as an empty report would pass every check.

@@ -14,7 +14,6 @@ import (
 	"almanac/data/remote"
 	"almanac/internal/git"
 	"almanac/internal/s3"
-	"almanac/internal/utc"
 )
 
 // Remote is where the store is kept between nights.
@@ -48,22 +47,13 @@ func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
 	return &Remote{ws: ws, git: found}, nil
 }
 
-// Choice is how much of the remote's store to take in. The zero value is all of it. The remote keeps the rest.
-type Choice struct {
-	// Repos chooses repositories, by the name and the id that the remote has for them. Nil chooses all.
-	// Those that the local store has are taken in, and sent, in any case.
-	Repos func(data.State) bool
-	// Days chooses days, by the creation times of their runs. Nil chooses all.
-	Days utc.Spans
-}
-
-func (c Choice) options() remote.Options {
-	return remote.Options{Repos: c.Repos, Days: c.Days}
-}
-
 // Pull adds the remote's store to the local one. After a *data.ConflictError, the pull is whole none the less.
+// For as long as ctx lasts, the store then fetches any day that was not chosen and is needed after all.
 func (r *Remote) Pull(ctx context.Context, store *data.Writer, choice Choice) error {
-	result, err := remote.Pull(ctx, store, r.backend(store), choice.options())
+	store.BorrowFrom(func(loan data.Loan) error { return remote.Lend(ctx, r.backend(store), loan) })
+	options := choice.options()
+	options.Outlines = choice.outlines()
+	result, err := remote.Pull(ctx, store, r.backend(store), options)
 	r.tell(result)
 	if _, err := forget.Settle(r.ws, store); err != nil {
 		return err
@@ -152,6 +142,9 @@ func (r *Remote) tell(result remote.Result) {
 	for _, damage := range result.Damage {
 		r.ws.Logf("Warning: in the exchange with %s, %v. Its rows come from any copy that has them.", r, damage)
 	}
+	if result.Lost != nil {
+		r.ws.Logf("Warning: %v. They are a gap until `almanac store merge` of a backup brings them back.", result.Lost)
+	}
 	if result.Restored {
 		r.ws.Logf("Warning: the store had vanished from %s, which now has this machine's copy.", r)
 	}
@@ -174,18 +167,54 @@ func pinConflicts(err error) error {
 
 // Pull is `store pull`.
 func Pull(ctx context.Context, ws *workspace.Workspace) error {
-	return transfer(ctx, ws, "store pull", (*Remote).Pull)
+	days, err := daysOfWindow(ws)
+	if err != nil {
+		return err
+	}
+	return transfer(ctx, ws, "store pull", func(other *Remote, store *data.Writer) error {
+		if err := other.Pull(ctx, store, Choice{Days: days}); err != nil {
+			return err
+		}
+		for _, left := range listNotPulled(store.Store) {
+			ws.Logf("%s", left)
+		}
+		return nil
+	})
 }
 
 // Push is `store push`.
 func Push(ctx context.Context, ws *workspace.Workspace) error {
-	return transfer(ctx, ws, "store push", (*Remote).Push)
+	return transfer(ctx, ws, "store push", func(other *Remote, store *data.Writer) error {
+		return other.Push(ctx, store, Choice{Days: daysNotAway(store.Store)})
+	})
 }
 
-// direction is Remote.Pull or Remote.Push.
-type direction func(*Remote, context.Context, *data.Writer, Choice) error
+// Forget is `store forget`. A run's traces may be on any day, so it first pulls the days that the store lacks.
+func Forget(ctx context.Context, ws *workspace.Workspace, unwanted forget.Unwanted) error {
+	if unwanted.HasRows() && ws.HasRemote() && hasDaysAway(ws) {
+		err := transfer(ctx, ws, "store forget", func(other *Remote, store *data.Writer) error {
+			return other.Pull(ctx, store, Choice{})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return forget.Run(ctx, ws, unwanted)
+}
 
-func transfer(ctx context.Context, ws *workspace.Workspace, command string, move direction) error {
+// hasDaysAway is false if there is no store to read.
+func hasDaysAway(ws *workspace.Workspace) bool {
+	store, err := ws.OpenStore()
+	if err != nil {
+		return false
+	}
+	defer store.Close()
+	return store.HasDaysAway()
+}
+
+func transfer(
+	ctx context.Context, ws *workspace.Workspace, command string, move func(*Remote, *data.Writer) error,
+) error {
 	other, err := FindRemote(ctx, ws)
 	if err != nil {
 		return err
@@ -195,5 +224,5 @@ func transfer(ctx context.Context, ws *workspace.Workspace, command string, move
 		return err
 	}
 	defer store.Close()
-	return move(other, ctx, store, Choice{})
+	return move(other, store)
 }

@@ -29,8 +29,16 @@ func Verify(ws *workspace.Workspace) error {
 	if err != nil {
 		return err
 	}
-	ws.Printf("The store is whole: %s in %s.", words.Count(rows, "row"), words.Count(files, "file"))
-	result := verified{Files: files, Rows: rows, Lost: []lostTime{}}
+	result := verified{Files: files, Rows: rows, Lost: []lostTime{}, NotPulled: listNotPulled(store)}
+	amount := words.Count(rows, "row") + " in " + words.Count(files, "file")
+	if len(result.NotPulled) == 0 {
+		ws.Printf("The store is whole: %s.", amount)
+	} else {
+		ws.Printf("The store has only some days, and those are sound: %s.", amount)
+	}
+	for _, left := range result.NotPulled {
+		ws.Printf("%s", left)
+	}
 	for _, name := range store.Repos() {
 		for _, lost := range store.Repo(name).Lost {
 			ws.Printf("%s lacks rows from %s to %s, which were in a damaged file.", name, lost.Since, lost.Until)
@@ -42,15 +50,42 @@ func Verify(ws *workspace.Workspace) error {
 
 // verified is the result of `store verify --json`.
 type verified struct {
-	Files int        `json:"files"`
-	Rows  int        `json:"rows"`
-	Lost  []lostTime `json:"lost"`
+	Files     int         `json:"files"`
+	Rows      int         `json:"rows"`
+	Lost      []lostTime  `json:"lost"`
+	NotPulled []notPulled `json:"not_pulled"`
 }
 
 type lostTime struct {
 	Repo  string   `json:"repo"`
 	Since utc.Time `json:"since"`
 	Until utc.Time `json:"until"`
+}
+
+// notPulled is some days that the store has left with its remote.
+type notPulled struct {
+	Repo  string   `json:"repo"`
+	Since utc.Time `json:"since"`
+	Until utc.Time `json:"until"`
+	// Days counts those that have rows.
+	Days int `json:"days"`
+}
+
+func (n notPulled) String() string {
+	return fmt.Sprintf("The remote has %s more of %s, between %s and %s. `almanac store pull` gets them.",
+		words.Count(n.Days, "day"), n.Repo, n.Since.Date(), n.Until.Date())
+}
+
+func listNotPulled(store *data.Store) []notPulled {
+	list := []notPulled{}
+	for _, name := range store.Repos() {
+		repo := store.Repo(name)
+		if away := repo.Away(); len(away) > 0 {
+			days := len(repo.Days(away))
+			list = append(list, notPulled{Repo: name, Since: away[0].Since, Until: away[len(away)-1].Until, Days: days})
+		}
+	}
+	return list
 }
 
 // Merge adds the stores in dirs to the workspace's.
@@ -86,6 +121,9 @@ func mergeFrom(ws *workspace.Workspace, store *data.Writer, dir string) error {
 	}
 	defer other.Close()
 	err = store.Merge(other, false)
+	if other.HasDaysAway() {
+		ws.Logf("Note: %s has only some days. `almanac store pull` gets the others.", dir)
+	}
 	for _, damage := range other.Damage() {
 		ws.Logf("Warning: in %s, %v. The rest is merged.", dir, damage)
 	}
