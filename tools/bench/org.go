@@ -9,8 +9,7 @@ import (
 
 // organisation reports on 10 and on 100 busy repositories, and then on 100 and on 1,000 small ones.
 func organisation(b *bench) {
-	busy := project{days: 90, runsADay: 100, jobs: 4, reportingJobs: 1, testsAJob: 100}
-	b.compareOrgs("90 days of 100 runs a day", busy, 10)
+	b.compareOrgs("90 days of 100 runs a day", busyProject, 10)
 	small := project{days: 5, runsADay: 10, jobs: 4, reportingJobs: 1, testsAJob: 100}
 	b.compareOrgs("5 days of 10 runs a day", small, 100)
 }
