@@ -19,7 +19,7 @@ REPETITIVE = FullDiskAtAnyWrite|EveryKindOfValue|SmallBudgets|DeletionsBetweenPa
 # The packages that are in the binary, between commas.
 SHIPPED = $(shell go list -deps ./cmd/almanac | grep '^almanac/' | paste -sd , -)
 
-.PHONY: build install demo test test-race test-tools cover lint tidy fuzz bench dist
+.PHONY: build install demo test test-race test-tools cover lint tidy schemas fuzz bench dist
 
 build:
 	$(BUILD) -o bin/ ./cmd/almanac
@@ -62,6 +62,10 @@ lint:
 tidy:
 	go mod tidy
 	go -C tools mod tidy
+
+# Writes the JSON Schemas of report.json in docs, from the types of the records and their comments.
+schemas:
+	go -C tools test -count=1 -run TestTheSchemasFollowTheTypes . -write-schemas
 
 fuzz:
 	@for file in $$(git grep -l '^func Fuzz' -- '*_test.go' ':!tools'); do \
