@@ -84,7 +84,7 @@ func (w *workflow) buildPullsOnce() []proposal {
 		return nil
 	}
 	sortCuts(cuts)
-	branches := strings.Join(collect.Map(w.lastingBranches(), strconv.Quote), ", ")
+	branches := strings.Join(collect.Map(w.lastingBranches(), branchFilter), ", ")
 	return []proposal{{
 		Saving: Saving{
 			Kind:  PushAndPull,
@@ -99,6 +99,12 @@ func (w *workflow) buildPullsOnce() []proposal {
 		cuts: cuts,
 	}}
 }
+
+// filterEscapes disarms the signs that a branch's name can have, and that mean something in a trigger's filter.
+var filterEscapes = strings.NewReplacer("+", `\+`, "!", `\!`)
+
+// branchFilter is a YAML string that matches just one branch.
+func branchFilter(branch string) string { return strconv.Quote(filterEscapes.Replace(branch)) }
 
 // lastingBranches lists the default branch, and then the other long-lived ones that the workflow builds on push.
 func (w *workflow) lastingBranches() []string {

@@ -18,6 +18,16 @@ func TestWords(t *testing.T) {
 		{got: Percent(0.00002), want: "0.002%"},
 		{got: Percent(1e-12), want: "0.000000%"},
 
+		{got: Dollars(0), want: "$0"},
+		{got: Dollars(0.002), want: "<$0.01"},
+		{got: Dollars(4.2), want: "$4.20"},
+		{got: Dollars(99.999), want: "$100"},
+		{got: Dollars(1234.5), want: "$1,235"},
+
+		{got: Change(0.254), want: "up 25%"},
+		{got: Change(-0.03), want: "down 3%"},
+		{got: Change(-0.004), want: "unchanged"},
+
 		{got: Duration(0), want: "0s"},
 		{got: Duration(4.24), want: "4.2s"},
 		{got: Duration(12.4), want: "12s"},

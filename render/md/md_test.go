@@ -58,3 +58,24 @@ func FuzzEscapesLeaveOneLineAndNoMarker(f *testing.F) {
 		}
 	})
 }
+
+func TestABlockCanBePastedAndCannotBeLeft(t *testing.T) {
+	tests := []struct {
+		name  string
+		lines []string
+		want  string
+	}{
+		{name: "indented", lines: []string{"on:", "  push:"}, want: "```yaml\non:\n  push:\n```"},
+		{name: "a fence", lines: []string{"a\n```"}, want: "````yaml\na ```\n````"},
+		{
+			name:  "an expression",
+			lines: []string{"${{ a }} {{%endraw%}"},
+			want:  "<!-- {% raw %} -->\n```yaml\n${{ a }} {{\u200b%endraw%}\n```\n<!-- {% endraw %} -->",
+		},
+	}
+	for _, test := range tests {
+		if got := md.Block("yaml", test.lines); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}

@@ -74,14 +74,16 @@ func (l layout) describeCost() string {
 func (l layout) describeCharge() string {
 	c := &l.Cost
 	switch {
+	case c.Charged() && (!c.Complete || c.UnpricedMinutes > 0):
+		return ", and cost at least " + words.Dollars(*c.Dollars) + "."
 	case c.Charged():
 		return ", and cost " + words.Dollars(*c.Dollars) + "."
-	case c.UnpricedMinutes > 0:
+	case c.UnpricedMinutes > 0 || !c.Complete:
 		return "."
 	case c.Visibility == data.VisibilityPublic && c.IfPrivate != nil:
 		return ", and cost nothing: standard runners are free in a public repository."
 	}
-	return ", all on runners for which GitHub charges nothing."
+	return ", all on runners that cost nothing."
 }
 
 func listPricesNote(c *cost.Cost) string {
