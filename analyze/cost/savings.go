@@ -110,12 +110,13 @@ func runIDs(cuts []cut) []int64 {
 
 // proposals applies every rule.
 func (w *workflow) proposals() []proposal {
-	short := w.shortJobs()
+	jobs := followJobs(w.runs)
+	short := shortAmong(jobs)
 	return slices.Concat(
 		w.cancelOvertakenRuns(),
 		w.buildPullsOnce(),
 		w.buildMergesOnce(),
-		w.limitHungJobs(),
+		w.limitHungJobs(jobs),
 		w.joinShortJobs(short),
 		w.moveToSlim(short),
 		w.rerunOnlyFailures(),

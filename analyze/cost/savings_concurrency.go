@@ -96,7 +96,8 @@ func findOvertakings(runs history.Runs) []overtaking {
 		if older == nil || older.SHA == r.SHA {
 			continue
 		}
-		if attempt := firstTry(older); attempt != nil && attempt.End() > r.Created {
+		attempt := firstTry(older)
+		if attempt != nil && attempt.Updated > r.Created && attempt.End() > r.Created {
 			found = append(found, overtaking{older: older, attempt: attempt, newer: r})
 		}
 	}

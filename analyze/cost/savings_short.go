@@ -9,12 +9,8 @@ import (
 	"almanac/internal/words"
 )
 
-const (
-	// shortJob is the longest that a job may take for at least half of its billed minute to be rounding.
-	shortJob = 30 * utc.Second
-	// fewestShortJobs is how many must run side by side for joining them to be worth the trouble.
-	fewestShortJobs = 3
-)
+// fewestShortJobs is how many must run side by side for joining them to be worth the trouble.
+const fewestShortJobs = 3
 
 // joinShortJobs proposes to make one job of several that take seconds, and are each billed a minute. They must ask for
 // the same runner and run side by side: a job that others wait for, or that reports on them, cannot be joined to them.
@@ -27,7 +23,7 @@ func (w *workflow) joinShortJobs(short map[string]bool) []proposal {
 	var length utc.Time
 	jobs := 0
 	names := map[string]int{}
-	for r, a := range w.runs.Attempts() {
+	for r, a := range w.runs.Within(w.view.Window).Attempts() {
 		for _, group := range w.shortGroups(r, a, short) {
 			lastSeen = r
 			if !w.view.Counts(r) {
@@ -62,30 +58,6 @@ func (w *workflow) joinShortJobs(short map[string]bool) []proposal {
 		},
 		cuts: cuts,
 	}}
-}
-
-// shortJobs finds the names of the jobs that are short in nine of ten successes. One that is short only when it finds
-// nothing to do is not among them.
-func (w *workflow) shortJobs() map[string]bool {
-	type count struct{ successes, short int }
-	counts := map[string]*count{}
-	for _, j := range w.runs.Jobs() {
-		if !j.Succeeded() {
-			continue
-		}
-		c := collect.Entry(counts, j.Name)
-		c.successes++
-		if lengthOf(j) <= shortJob {
-			c.short++
-		}
-	}
-	short := map[string]bool{}
-	for name, c := range counts {
-		if 10*c.short >= 9*c.successes {
-			short[name] = true
-		}
-	}
-	return short
 }
 
 // shortGroups lists the sets of an attempt's short jobs that could have been one job. Where minutes are free, or it is

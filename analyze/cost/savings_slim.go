@@ -13,12 +13,15 @@ import (
 // moveToSlim proposes GitHub's one-core runner for the short jobs that pay for a larger Linux one. Even at half the
 // speed they would be billed one minute, so it saves dollars and no minutes.
 func (w *workflow) moveToSlim(short map[string]bool) []proposal {
+	if len(short) == 0 {
+		return nil
+	}
 	slim := findListed([]string{slimLabel})
 	cutsOf := map[string][]cut{}
 	// newest tells how each job is set up today.
 	newest := map[string]ranJob{}
 	needsDocker := map[string]bool{}
-	for r, j := range w.runs.Jobs() {
+	for r, j := range w.runs.Within(w.view.Window).Jobs() {
 		if !short[j.Name] || !j.Ran() {
 			continue
 		}

@@ -2,10 +2,10 @@ package cost
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"almanac/analyze/history"
-	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/joblog"
 	"almanac/internal/utc"
@@ -19,20 +19,6 @@ const (
 	shortestLimit = 10 * utc.Minute
 	limitStep     = 5 * utc.Minute
 )
-
-// definedJob is one job of a workflow's file. The legs of a matrix are one such job, as they share a limit.
-type definedJob struct {
-	successes      int
-	longestSuccess utc.Time
-	lastSuccess    utc.Time // when its run was created
-	// others has the times that it ran and did not succeed, in order.
-	others []ranJob
-}
-
-type ranJob struct {
-	run *history.Run
-	job *history.Job
-}
 
 // withoutLeg cuts the values of a matrix from a job's name: "test (linux, 3.12)" is "test".
 func withoutLeg(name string) string {
@@ -49,20 +35,14 @@ func withoutLeg(name string) string {
 
 // limitHungJobs proposes timeout-minutes for each job that hung: it was stopped, or failed, only after more than twice
 // the time of its longest success.
-func (w *workflow) limitHungJobs() []proposal {
-	jobs := map[string]*definedJob{}
-	for r, j := range w.runs.Jobs() {
-		if !j.Ran() {
-			continue
-		}
-		defined := collect.Entry(jobs, withoutLeg(j.Name))
-		if j.Conclusion == data.Success {
-			defined.successes++
-			defined.longestSuccess = max(defined.longestSuccess, lengthOf(j))
-			defined.lastSuccess = r.Created
-		} else {
-			defined.others = append(defined.others, ranJob{run: r, job: j})
-		}
+func (w *workflow) limitHungJobs(byName map[string]*jobHistory) []proposal {
+	// The legs of a matrix share one limit.
+	jobs := map[string]*jobHistory{}
+	for _, name := range collect.SortedKeys(byName) {
+		collect.Entry(jobs, withoutLeg(name)).include(byName[name])
+	}
+	for _, h := range jobs {
+		slices.SortStableFunc(h.others, func(a, b ranJob) int { return history.InOrder(a.run, b.run) })
 	}
 	var proposals []proposal
 	for _, name := range collect.SortedKeys(jobs) {
@@ -74,16 +54,16 @@ func (w *workflow) limitHungJobs() []proposal {
 }
 
 // limit is twice the longest success, rounded up.
-func (d *definedJob) limit() utc.Time {
-	steps := (2*d.longestSuccess + limitStep - 1) / limitStep
+func (h *jobHistory) limit() utc.Time {
+	steps := (2*h.longestSuccess + limitStep - 1) / limitStep
 	return max(steps*limitStep, shortestLimit)
 }
 
 // hangs lists the times that the job ran past a limit, since a limit of its own last stopped it in good time.
 // A job that lost its runner lingers whatever its limit.
-func (d *definedJob) hangs(v history.View, limit utc.Time) []ranJob {
+func (h *jobHistory) hangs(v history.View, limit utc.Time) []ranJob {
 	var hangs []ranJob
-	for _, other := range d.others {
+	for _, other := range h.others {
 		switch {
 		case lengthOf(other.job) > limit+limitStep:
 			if other.job.TimedOut() || v.Cause(other.job).Kind != joblog.Runner {
@@ -96,15 +76,15 @@ func (d *definedJob) hangs(v history.View, limit utc.Time) []ranJob {
 	return hangs
 }
 
-func (w *workflow) limitJob(name string, d *definedJob) (p proposal, found bool) {
-	limit := d.limit()
-	hangs := d.hangs(w.view, limit)
-	if d.successes < fewestSuccesses || len(hangs) == 0 {
+func (w *workflow) limitJob(name string, h *jobHistory) (p proposal, found bool) {
+	limit := h.limit()
+	hangs := h.hangs(w.view, limit)
+	if h.successes < fewestSuccesses || len(hangs) == 0 {
 		return proposal{}, false
 	}
 	// A job that has not passed since may really need longer now, and one that has not run of late may be gone.
 	last := hangs[len(hangs)-1]
-	if d.lastSuccess < last.run.Created || w.view.Known()-d.lastSuccess > patience {
+	if h.lastSuccess < last.run.Created || w.view.Known()-h.lastSuccess > patience {
 		return proposal{}, false
 	}
 	var longest utc.Time
@@ -124,7 +104,7 @@ func (w *workflow) limitJob(name string, d *definedJob) (p proposal, found bool)
 		Title: "Stop a hung job sooner",
 		Evidence: fmt.Sprintf("It hung %s %s. The longest of its %s took %s.",
 			howOften, words.Duration(longest.Seconds()),
-			words.Count(d.successes, "success"), words.Duration(d.longestSuccess.Seconds())),
+			words.Count(h.successes, "success"), words.Duration(h.longestSuccess.Seconds())),
 		Remedy: remedyForHang(last.job) + " If it is a leg of a matrix, allow for the slowest leg.",
 		YAML:   fmt.Sprintf("timeout-minutes: %d", limit/utc.Minute),
 	}

@@ -13,7 +13,7 @@ func TestABadPriceIsNamed(t *testing.T) {
 		`big = nan`:           `cost.prices."big" is NaN`,
 		`" , " = 0.1`:         "names no label",
 		`big = "cheap"`:       "line 2",
-		`ubuntu-24.04 = 0.01`: "line 2",
+		`ubuntu-24.04 = 0.01`: "line 2: this key takes a number; put a name that has a dot in quotes",
 	}
 	for line, want := range tests {
 		_, err := config.Parse("almanac.toml", []byte("[cost.prices]\n"+line))

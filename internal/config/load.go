@@ -125,6 +125,9 @@ func lastPart(key string) string {
 var wrongType = regexp.MustCompile(`cannot (?:decode|store) (?:a )?(?:TOML )?([a-z ]+) into .* of type (\S+)`)
 
 func withoutGoTypes(message string) string {
+	if message == "cannot decode TOML table into float64" {
+		return `this key takes a number; put a name that has a dot in quotes, like "ubuntu-24.04"`
+	}
 	match := wrongType.FindStringSubmatch(message)
 	if match == nil {
 		return message
