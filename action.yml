@@ -9,7 +9,7 @@ inputs:
   token:
     description: >-
       The GitHub token for that command. A harvest needs the permissions actions: read, checks: read and
-      pull-requests: read.
+      pull-requests: read. With --org, it must see the organisation's repositories, which the job's own does not.
     default: ${{ github.token }}
   prebuilt:
     description: With false, almanac is built from this ref's source even if there is a release.
@@ -20,6 +20,8 @@ inputs:
   go-mirror:
     description: Where to download Go, if almanac must be built and the runner has no Go that can do it.
     default: https://dl.google.com/go
+
+# The command also gets the step's env, such as AWS_* for a store in S3, or ALMANAC_APP_ID and ALMANAC_APP_KEY.
 
 # The command in args sets these.
 outputs:

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -24,6 +25,24 @@ jobs:
     runs-on: ubuntu-latest
     steps:
 ` + steps
+}
+
+func TestActionlintPassesTheWorkflowsOfAnOrganisationAndOfABucket(t *testing.T) {
+	t.Parallel()
+	hub := cmdtest.Serve(t, cmdtest.RecentDays(2))
+	m := cmdtest.NewMachine(t, hub)
+	m.Run("git", "init", "--quiet")
+	for i, scope := range []string{"--repo " + hub.World.Repo, "--org acme --legs 1", "--org acme --legs 3"} {
+		for j, remote := range []string{"origin", "s3://history/ci"} {
+			for _, pages := range []string{"deploy", "branch", "none"} {
+				m.Almanac(fmt.Sprintf("init --upgrade --action acme/almanac@v1 %s --remote %s --pages %s",
+					scope, remote, pages))
+				kept := fmt.Sprintf(".github/workflows/%d-%d-%s.yml", i, j, pages)
+				m.Write(kept, m.Read(".github/workflows/almanac.yml"))
+			}
+		}
+	}
+	m.Run("actionlint")
 }
 
 func TestActionlintPassesEveryWorkflow(t *testing.T) {

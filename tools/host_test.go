@@ -33,9 +33,9 @@ type host struct {
 	storage *cmdtest.Machine
 }
 
-func newHost(t *testing.T, world *fakehub.World) *host {
+func newHost(t *testing.T, world *fakehub.World, others ...*fakehub.World) *host {
 	t.Helper()
-	h := &host{hub: fakehub.Start(world, time.Now()), storage: cmdtest.NewMachine(t, nil)}
+	h := &host{hub: fakehub.Start(world, time.Now(), others...), storage: cmdtest.NewMachine(t, nil)}
 	t.Cleanup(h.hub.Close)
 	api, err := url.Parse(h.hub.URL)
 	cmdtest.Must(t, err)
@@ -71,6 +71,7 @@ func (h *host) gitDir(repo string) string { return h.storage.Path(filepath.Join(
 func (h *host) newClone(t *testing.T, repo string) *cmdtest.Machine {
 	t.Helper()
 	h.storage.Run("git", "init", "--quiet", "--bare", "--initial-branch", fakehub.DefaultBranch, h.gitDir(repo))
+	h.storage.Run("git", "-C", h.gitDir(repo), "config", "uploadpack.allowFilter", "true")
 	clone := cmdtest.NewMachine(t, h.hub)
 	clone.Run("git", "init", "--quiet", "--initial-branch", fakehub.DefaultBranch)
 	clone.Run("git", "remote", "add", "origin", h.gitDir(repo))

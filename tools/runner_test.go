@@ -57,11 +57,13 @@ type runner struct {
 	// version, which is quick to build. Its tags are releaseTag and v1, and its main branch is a commit further on.
 	action         *cmdtest.Machine
 	releasedCommit string
+	// settings is the flags that give act the repository's secrets and variables.
+	settings []string
 }
 
-func newRunner(t *testing.T, world *fakehub.World) *runner {
+func newRunner(t *testing.T, world *fakehub.World, others ...*fakehub.World) *runner {
 	t.Helper()
-	r := &runner{host: newHost(t, world), t: t}
+	r := &runner{host: newHost(t, world, others...), t: t}
 	r.clone = r.newClone(t, world.Repo)
 	r.action = r.newClone(t, actionRepo)
 	r.action.Write("action.yml", cmdtest.ReadProject(t, "action.yml"))
@@ -165,8 +167,10 @@ type logEntry struct {
 }
 
 func (e logEntry) jobName() string {
-	if shard, found := e.Matrix["shard"]; found {
-		return fmt.Sprintf("%s (%d)", e.Job, shard)
+	for _, key := range []string{"shard", "leg"} {
+		if number, found := e.Matrix[key]; found {
+			return fmt.Sprintf("%s (%d)", e.Job, number)
+		}
 	}
 	return e.Job
 }
@@ -220,6 +224,7 @@ func (r *runner) act(workflow string, on trigger) *exec.Cmd {
 		"--env", "GITHUB_RUN_ID=" + strconv.Itoa(ownRunID),
 		"--env", "GITHUB_WORKFLOW_REF=" + repo + "/" + workflow + "@refs/heads/" + fakehub.DefaultBranch,
 	}
+	args = append(args, r.settings...)
 	return m.Command("act", append(args, r.localActions(workflow)...)...)
 }
 

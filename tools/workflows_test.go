@@ -153,6 +153,22 @@ func TestTheNightlyPublishesInTheOtherWays(t *testing.T) {
 	}
 }
 
+func TestTheNightlyDatesTheAllowlistFromCommitsThatItHasNoFilesOf(t *testing.T) {
+	t.Parallel()
+	r := newWatchedRunner(t)
+	const override = "[[profile.ci.overrides]]\nfilter = 'test(/checkout/)'\nretries = %d\n"
+	listed := time.Now().UTC().AddDate(0, 0, -40)
+	r.clone.Write(".config/nextest.toml", fmt.Sprintf(override, 1))
+	r.clone.Setenv("GIT_COMMITTER_DATE", cmdtest.Stamp(listed))
+	r.clone.Commit()
+	r.clone.Write(".config/nextest.toml", fmt.Sprintf(override, 2))
+	r.clone.Setenv("GIT_COMMITTER_DATE", cmdtest.Stamp(time.Now()))
+	r.runInit("--pages none")
+
+	r.passes("almanac.yml", onSchedule)
+	cmdtest.Contains(t, r.storage.Read("artifacts/almanac-site/report.json"), `"age_days":40`)
+}
+
 // newExampleRunner has the example of docs/steps.md, but for its job that needs a real cluster, and one file of tests.
 func newExampleRunner(t *testing.T) *runner {
 	w := cmdtest.NewWorld()

@@ -15,9 +15,12 @@ func initCommand(ws *workspace.Workspace) *cobra.Command {
 		Short: "Write almanac.toml and the nightly workflow",
 		Long: `Look at the repository's recent runs and a sample of each artifact, and write almanac.toml and the
 nightly workflow. It sets up nothing that would replace a Pages site.
+With --org, the one workflow covers a whole organisation, and is best kept in a private repository.
+With --remote s3://BUCKET/PREFIX, the workflows keep the store there.
 Run again, it shows how its workflows would change, and changes them only with --upgrade.`,
 		Example: `  almanac init
   almanac init --action acme/almanac@v1 --verdicts --sweep
+  almanac init --org acme --legs 4
   almanac init --upgrade`,
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
@@ -36,6 +39,7 @@ Run again, it shows how its workflows would change, and changes them only with -
 		"harvest each failed run as it ends, before a re-run can delete its reports")
 	f.BoolVar(&options.Verdicts, "verdicts", false, "also post a verdict on each head")
 	f.BoolVar(&options.Sweep, "sweep", false, "also look for stale heads every four hours")
+	f.IntVar(&options.Legs, "legs", 0, "with --org, spread the harvest over a matrix of `N` jobs (default: one job)")
 	f.BoolVar(&options.Upgrade, "upgrade", false, "replace the workflows that an earlier init wrote")
 	addJSONFlag(c, ws)
 	return c

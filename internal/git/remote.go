@@ -81,6 +81,12 @@ func (r Remote) environment(gitDir string, more ...setting) []string {
 	return append(env, asVariables(append(r.settings(), more...))...)
 }
 
+// Here runs git in the current folder with the token, for a partial clone that has to fetch a file from this remote.
+func (r Remote) Here(ctx context.Context, args ...string) (string, error) {
+	env := append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
+	return run(ctx, append(env, asVariables(r.settings())...), "", args...)
+}
+
 // setting is one key of git's configuration.
 type setting struct {
 	key   string

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"strconv"
-	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -20,11 +18,7 @@ import (
 	"almanac/internal/git"
 	"almanac/internal/nextest"
 	"almanac/internal/testid"
-	"almanac/internal/utc"
 )
-
-// mostRevisions is how many commits back an entry is followed. One that is older than those has long expired.
-const mostRevisions = 50
 
 // Read never fails. A test that it cannot list or date counts from its first retried pass.
 func Read(ctx context.Context, ws *workspace.Workspace) allowlist.Checkout {
@@ -41,9 +35,10 @@ func Read(ctx context.Context, ws *workspace.Workspace) allowlist.Checkout {
 	if !hasEntries || len(files) == 0 {
 		return checkout
 	}
-	checkout.Revisions = readRevisions(ctx, root, files)
+	var isWhole bool
+	checkout.Revisions, isWhole = pastOf(ctx, ws, root).revisions(ctx, files)
 	shallow, _ := git.Here(ctx, "-C", root, "rev-parse", "--is-shallow-repository")
-	checkout.Shallow = shallow != "false" || len(checkout.Revisions) == mostRevisions
+	checkout.Shallow = shallow != "false" || !isWhole
 	return checkout
 }
 
@@ -101,40 +96,4 @@ func entriesIn(text []byte) ([]allowlist.Covers, error) {
 		entries = append(entries, allowlist.NewPattern(entry.Test).Covers)
 	}
 	return entries, err
-}
-
-// readRevisions follows first parents, so that an entry dates from its merge, and not from the branch that made it.
-func readRevisions(ctx context.Context, root string, files []listFile) []allowlist.Revision {
-	args := []string{"-C", root, "log", "--first-parent", "--no-show-signature", "--format=%H %ct"}
-	args = append(args, "--max-count", strconv.Itoa(mostRevisions), "--")
-	args = append(args, collect.Map(files, func(f listFile) string { return f.path })...)
-	log, _ := git.Here(ctx, args...) // there may be no checkout, or no commit
-
-	var revisions []allowlist.Revision
-	for line := range strings.Lines(log) {
-		commit, digits, _ := strings.Cut(strings.TrimSpace(line), " ")
-		seconds, _ := strconv.ParseInt(digits, 10, 64)
-		entries, err := entriesAt(ctx, root, commit, files)
-		if err != nil { // a commit that broke a file took no test off the list
-			continue
-		}
-		revisions = append(revisions, allowlist.Revision{At: utc.Time(seconds) * utc.Second, Entries: entries})
-		if len(entries) == 0 {
-			break
-		}
-	}
-	return revisions
-}
-
-func entriesAt(ctx context.Context, root, commit string, files []listFile) ([]allowlist.Covers, error) {
-	var all []allowlist.Covers
-	for _, file := range files {
-		text, _ := git.Here(ctx, "-C", root, "cat-file", "blob", commit+":./"+file.path) // it may not exist yet
-		entries, err := file.parse([]byte(text))
-		if err != nil && len(entries) == 0 {
-			return nil, err
-		}
-		all = append(all, entries...)
-	}
-	return all, nil
 }

@@ -84,3 +84,17 @@ func TestAnOverrideThatGitCannotDateCountsFromTheFirstRetry(t *testing.T) {
 	cmdtest.Equal(t, "outside a checkout", ages(t, loose, "shop::a"), map[testid.ID]int{"shop::a": 9})
 	cmdtest.Contains(t, loose.Stderr(), "could not be read of .config/nextest.toml")
 }
+
+func TestACloneWithoutOldFilesFetchesThemOrLeavesTheEntryUndated(t *testing.T) {
+	origin := newCheckout(t)
+	commit(origin, 40, nextestFile, override("test(=a)"))
+	commit(origin, 3, nextestFile, override("test(=a) | test(=b)"))
+	origin.Run("git", "config", "uploadpack.allowFilter", "true")
+	s := cmdtest.NewSandbox(t, nil)
+	s.Run("git", "clone", "--quiet", "--filter=blob:none", "file://"+origin.Dir, ".")
+
+	s.Run("git", "remote", "set-url", "origin", s.Path("absent"))
+	cmdtest.Equal(t, "the age with no remote", ages(t, s, "shop::a"), map[testid.ID]int{"shop::a": 9})
+	s.Run("git", "remote", "set-url", "origin", "file://"+origin.Dir)
+	cmdtest.Equal(t, "the age", ages(t, s, "shop::a"), map[testid.ID]int{"shop::a": 40})
+}

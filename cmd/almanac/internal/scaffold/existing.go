@@ -19,7 +19,11 @@ const (
 	sweepFile   = workflows.Folder + "/almanac-sweep.yml"
 )
 
-var usesAction = regexp.MustCompile(`(?m)^\s*-? *uses: *(\S+)`)
+var (
+	usesAction = regexp.MustCompile(`(?m)^\s*-? *uses: *(\S+)`)
+	usesBucket = regexp.MustCompile(`--remote[ =](s3://\S+)`)
+	listsLegs  = regexp.MustCompile(`(?m)^\s+leg: \[([\d, ]+)\]`)
+)
 
 // keepingEarlierChoices fills in what the user did not say from the workflows that an earlier init wrote,
 // so that running it again changes no decision.
@@ -37,6 +41,12 @@ func (o Options) keepingEarlierChoices(root string) Options {
 	}
 	nightly := string(text)
 	o.Action = cmp.Or(o.Action, o.OwnSource, almanacActionIn(nightly), LocalAction)
+	if match := usesBucket.FindStringSubmatch(nightly); match != nil {
+		o.remote = cmp.Or(o.remote, match[1])
+	}
+	if match := listsLegs.FindStringSubmatch(nightly); match != nil {
+		o.Legs = cmp.Or(o.Legs, len(strings.Split(match[1], ",")))
+	}
 	switch {
 	case o.Pages != PagesIfSafe:
 	case strings.Contains(nightly, "actions/deploy-pages"):

@@ -50,7 +50,7 @@ func choosePublishing(s *survey, options Options) (chosen publishing, advice []s
 		advice = append(advice, "Warning: each deployment by "+s.branchWiper+" replaces the whole branch, "+
 			"and deletes the report until the next night. Make it keep the folder ci/.")
 	}
-	if chosen.Pages != PagesNone && !s.repo.Public() {
+	if chosen.Pages != PagesNone && !s.repo.Public() && options.org == "" {
 		advice = append(advice, "Publishing is refused until "+config.FileName+" has make_private_data_public = true.")
 	}
 	if chosen.Pages == PagesBranch && chosen.URL != "" {

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -35,7 +36,13 @@ func quote(value any) (string, error) {
 
 // facts is what the templates are filled with.
 type facts struct {
-	Repo       string
+	// Only one of Repo and Org is set.
+	Repo string
+	Org  string
+	// Legs numbers the jobs that share an organisation's harvest. It is empty if the job that reports does it all.
+	Legs []int
+	// Bucket is the store's address in S3, or "".
+	Bucket     string
 	Action     string
 	Publishing publishing
 	Hourly     bool // the repository makes too many runs for one harvest a night
@@ -55,22 +62,32 @@ type facts struct {
 	UploadAction string
 }
 
-func factsOf(s *survey, options Options, chosen publishing) facts {
+// Remote is where the workflows keep the store.
+func (f facts) Remote() string { return cmp.Or(f.Bucket, "origin") }
+
+// commonFacts is what the workflows of a repository and of an organisation both need.
+func commonFacts(s *survey, options Options, chosen publishing) facts {
 	f := facts{
-		Repo:            s.repo.FullName,
-		Action:          options.Action,
-		Publishing:      chosen,
-		Hourly:          s.volume.needsHourlyHarvests(),
-		ChangeWorkflows: collect.Map(s.followed, patternSigns.Replace),
-		Disabled:        s.disabled,
-		Verdicts:        options.Verdicts,
-		Runner:          "ubuntu-latest",
-		UploadAction:    "actions/upload-artifact@v7",
+		Bucket:       options.bucket(),
+		Action:       options.Action,
+		Publishing:   chosen,
+		Runner:       "ubuntu-latest",
+		UploadAction: "actions/upload-artifact@v7",
 	}
 	if s.enterpriseServer {
 		f.Runner = "[self-hosted, linux]"
 		f.UploadAction = "actions/upload-artifact@v3"
 	}
+	return f
+}
+
+func factsOf(s *survey, options Options, chosen publishing) facts {
+	f := commonFacts(s, options, chosen)
+	f.Repo = s.repo.FullName
+	f.Hourly = s.volume.needsHourlyHarvests()
+	f.ChangeWorkflows = collect.Map(s.followed, patternSigns.Replace)
+	f.Disabled = s.disabled
+	f.Verdicts = options.Verdicts
 	for _, family := range s.usefulArtifacts() {
 		f.Artifacts = append(f.Artifacts, family.glob)
 		if !family.readByDefault() {
@@ -100,17 +117,38 @@ func makePlan(s *survey, options Options) (*plan, error) {
 			"run init without these options, or after a pull request has run CI")
 	}
 	options.EachRun = options.EachRun && len(known.EveryWorkflow) > 0
-	p := &plan{files: map[string][]byte{}, nextSteps: advice}
-	for _, file := range options.files() {
-		var content bytes.Buffer
-		if err := templates.ExecuteTemplate(&content, path.Base(file), known); err != nil {
-			return nil, err
-		}
-		p.files[file] = content.Bytes()
+	p := &plan{nextSteps: advice}
+	if err := p.fill(options.files(), "", known); err != nil {
+		return nil, err
 	}
 	if known.Hourly {
 		p.nextSteps = append(p.nextSteps, "The workflow runs every hour, as one a night could not keep up with "+
 			"this many runs. To spend fewer requests, name only some in harvest.workflows.")
+	}
+	p.addLastSteps(s, options, "Nothing else is needed.")
+	return p, nil
+}
+
+// fill makes each file from the template that has its name after a prefix.
+func (p *plan) fill(files []string, prefix string, known facts) error {
+	p.files = map[string][]byte{}
+	for _, file := range files {
+		var content bytes.Buffer
+		if err := templates.ExecuteTemplate(&content, prefix+path.Base(file), known); err != nil {
+			return err
+		}
+		p.files[file] = content.Bytes()
+	}
+	return nil
+}
+
+// addLastSteps adds those that every plan ends with. forIssues says what else issues need, besides the key.
+func (p *plan) addLastSteps(s *survey, options Options, forIssues string) {
+	if options.bucket() != "" {
+		p.nextSteps = append(p.nextSteps, "For "+options.bucket()+", set the secrets AWS_ACCESS_KEY_ID and "+
+			"AWS_SECRET_ACCESS_KEY, and the variable AWS_REGION, or AWS_ENDPOINT_URL if it is not at Amazon. "+
+			"The bucket must exist, and be private. To keep a store that the repository has already, "+
+			"run `almanac store pull --remote origin`, and push it to the bucket.")
 	}
 	if options.Action == LocalAction {
 		p.nextSteps = append(
@@ -124,12 +162,11 @@ func makePlan(s *survey, options Options) (*plan, error) {
 			"and a copy of each action that they use on the server or through GitHub Connect.")
 	}
 	p.nextSteps = append(p.nextSteps, "For issues about flaky tests, set enabled = true under [notify] in "+
-		config.FileName+". Nothing else is needed.")
+		config.FileName+". "+forIssues)
 	p.nextSteps = append(p.nextSteps, "Commit the new files, and start the almanac workflow once from the Actions tab.")
-	return p, nil
 }
 
-// files lists the paths to write. Each has a template of the same name.
+// files lists the paths to write for one repository.
 func (o Options) files() []string {
 	files := []string{config.FileName, nightlyFile}
 	if o.EachRun {

@@ -1,5 +1,5 @@
-// Package scaffold is `init`. It looks at a repository, plans the configuration and the workflows that suit it,
-// and writes those.
+// Package scaffold is `init`. It looks at a repository or an organisation, plans the configuration and the workflows
+// that suit it, and writes those.
 package scaffold
 
 import (
@@ -13,6 +13,7 @@ import (
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/internal/collect"
+	"almanac/internal/s3"
 	"almanac/internal/words"
 )
 
@@ -29,10 +30,14 @@ type Options struct {
 	EachRun  bool
 	Verdicts bool
 	Sweep    bool
+	// Legs is how many jobs share an organisation's harvest, or 0 if that was not said.
+	Legs int
 	// Upgrade replaces the workflows that exist. The configuration is always the user's own.
 	Upgrade bool
 
-	deploysAlready bool // the Pages site that a deployment would replace is almanac's own
+	org            string // "" for one repository
+	remote         string // the store's, or "" if that was not said
+	deploysAlready bool   // the Pages site that a deployment would replace is almanac's own
 }
 
 var actionForm = regexp.MustCompile(`^(\./[\w./-]*|[\w.-]+/[\w./-]+@[\w./-]+)$`)
@@ -44,30 +49,49 @@ func (o Options) check() error {
 	if !slices.Contains([]Pages{PagesIfSafe, PagesDeploy, PagesBranch, PagesNone}, o.Pages) {
 		return fault.Usagef("--pages must be deploy, branch or none")
 	}
+	if o.bucket() == "" {
+		return nil
+	}
+	if _, err := s3.ParseAddress(o.bucket()); err != nil {
+		return fault.AsUsage(err)
+	}
+	if !plainWord.MatchString(o.bucket()) {
+		return fault.Usagef("for a workflow, the prefix in S3 may have only letters, digits and the signs . _ - = /")
+	}
 	return nil
+}
+
+// plainWord means the same to YAML and to a shell, with no quotes.
+var plainWord = regexp.MustCompile(`^s3://[\w./=-]+$`)
+
+// bucket is the store's address in S3, or "". With any other remote, the workflows use their own repository.
+func (o Options) bucket() string {
+	if s3.IsAddress(o.remote) {
+		return o.remote
+	}
+	return ""
 }
 
 // Run sets almanac up in the checkout. It overwrites nothing unless it is told to upgrade.
 func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
 	root := workspace.Checkout()
+	if err := ws.Configure(); err != nil {
+		return err
+	}
+	options.org = ws.Org()
+	options.remote = ws.RemoteName()
+	if err := options.checkScope(); err != nil {
+		return err
+	}
 	options = options.keepingEarlierChoices(root)
 	if err := options.check(); err != nil {
 		return err
 	}
-	if err := ws.Configure(); err != nil {
-		return err
+	planFor := planForRepo
+	if options.org != "" {
+		planFor = planForOrg
 	}
-	client, err := ws.Client(ctx)
-	if err != nil {
-		return err
-	}
-	found, err := look(ctx, client, root)
-	if err != nil {
-		return err
-	}
-	found.enterpriseServer = ws.OnEnterpriseServer()
-	printSurvey(ws.Console, found)
-	planned, err := makePlan(found, options)
+	planned, err := planFor(ctx, ws, root, options)
 	if err != nil {
 		return err
 	}
@@ -83,6 +107,20 @@ func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
 		printNextSteps(ws.Console, planned.nextSteps)
 	}
 	return ws.Result(result{Written: done.written, Kept: done.kept, Outdated: done.outdated}, "")
+}
+
+func planForRepo(ctx context.Context, ws *workspace.Workspace, root string, options Options) (*plan, error) {
+	client, err := ws.Client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := look(ctx, client, root)
+	if err != nil {
+		return nil, err
+	}
+	found.enterpriseServer = ws.OnEnterpriseServer()
+	printSurvey(ws.Console, found)
+	return makePlan(found, options)
 }
 
 // result is what `init --json` prints.

@@ -34,5 +34,5 @@ func (ws *Workspace) PagesRemote(ctx context.Context) (git.Remote, error) {
 		return git.Remote{}, fault.Usagef("the store is in S3, but Pages needs a git remote, and this folder has "+
 			"no origin; set publish.remote in %s", config.FileName)
 	}
-	return ws.gitRemote(ctx, "origin")
+	return ws.Origin(ctx)
 }

@@ -108,6 +108,11 @@ func (ws *Workspace) Remote(ctx context.Context) (git.Remote, error) {
 	return ws.gitRemote(ctx, ws.RemoteName())
 }
 
+// Origin is the checkout's own remote.
+func (ws *Workspace) Origin(ctx context.Context) (git.Remote, error) {
+	return ws.gitRemote(ctx, "origin")
+}
+
 func (ws *Workspace) gitRemote(ctx context.Context, nameOrURL string) (git.Remote, error) {
 	if s3.IsAddress(nameOrURL) {
 		return git.Remote{}, fault.Usagef("a bucket in S3 is given where a git remote is needed")
@@ -123,6 +128,10 @@ func (ws *Workspace) gitRemote(ctx context.Context, nameOrURL string) (git.Remot
 
 // gitToken stands in for the credentials that a runner lacks. Elsewhere it is empty, and git has the user's own.
 func (ws *Workspace) gitToken(ctx context.Context, remote git.Remote) (string, error) {
+	// With this, the token that reads a whole organisation need not be able to write to any of it.
+	if token := os.Getenv("ALMANAC_GIT_TOKEN"); token != "" {
+		return token, nil
+	}
 	repo, _ := ws.Repo(ctx) // with no repository, an app has no installation to act for
 	if org := cmp.Or(ws.MemberOf, ws.Org()); org != "" {
 		repo = cmp.Or(ws.ownerOnGitHub(remote.PushURL), org)

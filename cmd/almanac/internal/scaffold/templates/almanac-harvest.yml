@@ -21,13 +21,14 @@ jobs:
     permissions:
       actions: read
       checks: read # for annotations, which tell a timeout from a cancellation
-      contents: write # for the store, in refs/almanac/store
+<<- template "permission to push only the store" . >>
     steps:
 <<- template "setup" . >>
       - env:
           GH_TOKEN: ${{ github.token }}
+<<- template "keys of the bucket" . >>
           RUN: ${{ github.event.workflow_run.id }}
         # A push unites this run with the remote's store, and discards nothing.
         run: |
           almanac harvest --run "$RUN" || test $? -eq 4
-          almanac store push --remote origin
+          almanac store push --remote << .Remote >>
