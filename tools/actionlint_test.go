@@ -29,7 +29,7 @@ jobs:
 
 func TestActionlintPassesTheWorkflowsOfAnOrganisationAndOfABucket(t *testing.T) {
 	t.Parallel()
-	hub := cmdtest.Serve(t, cmdtest.RecentDays(2))
+	hub := cmdtest.Serve(t, recentWorld())
 	m := cmdtest.NewMachine(t, hub)
 	m.Run("git", "init", "--quiet")
 	for i, scope := range []string{"--repo " + hub.World.Repo, "--org acme --legs 1", "--org acme --legs 3"} {

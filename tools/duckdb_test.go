@@ -12,6 +12,7 @@ import (
 	"almanac/cmd/almanac/internal/cmdtest"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
+	"almanac/internal/s3/s3test"
 )
 
 var tableName = regexp.MustCompile(`\{(\w+)\}`)
@@ -121,4 +122,54 @@ func TestDuckDBSeesTheDocumentedSchema(t *testing.T) {
 	if len(stored) != len(rows) {
 		t.Errorf("the manual has %d tables, and the store %q", len(rows), stored)
 	}
+}
+
+// Spark is too heavy for these tests, so this keeps the files to what Spark 4.1 was seen to read. It refuses, for one,
+// times in nanoseconds, and a column whose type differs between files.
+func TestTheStoreUsesNothingThatSparkWasNotTriedOn(t *testing.T) {
+	t.Parallel()
+	m := cmdtest.NewMachine(t, nil)
+	files := "'" + cmdtest.Project("testdata") + "/store-v*/*/*/*/*.parquet'"
+	columns := `(SELECT split_part(file_name, '/', -4) AS folder, name, concat_ws(' ', type, converted_type) AS kind
+		FROM parquet_schema(` + files + `) WHERE type IS NOT NULL)`
+	for _, c := range []struct {
+		name string
+		sql  string
+		want string
+	}{
+		{
+			name: "the types",
+			sql:  "SELECT DISTINCT kind FROM " + columns + " ORDER BY kind",
+			want: "BOOLEAN\nBYTE_ARRAY UTF8\nDOUBLE\nINT32 INT_32\nINT64 INT_64\nINT64 TIMESTAMP_MILLIS",
+		},
+		{name: "the compression", sql: "SELECT DISTINCT compression FROM parquet_metadata(" + files + ")", want: "ZSTD"},
+		{
+			name: "columns of two types",
+			sql:  "SELECT folder, name FROM " + columns + " GROUP BY ALL HAVING count(DISTINCT kind) > 1",
+		},
+		{name: "columns that a path also gives", sql: "FROM " + columns + " WHERE name IN ('repo', 'day')"},
+	} {
+		cmdtest.Equal(t, c.name, query(m, c.sql), c.want)
+	}
+}
+
+// The objects are copied to a folder, as DuckDB can read a bucket only with an extension that it would download.
+func TestTheManualsQueryOfABucketCountsEachRowOnce(t *testing.T) {
+	server := s3test.Serve(t)
+	m := cmdtest.NewMachine(t, cmdtest.Serve(t, cmdtest.RecentDays(3)))
+	for name, value := range s3test.Variables(server.URL) {
+		m.Setenv(name, value)
+	}
+	m.CopyFirstStore()
+	// The second push replaces a day's files, which stay in the bucket as an earlier version.
+	for _, window := range []string{"--until 36h", ""} {
+		m.Almanac("harvest " + window)
+		m.Almanac("store push " + remoteFlag("copy"))
+	}
+	for key, content := range server.Objects() {
+		m.Write(key, string(content))
+	}
+	example := cmdtest.Examples(cmdtest.ReadProject(t, "docs/s3.md"), "sql")[0]
+	got := query(m, strings.ReplaceAll(example, "s3://acme-ci/almanac/", "copy/"))
+	cmdtest.Equal(t, "the runs", got, query(m, "SELECT repo, count(*) FROM {runs} GROUP BY repo ORDER BY repo"))
 }
