@@ -37,6 +37,7 @@ concurrency:
 jobs:
 <<- if .Legs >>
   # Each leg harvests its share of the repositories, and pushes their rows to the store.
+  # To change how many there are, run `almanac init --upgrade --legs N`, as LEG below has the number too.
   harvest:
     runs-on: << .Runner >>
     timeout-minutes: 150
@@ -52,7 +53,7 @@ jobs:
       - name: Harvest
         env:
 <<- template "credentials of a night" . >>
-          LEG: ${{ matrix.leg }}/${{ strategy.job-total }}
+          LEG: ${{ matrix.leg }}/<< len .Legs >>
         # Exit code 4 means that the harvest goes on tomorrow.
         run: almanac run --org << .Org >> --remote << .Remote >> --max-time 2h --leg "$LEG" || test $? -eq 4
 << end >>
