@@ -142,7 +142,11 @@ func TestTheStoreUsesNothingThatSparkWasNotTriedOn(t *testing.T) {
 			sql:  "SELECT DISTINCT kind FROM " + columns + " ORDER BY kind",
 			want: "BOOLEAN\nBYTE_ARRAY UTF8\nDOUBLE\nINT32 INT_32\nINT64 INT_64\nINT64 TIMESTAMP_MILLIS",
 		},
-		{name: "the compression", sql: "SELECT DISTINCT compression FROM parquet_metadata(" + files + ")", want: "ZSTD"},
+		{
+			name: "the compression",
+			sql:  "SELECT DISTINCT compression FROM parquet_metadata(" + files + ")",
+			want: "ZSTD",
+		},
 		{
 			name: "columns of two types",
 			sql:  "SELECT folder, name FROM " + columns + " GROUP BY ALL HAVING count(DISTINCT kind) > 1",
