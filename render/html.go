@@ -30,6 +30,9 @@ type htmlPage struct {
 	Root string
 	// HasCharts is set once a section needs the scripts that draw charts.
 	HasCharts bool
+	// HasMatrix is set once a section is a grid of commits. The page is then long, and repeats its neighbours at its
+	// end.
+	HasMatrix bool
 
 	menu []doc.Page
 	// body holds the sections. The template would take most of a large report's time to write them.
@@ -133,6 +136,9 @@ func (p *htmlPage) Banners() template.HTML {
 	for _, notice := range p.Site.notices() {
 		if !isOfToday && !notice.timeless {
 			continue
+		}
+		if notice.inBrief != "" && p.Page.Path != pages.OverviewPath && p.Page.Path != pages.ConstantsPath {
+			notice.text, notice.code = notice.inBrief, ""
 		}
 		w.markup("<p").attribute("class", "banner "+string(notice.tone)).markup(">").text(notice.text)
 		if notice.code != "" {

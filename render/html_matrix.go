@@ -11,6 +11,7 @@ import (
 )
 
 func (p *htmlPage) writeMatrix(m *doc.Matrix) {
+	p.HasMatrix = true
 	w := &p.body
 	w.markup(`<ul class="key">`)
 	for _, mark := range m.Legend {

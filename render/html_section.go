@@ -132,13 +132,21 @@ func (p *htmlPage) writeTitleBar(section *doc.Section) {
 	w.markup("</div></div>")
 }
 
+// writeImages writes a chart for a wide screen and for a phone. The style sheet shows one of them.
+func (p *htmlPage) writeImages(c *doc.Chart, title string) {
+	p.body.markup(`<div class="figure wide">`).markup(string(chart.SVG(c, title))).markup("</div>")
+	if c.Kind == doc.Points { // hundreds lie too close for a finger, and their links are most of the image's bytes
+		c = c.Relinked(func(string) string { return "" })
+	}
+	p.body.markup(`<div class="figure narrow">`).markup(string(chart.NarrowSVG(c, title))).markup("</div>")
+}
+
 // writeChart leaves the drawing to charts.js, except in a pinned report, which holds the image itself.
 func (p *htmlPage) writeChart(section *doc.Section) error {
 	w := &p.body
 	linked := section.Chart.Relinked(p.Link)
 	if p.Site.isPinned() {
-		image := chart.SVG(linked, section.Title)
-		w.markup(`<div class="figure">`).markup(string(image)).markup("</div>")
+		p.writeImages(linked, section.Title)
 		return nil
 	}
 	spec, err := chart.JSON(linked)

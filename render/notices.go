@@ -19,6 +19,8 @@ type notice struct {
 	seeCoverage bool
 	// timeless is set if it holds for past nights too.
 	timeless bool
+	// inBrief, if there is one, stands for its text and its code on all pages but the overview and the constants.
+	inBrief string
 }
 
 func (s *Site) notices() []notice {
@@ -67,9 +69,10 @@ func (s *Site) notices() []notice {
 func (s *Site) pinNotice() notice {
 	pinned := fmt.Sprintf("Pinned as %s on %s by almanac %s", s.Pin, s.Record.Generated.Date(), s.Record.Version)
 	return notice{
-		text: pinned + "; it never changes. With the constants that it lists, this reproduces it:",
-		code: s.Command,
-		tone: doc.Info,
+		text:    pinned + "; it never changes. With the constants that it lists, this reproduces it:",
+		code:    s.Command,
+		inBrief: pinned + "; it never changes.",
+		tone:    doc.Info,
 	}
 }
 

@@ -2,21 +2,28 @@ package render
 
 // This file holds what run.html and search.html load about runs. A day's files depend on that day's runs alone, so
 // that they keep their bytes from one night to the next. Only blame, which later runs can change, and so has files of
-// its own, does not. assets/runs.js reads them all.
+// its own, does not. A very busy repository's jobs change once more, when their day runs out of room. assets/runs.js
+// reads them all.
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"almanac/analyze/history"
 	"almanac/analyze/waterfall"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
 	"almanac/render/pages"
 )
 
-// runsInPart keeps each file small, however busy a day is.
-const runsInPart = 500
+const (
+	// runsInPart keeps each file small, however busy a day is.
+	runsInPart = 500
+	// mostJobsDrawn is about 15 MB. The days before those that have so many keep only the jobs of runs that were not
+	// green.
+	mostJobsDrawn = 1_000_000
+)
 
 // runsIndex is runs/index.js.
 type runsIndex struct {
@@ -86,6 +93,8 @@ type partRuns struct {
 type partJobs struct {
 	vocabulary
 
+	// Thin is set if the jobs of green runs are left out.
+	Thin     bool `json:"thin"`
 	Attempts struct {
 		Run        []int64 `json:"run"`
 		Number     []int32 `json:"number"`
@@ -127,18 +136,36 @@ func (s *Site) addRunFiles(p *plan, drawn pages.Drawn) {
 	if isAbsolute(s.Record.RepoURL) {
 		index.GitHub = s.Record.RepoURL
 	}
-	for _, day := range s.Record.Detail.Runs.Days {
+	days := s.Record.Detail.Runs.Days
+	thinDays := daysWithoutRoom(days, mostJobsDrawn)
+	for place, day := range days {
 		for i, runs := range slices.Collect(slices.Chunk(day.Runs, runsInPart)) {
 			ids := collect.Map(runs, func(r waterfall.Run) int64 { return r.ID })
 			name := fmt.Sprintf("%s.%d", day.Day.Date(), i+1)
 			part := runsPart{Name: name, Runs: len(runs), Lowest: slices.Min(ids), Highest: slices.Max(ids)}
 			index.Parts = append(index.Parts, part)
 			p.addData("runs/"+name, func() any { return runsOf(runs, part.Lowest) })
-			p.addData("runs/"+name+"-jobs", func() any { return jobsOf(runs, part.Lowest) })
+			p.addData("runs/"+name+"-jobs", func() any { return jobsOf(runs, part.Lowest, place < thinDays) })
 			p.addData("runs/"+name+"-why", func() any { return drawn.Failures(runs) })
 		}
 	}
 	p.addData("runs/index", func() any { return index })
+}
+
+// daysWithoutRoom counts the oldest days, whose jobs would be past some number. The newest day always has room.
+func daysWithoutRoom(days []*waterfall.Day, mostJobs int) int {
+	jobs := 0
+	for place, day := range slices.Backward(days) {
+		for _, run := range day.Runs {
+			for _, attempt := range run.Attempts {
+				jobs += len(attempt.Jobs)
+			}
+		}
+		if jobs > mostJobs {
+			return min(place+1, len(days)-1)
+		}
+	}
+	return 0
 }
 
 func wholeSeconds(t utc.Time) int64 { return int64(t / utc.Second) }
@@ -176,10 +203,13 @@ func (part *partRuns) addChange(c waterfall.Change) int {
 	return place
 }
 
-func jobsOf(runs []waterfall.Run, lowest int64) *partJobs {
-	part := &partJobs{}
+func jobsOf(runs []waterfall.Run, lowest int64, thin bool) *partJobs {
+	part := &partJobs{Thin: thin}
 	for i := range runs {
 		for _, a := range runs[i].Attempts {
+			if thin && runs[i].Colour == history.Green {
+				a.Jobs = nil
+			}
 			part.addAttempt(runs[i].ID-lowest, runs[i].Created, &a)
 		}
 	}

@@ -56,6 +56,7 @@ func TestABusyDayIsSplitAndItsCommitsArePaged(t *testing.T) {
 	for name, want := range map[string]string{
 		pages.CommitsPath: `href="commits/2.html">Older commits`,
 		"commits/2.html":  `href="../commits.html">Newer commits`,
+		"commits/3.html":  "Commits on main, page 3 of 5",
 		"commits/5.html":  "leaves out 1 older commit.",
 	} {
 		if !bytes.Contains(files[name], []byte(want)) {
@@ -96,7 +97,26 @@ func TestAPinMarksAShiftInItsOwnImage(t *testing.T) {
 	site := plantedSite(t, h, h.Window().Until)
 	site.Pin = "cited"
 	page := filesOf(t, site)[pages.ProfilePath(history.JobKey{Workflow: "ci.yml", Name: "test"})]
-	if !bytes.Contains(page, []byte(">5m 00s to 10m 00s</text>")) {
+	if bytes.Count(page, []byte(">5m 00s to 10m 00s</text>")) != 2 { // for a wide screen and a phone
 		t.Errorf("the shift is not marked in %s", page)
+	}
+}
+
+func TestDaysWithoutRoomKeepOnlyTheJobsOfRunsThatWereNotGreen(t *testing.T) {
+	h := planted.New(t)
+	h.Pace = 12 * utc.Hour
+	for range 3 {
+		h.Add(data.Run{}, planted.Printing(""))
+		h.Add(data.Run{}, planted.Printing(planted.CompileError))
+	}
+	days := plantedSite(t, h, h.Window().Until).Record.Detail.Runs.Days
+	for room, want := range map[int]int{6: 0, 5: 1, 0: len(days) - 1} {
+		if got := daysWithoutRoom(days, room); got != want {
+			t.Errorf("with room for %d jobs, %d days have none, want %d", room, got, want)
+		}
+	}
+	part := jobsOf(days[1].Runs, 0, true)
+	if len(part.Attempts.Run) != 2 || len(part.Jobs.State) != 1 || part.Words[part.Jobs.State[0]] != "failed" {
+		t.Errorf("want both attempts and the failed job, got %+v", part)
 	}
 }

@@ -93,8 +93,9 @@ func (r *ranker) unexplainedJobFixes() []Fix {
 			continue
 		}
 		fix := Fix{Kind: Unexplained, Name: key.Name, Workflow: key.Workflow}
-		fix.Explanation = fmt.Sprintf("It was the only job to fail %s, on %d branches. The changes may be at fault.",
-			words.Count(len(own), "time"), len(branches)) + nameCommonestStep(own)
+		fix.Explanation = fmt.Sprintf("It failed %s, on %d branches, while no other job did.",
+			words.Count(len(own), "time"), len(branches))
+		fix.Explanation += " The changes may be at fault." + nameCommonestStep(own)
 		for _, f := range own {
 			fix.Harm.Hit(f.Run, false)
 			fix.Harm.LostSeconds += f.Job.Seconds()

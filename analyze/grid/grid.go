@@ -9,6 +9,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
+	"almanac/internal/words"
 )
 
 const (
@@ -142,7 +143,7 @@ func jobsByTrouble(pushes []*push) []history.JobKey {
 }
 
 func byName(a, b history.JobKey) int {
-	return cmp.Or(strings.Compare(a.Workflow, b.Workflow), strings.Compare(a.Name, b.Name))
+	return cmp.Or(strings.Compare(a.Workflow, b.Workflow), words.CompareNaturally(a.Name, b.Name))
 }
 
 func lastingThenNewest(a, b Streak) int {

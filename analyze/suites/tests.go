@@ -51,6 +51,9 @@ type TestTime struct {
 	slowing bool
 }
 
+// Gained is how many seconds slower it has become. The test must have an Earlier.
+func (t TestTime) Gained() float64 { return t.Seconds - *t.Earlier }
+
 // suiteEnds is a suite's tests at the two ends of the window, each with its seconds in each of its passes.
 type suiteEnds struct {
 	name                  string
@@ -87,7 +90,7 @@ func TimeTests(v history.View) (Tests, error) {
 	}
 	slowing := collect.Filter(all, func(t TestTime) bool { return t.slowing })
 	slices.SortStableFunc(slowing, func(a, b TestTime) int {
-		return cmp.Compare(b.Seconds-*b.Earlier, a.Seconds-*a.Earlier)
+		return cmp.Compare(b.Gained(), a.Gained())
 	})
 	out.Slowing = collect.First(slowing, testsListed)
 	return out, nil

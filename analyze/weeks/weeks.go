@@ -16,7 +16,8 @@ const firstMonday = 4 * utc.Day
 // Week is the runs that pass the filter and were created from one Monday to the next, in UTC.
 type Week struct {
 	Monday utc.Time
-	// Partial is set if the week has not ended, or if some of its runs or jobs are not harvested.
+	// Partial is set if the week has not ended, if the store begins after its Monday, or if some of its runs or jobs
+	// are not harvested.
 	Partial bool
 	Runs    int
 	// FirstAttempt is the share of the judged runs that were green at their first attempt.
@@ -69,7 +70,9 @@ func Follow(v history.View, memory Memory) ([]Week, []Summary, error) {
 	}
 	for i := range weeks {
 		whole := weekFrom(weeks[i].Monday)
-		weeks[i].Partial = weeks[i].Partial || whole.Until > v.Present() || len(v.Gaps(whole)) > 0
+		// A store begins where GitHub's own history did, which is seldom on a Monday.
+		isCut := whole.Since < days[0] || whole.Until > v.Present()
+		weeks[i].Partial = weeks[i].Partial || isCut || len(v.Gaps(whole)) > 0
 	}
 	return weeks, summaries, nil
 }

@@ -113,6 +113,8 @@ function themed(spec) {
   const line = { lineStyle: { color: colour("line") } };
   const label = { color: colour("soft"), fontSize: 11, hideOverlap: true };
   const xAxis = option.xAxis[0];
+  // With padding, two dates that would touch count as overlapping.
+  const dates = { ...label, padding: [0, 4], formatter: dateFormat(option.series[0]) };
   const bandTop = option.series[0].markArea?.data[0][1].yAxis ?? 0;
   const aboveBand = (/** @type {{max: number}} */ { max }) => (max < bandTop ? Math.ceil(bandTop * 10 + 0.5) / 10 : null);
   const upToWhole = (/** @type {{max: number}} */ { max }) => (max > 0.8 && max <= 1 ? 1 : aboveBand({ max }));
@@ -135,7 +137,7 @@ function themed(spec) {
     xAxis: {
       ...xAxis,
       minInterval: xAxis.type === "time" ? 864e5 : undefined,
-      axisLabel: xAxis.name ? { ...label, showMaxLabel: false } : { ...label, formatter: dateFormat(option.series[0]) },
+      axisLabel: xAxis.name ? { ...label, showMaxLabel: false } : dates,
       splitNumber: innerWidth < 600 ? 3 : 5,
       nameTextStyle: label,
       axisLine: line,

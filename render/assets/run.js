@@ -5,6 +5,7 @@
 /**
  * @typedef {object} PartJobs as render/runs.go writes it
  * @property {string[]} words
+ * @property {boolean} thin
  * @property {Record<"run" | "number" | "conclusion" | "start" | "length" | "jobs" | "unfetched", number[]>
  *   & {path: number[][]}} attempts
  * @property {Record<"name" | "state" | "queued" | "waited" | "ran", number[]>} jobs
@@ -13,7 +14,7 @@
  * @property {string} conclusion
  * @property {number} start
  * @property {number} length
- * @property {boolean} unfetched
+ * @property {string} ifNoJobs
  * @property {Job[]} jobs
  * @typedef {{name: string, state: string, queued: number, waited: number, ran: number, onPath: boolean}} Job
  * @typedef {object} Failure as pages.Explained
@@ -141,9 +142,7 @@ class RunView {
       const summary = holding("summary", "", `${own.length === 1 ? "1 job" : `${own.length} jobs`}: ${state}`);
       section.append(holding("details", "idle", summary, own.map(({ name }) => name).join(" · ")));
     }
-    if (jobs.length === 0) {
-      section.append(holding("p", "none", attempt.unfetched ? "Its jobs are not in the store." : "It had no job."));
-    }
+    if (jobs.length === 0) section.append(holding("p", "none", attempt.ifNoJobs));
     return section;
   }
 
@@ -188,9 +187,10 @@ class RunView {
  * @param {number} run its id, counted from the part's lowest
  * @returns {Attempt[]} the newest first
  */
-function attemptsOf({ words, attempts, jobs }, run) {
+function attemptsOf({ words, thin, attempts, jobs }, run) {
   /** @type {Attempt[]} */
   const own = [];
+  const ifFetched = thin ? "This site has no room for the jobs of this day's green runs." : "It had no job.";
   let next = 0;
   attempts.jobs.forEach((count, i) => {
     const first = next;
@@ -201,7 +201,7 @@ function attemptsOf({ words, attempts, jobs }, run) {
       conclusion: words[attempts.conclusion[i]],
       start: attempts.start[i],
       length: attempts.length[i],
-      unfetched: attempts.unfetched.includes(i),
+      ifNoJobs: attempts.unfetched.includes(i) ? "Its jobs are not in the store." : ifFetched,
       jobs: jobs.name.slice(first, next).map((name, place) => ({
         name: words[name],
         state: words[jobs.state[first + place]],

@@ -309,7 +309,7 @@ class TableView {
       cell.classList.toggle("state", this.headers[column].classList.contains("state"));
     });
     for (const name of row.querySelectorAll(".long code")) {
-      const parts = (name.textContent ?? "").split(/(?<=[,/]|::)(?=\w)/);
+      const parts = (name.textContent ?? "").split(/(?<=[,./]|::)(?=\w)/);
       if (parts.length > 1) name.replaceChildren(...parts.flatMap((part) => [part, element("wbr")]));
     }
   }

@@ -210,7 +210,7 @@ func TestALongLegendWraps(t *testing.T) {
 	for range 3 {
 		c.Series = append(c.Series, daily(strings.Repeat("x", 40), "", 1))
 	}
-	d := drawing{chart: c}
+	d := drawing{format: wide, chart: c}
 	d.legend()
 	if want := 32 + legendLineHeight; d.plotTop != want {
 		t.Errorf("the plot starts at %g, want %g: under two lines", d.plotTop, want)

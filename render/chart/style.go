@@ -39,11 +39,11 @@ const (
 	diamond  = "m0-4l4 4l-4 4l-4-4z"
 )
 
-// hatchings defines the patterns that are laid over bars. Each has the name of its tone.
+// hatchings defines the patterns that are laid over bars. Each is named by a prefix, and its tone.
 const hatchings = `<defs>` +
-	`<pattern id="warn" width="5" height="5" patternUnits="userSpaceOnUse">` +
+	`<pattern id="%[1]swarn" width="5" height="5" patternUnits="userSpaceOnUse">` +
 	`<circle cx="2" cy="2" r="1" fill="#fff" opacity=".6"/></pattern>` +
-	`<pattern id="bad" width="5" height="5" patternUnits="userSpaceOnUse">` +
+	`<pattern id="%[1]sbad" width="5" height="5" patternUnits="userSpaceOnUse">` +
 	`<path d="M0 5L5 0" stroke="#fff" opacity=".6"/></pattern>` +
 	`</defs>`
 

@@ -17,11 +17,9 @@ import (
 
 // The layout, in pixels. The legend is above the plot, and takes as many lines as it needs.
 const (
-	width        = 640.0
 	leftMargin   = 64.0
 	rightMargin  = 14.0
 	bottomMargin = 26.0
-	plotWidth    = width - leftMargin - rightMargin
 	plotHeight   = 180.0
 
 	legendLineHeight = 18.0
@@ -29,13 +27,24 @@ const (
 	widestBar        = 36.0
 )
 
-const (
-	longestLegendName = 85 // bytes
-	mostXLabels       = 8
+// format is how large an image is.
+type format struct {
+	width             float64
+	longestLegendName int // bytes
+	mostXLabels       float64
+	// idPrefix keeps the patterns of two formats apart, as a browser does not draw one from an image that is hidden.
+	idPrefix string
+}
+
+var (
+	wide   = format{width: 640, longestLegendName: 85, mostXLabels: 8}
+	narrow = format{width: 340, longestLegendName: 38, mostXLabels: 4, idPrefix: "narrow-"}
 )
 
 // drawing is a chart on its way to SVG.
 type drawing struct {
+	format
+
 	chart   *doc.Chart
 	scale   scale
 	plotTop float64 // known once the legend is drawn
@@ -46,8 +55,13 @@ type drawing struct {
 type box struct{ x, y, width, height float64 }
 
 // SVG draws a chart that needs no script.
-func SVG(c *doc.Chart, title string) []byte {
-	d := &drawing{chart: c, scale: scaleOf(c)}
+func SVG(c *doc.Chart, title string) []byte { return wide.draw(c, title) }
+
+// NarrowSVG draws it for a phone, on which the text of the other would be too small to read.
+func NarrowSVG(c *doc.Chart, title string) []byte { return narrow.draw(c, title) }
+
+func (f format) draw(c *doc.Chart, title string) []byte {
+	d := &drawing{format: f, chart: c, scale: scaleOf(c)}
 	d.legend()
 	d.band()
 	d.yAxis()
@@ -67,9 +81,10 @@ func SVG(c *doc.Chart, title string) []byte {
 
 	height := d.plotTop + plotHeight + bottomMargin
 	var svg bytes.Buffer
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %g %g" role="img"`, width, height)
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %g %g" role="img"`, d.width, height)
 	fmt.Fprintf(&svg, ` font-family="system-ui,sans-serif" font-size="11" fill="%s">`, ink)
-	fmt.Fprintf(&svg, "<title>%s</title>%s%s</svg>\n", html.EscapeString(title), hatchings, d.shapes.Bytes())
+	patterns := fmt.Sprintf(hatchings, d.idPrefix)
+	fmt.Fprintf(&svg, "<title>%s</title>%s%s</svg>\n", html.EscapeString(title), patterns, d.shapes.Bytes())
 	return svg.Bytes()
 }
 
@@ -77,7 +92,7 @@ func (d *drawing) printf(format string, args ...any) { fmt.Fprintf(&d.shapes, fo
 
 // x is the pixel at which a value of X lies.
 func (d *drawing) x(value float64) float64 {
-	return leftMargin + (value-d.scale.xMin)/(d.scale.xMax-d.scale.xMin)*plotWidth
+	return leftMargin + (value-d.scale.xMin)/(d.scale.xMax-d.scale.xMin)*(d.width-leftMargin-rightMargin)
 }
 
 // y is the pixel at which a value of Y lies. Pixels count downwards.
@@ -88,9 +103,9 @@ func (d *drawing) y(value float64) float64 {
 func (d *drawing) legend() {
 	x, baseline := leftMargin, 12.0
 	for i, series := range d.chart.Series {
-		name := clean.Cut(series.Name, longestLegendName)
+		name := clean.Cut(series.Name, d.longestLegendName)
 		entryWidth := 30 + characterWidth*float64(utf8.RuneCountInString(name))
-		if x > leftMargin && x+entryWidth > width {
+		if x > leftMargin && x+entryWidth > d.width {
 			x = leftMargin
 			baseline += legendLineHeight
 		}
@@ -135,7 +150,7 @@ func (d *drawing) events() {
 	for _, event := range d.chart.Events {
 		x := d.x(event.X)
 		d.printf(`<path d="M%.1f %gv%g" stroke="%s" stroke-dasharray="4 3"/>`, x, d.plotTop, plotHeight, ink)
-		centre := min(x, width-characterWidth*float64(len(event.Label))/2)
+		centre := min(x, d.width-characterWidth*float64(len(event.Label))/2)
 		d.printf(`<text x="%.1f" y="%g" text-anchor="middle">`, centre, d.plotTop-4)
 		d.printf("%s</text>", html.EscapeString(event.Label))
 	}
@@ -146,7 +161,7 @@ func (d *drawing) yAxis() {
 	end := d.scale.yMax + d.scale.yStep/2 // so that rounding cannot lose the top line
 	for value := 0.0; value <= end; value += d.scale.yStep {
 		y := d.y(value)
-		d.printf(`<path d="M%g %.1fH%g" stroke="%s" opacity=".25"/>`, leftMargin, y, width-rightMargin, ink)
+		d.printf(`<path d="M%g %.1fH%g" stroke="%s" opacity=".25"/>`, leftMargin, y, d.width-rightMargin, ink)
 		d.printf(`<text x="%g" y="%.1f" text-anchor="end">%s</text>`, leftMargin-6, y+4, d.yLabel(value))
 	}
 }
@@ -174,10 +189,10 @@ func (d *drawing) xAxis() {
 		unit = 1
 	}
 	first := math.Ceil(d.scale.xMin/unit) * unit
-	step := unit * math.Ceil((d.scale.xMax-d.scale.xMin)/unit/mostXLabels)
+	step := unit * math.Ceil((d.scale.xMax-d.scale.xMin)/unit/d.mostXLabels)
 	baseline := d.plotTop + plotHeight + 17
 	for value := first; value <= d.scale.xMax; value += step {
-		centre := min(d.x(value), width-20) // the last label stays inside the image
+		centre := min(d.x(value), d.width-20) // the last label stays inside the image
 		d.printf(`<text x="%.1f" y="%g" text-anchor="middle">%s</text>`, centre, baseline, d.xLabel(value))
 	}
 }
@@ -246,7 +261,7 @@ func (d *drawing) pointLinks() {
 func (d *drawing) bar(s style, b box) {
 	d.rectangle(b, s.colour)
 	if s.hatching != "" {
-		d.rectangle(b, "url(#"+s.hatching+")")
+		d.rectangle(b, "url(#"+d.idPrefix+s.hatching+")")
 	}
 }
 

@@ -187,7 +187,7 @@ func (l layout) flakyJobsSection() doc.Section {
 		{
 			Heading:    "Job",
 			Definition: "The job, by its name on GitHub.",
-			Cell:       func(j *flakes.Job) doc.Cell { return doc.Name(j.Job) },
+			Cell:       func(j *flakes.Job) doc.Cell { return l.jobCell(j.Workflow, j.Job).With("") },
 		},
 		{
 			Heading:    "Workflow",

@@ -75,6 +75,8 @@ func (l layout) commitsPage(index int) doc.Page {
 		page.Sections = slices.Insert(page.Sections, 0, l.streaksSection())
 	} else {
 		page.Topic = CommitsPath
+		page.Title += fmt.Sprintf(", page %d of %d", index+1, len(byPage))
+		page.Lead, page.Tone = describeOlderCommits(byPage[index]), doc.NoTone
 		page.Neighbours = append(page.Neighbours, doc.Text("Newer commits").To(commitsPagePath(index-1)))
 	}
 	if index+1 < len(byPage) {
@@ -83,6 +85,12 @@ func (l layout) commitsPage(index int) doc.Page {
 		page.Notes = []string{"The grid leaves out " + words.Count(g.CommitsLeftOut, "older commit") + "."}
 	}
 	return page
+}
+
+// describeOlderCommits takes them newest first.
+func describeOlderCommits(commits []grid.Commit) string {
+	oldest, newest := commits[len(commits)-1], commits[0]
+	return fmt.Sprintf("The pushes from %s to %s UTC.", doc.When(oldest.Pushed).Text, doc.When(newest.Pushed).Text)
 }
 
 func (l layout) describeBranchForGrid() (string, doc.Tone) {
@@ -178,14 +186,14 @@ func (l layout) streaksSection() doc.Section {
 			},
 		},
 		{
-			Heading:    "Mended by",
-			Definition: "The next commit on which the job passed.",
-			Cell:       l.streakEnd,
-		},
-		{
 			Heading:    "First red commit",
 			Definition: "The first commit on which it failed. A commit on which it had no verdict may be the cause.",
 			Cell:       l.streakStart,
+		},
+		{
+			Heading:    "Mended by",
+			Definition: "The next commit on which the job passed.",
+			Cell:       l.streakEnd,
 		},
 		{
 			Heading:    "Red commits",
@@ -203,7 +211,7 @@ func (l layout) streaksSection() doc.Section {
 	return doc.Section{
 		ID:     "streaks",
 		Title:  "Streaks",
-		Note:   "A job's failures on commits in a row. Those that last come first.",
+		Note:   "A job's failures on commits in a row. Those that have not ended come first.",
 		Length: doc.Folded,
 		Table:  columns.Table(l.Detail.Grid.Streaks),
 	}

@@ -62,7 +62,7 @@ func (l layout) jobsPage() doc.Page {
 		Path:      JobsPath,
 		Title:     "Workflows and jobs",
 		MenuTitle: "Jobs",
-		Lead:      "Each has a page of its own.",
+		Lead:      "What each workflow and job cost in this window, and how often it failed. Each has a page.",
 		Sections: []doc.Section{
 			{
 				ID:    "all-workflows",

@@ -106,7 +106,7 @@ func inMinutes(seconds float64) float64 {
 }
 
 func (l layout) pointsSection(p *profile.Profile, shifts []shiftRow) doc.Section {
-	elsewhere := doc.Series{Name: "passed elsewhere", Tone: doc.Muted}
+	elsewhere := doc.Series{Name: "passed on another branch", Tone: doc.Muted}
 	onDefault := doc.Series{Name: "passed on the default branch", Tone: doc.Info}
 	failed := doc.Series{Name: "failed", Tone: doc.Bad}
 	for _, point := range p.Points {

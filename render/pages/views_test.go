@@ -54,14 +54,16 @@ func TestAStreakOfARemovedJobIsNotCalledFailing(t *testing.T) {
 	wantRows(t, detailedLayout(t, h).streaksSection(), want)
 }
 
-func TestAnIncompleteWeekIsABoundAndIsNotCharted(t *testing.T) {
+func TestAnIncompleteWeekIsABoundAndTheNewestIsNotCharted(t *testing.T) {
 	h := planted.New(t).Tell("p p")
+	h.Wait(7 * utc.Day)
+	h.Tell("p p p")
 	h.Wait(7 * utc.Day)
 	h.Tell("p")
 	sections := detailedLayout(t, h).trendsPage().Sections
-	wantRows(t, sections[len(sections)-1], row{"Runs": "≥ 1"}, row{"Runs": "2"})
-	if weeks := len(sections[0].Chart.Series[0].X); weeks != 1 {
-		t.Errorf("want 1 week in the chart, got %d", weeks)
+	wantRows(t, sections[len(sections)-1], row{"Runs": "≥ 1"}, row{"Runs": "3"}, row{"Runs": "≥ 2"})
+	if weeks := len(sections[0].Chart.Series[0].X); weeks != 2 {
+		t.Errorf("want 2 weeks in the chart, got %d", weeks)
 	}
 }
 

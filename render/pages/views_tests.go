@@ -4,6 +4,7 @@ package pages
 
 import (
 	"fmt"
+	"slices"
 
 	"almanac/analyze/suites"
 	"almanac/internal/words"
@@ -54,13 +55,18 @@ func (l layout) testTimeColumns() doc.Columns[suites.TestTime] {
 
 func (l layout) slowingSection() doc.Section {
 	tests := &l.Detail.Tests
+	gained := doc.Column[suites.TestTime]{
+		Heading:    "Slower by",
+		Definition: "How much longer its median is now than at the window's start.",
+		Cell:       func(t suites.TestTime) doc.Cell { return doc.Seconds(new(t.Gained())).Toned(doc.Warn) },
+	}
 	return doc.Section{
 		ID:    "slowing-tests",
 		Title: "Tests that are slowing",
 		Note: "Every new pass took longer than every early one, by at least half a second and " +
 			words.Percent(l.Constants.Runtime.ShiftShare) + ". Those that gained the most time come first.",
 		IfEmpty: fmt.Sprintf("None is known to be. It takes %d passes at each end of the window to tell.", tests.Runs),
-		Table:   l.testTimeColumns().Table(tests.Slowing),
+		Table:   slices.Insert(l.testTimeColumns(), 1, gained).Table(tests.Slowing),
 	}
 }
 

@@ -14,7 +14,8 @@ import (
 	"almanac/render/doc"
 )
 
-const partialWeekMeaning = "A week is incomplete if it has not ended, or if some of it is not harvested."
+const partialWeekMeaning = "A week is incomplete if it has not ended, if the store begins within it, " +
+	"or if some of it is not harvested."
 
 func monday(w weeks.Week) utc.Time { return w.Monday }
 

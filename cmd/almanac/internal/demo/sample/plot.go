@@ -40,6 +40,7 @@ var incidents = map[int]func(*story){
 	8:  (*story).loseTheMirrorAndRerun,
 	4:  (*story).giveUpOnTheQueue,
 	3:  (*story).leaveAFlakyBranchOpen,
+	2:  func(s *story) { s.nextTitle = restoredDates },
 }
 
 // playDay plays the nightly, the day's landmark and incident, and then ordinary changes until the evening.
@@ -94,8 +95,11 @@ func (s *story) loseTheMirrorAndRerun() {
 	s.rerunWhatFailed(runs)
 }
 
-// deliveryDates is the title of a change that also breaks the storefront.
-const deliveryDates = "Show the delivery date in the cart"
+// The titles of the changes that break the storefront, and mend it.
+const (
+	deliveryDates = "Show the delivery date in the cart"
+	restoredDates = "Restore the storefront's module of dates"
+)
 
 // giveUpOnTheQueue takes a pull request out of the merge queue, as its cluster jobs get no runner, and merges it later.
 func (s *story) giveUpOnTheQueue() {

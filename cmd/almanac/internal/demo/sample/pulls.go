@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -25,7 +26,10 @@ type pull struct {
 }
 
 func (s *story) proposeOrdinaryChange() {
-	p := s.open(pick(s, ordinaryChanges))
+	c := pick(s, ordinaryChanges)
+	c.title = cmp.Or(s.nextTitle, c.title)
+	s.nextTitle = ""
+	p := s.open(c)
 	if s.chance(fromAFork) {
 		p.Fork = "visitor"
 	}

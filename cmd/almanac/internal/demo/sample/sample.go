@@ -61,6 +61,8 @@ type story struct {
 	daysAgo int
 	// main is the head of the default branch.
 	main commit
+	// nextTitle, if there is one, is that of the next ordinary change.
+	nextTitle string
 }
 
 func (s *story) wait(length time.Duration) {

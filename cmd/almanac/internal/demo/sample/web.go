@@ -75,15 +75,13 @@ FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memor
 	},
 }
 
-// brokenImport fails the storefront's build on the default branch, for brokenImportLasts commits from the merge of
-// deliveryDates. Its pull request passed, as the file that it imports was still there.
+// brokenImport fails the storefront's build on the default branch, from the merge of deliveryDates to that of
+// restoredDates. Its pull request passed, as the file that it imports was still there.
 var brokenImport = webFailure{
 	step:   "Build",
 	script: "npx tsc --noEmit",
 	output: `src/delivery.ts(3,%d): error TS2307: Cannot find module './dates' or its corresponding type declarations.`,
 }
-
-const brokenImportLasts = 4
 
 // addWebRuns runs the storefront's workflow on each head of a pull request, and on each push to the default branch.
 // It has luck of its own, so that the rest of the history does not depend on it.
@@ -110,18 +108,15 @@ func addWebRuns(world *fakehub.World) {
 }
 
 func (s *story) addWebPushes() {
-	stillBroken := 0
+	var failure *webFailure
 	for i, ci := range s.world.Runs {
 		if ci.Workflow != ciWorkflow || ci.Event != pushEvent {
 			continue
 		}
 		if strings.HasPrefix(ci.Title, deliveryDates) {
-			stillBroken = brokenImportLasts
-		}
-		var failure *webFailure
-		if stillBroken > 0 {
 			failure = &brokenImport
-			stillBroken--
+		} else if strings.HasPrefix(ci.Title, restoredDates) {
+			failure = nil
 		}
 		web := webRunBeside(ci, i)
 		web.Attempts = []*fakehub.Attempt{s.playWebAttempt(ci.Created, failure)}
