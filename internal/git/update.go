@@ -36,6 +36,8 @@ type Change struct {
 	Replace bool
 	// Orphan drops the ref's history.
 	Orphan bool
+	// Trim, if it is set, may drop it too.
+	Trim *Trim
 }
 
 // Update commits the change that prepare makes of the ref's tip, and pushes it. If someone else pushed first, it starts
@@ -45,6 +47,7 @@ func (r *Repo) Update(
 ) (pushed bool, err error) {
 	began := time.Now()
 	unmoved := 0
+	trims := &trimmer{repo: r, ref: ref, message: message}
 	for try := 1; ; try++ {
 		tip, err := r.Fetch(ctx, ref)
 		if err != nil {
@@ -55,7 +58,7 @@ func (r *Repo) Update(
 		if err != nil {
 			return false, err
 		}
-		commit, err := r.commit(ctx, tip.commit, change, message)
+		commit, err := r.commit(ctx, tip.commit, &change, message, trims)
 		if err != nil || commit == "" {
 			return false, err
 		}
@@ -67,6 +70,7 @@ func (r *Repo) Update(
 		now, tipErr := r.remoteTip(ctx, r.remote.PushURL, ref)
 		if now == tip.commit {
 			unmoved++
+			trims.refused = trims.refused || change.Orphan
 		} else {
 			unmoved = 0
 		}
@@ -101,11 +105,12 @@ func (r *Repo) push(ctx context.Context, ref, tip, commit string, change Change)
 }
 
 // commit makes the commit that follows parent, which is "" for a new ref. It returns "" if nothing would change.
-func (r *Repo) commit(ctx context.Context, parent string, change Change, message string) (string, error) {
+// It sets the change's Orphan if it trims the history.
+func (r *Repo) commit(ctx context.Context, parent string, change *Change, message string, trims *trimmer) (string, error) {
 	if parent == "" && len(change.Put) == 0 {
 		return "", nil
 	}
-	tree, err := r.writeTree(ctx, parent, change)
+	tree, err := r.writeTree(ctx, parent, *change)
 	if err != nil {
 		return "", err
 	}
@@ -117,7 +122,17 @@ func (r *Repo) commit(ctx context.Context, parent string, change Change, message
 	if err != nil || before == tree {
 		return "", err
 	}
-	return r.git(ctx, append(args, "-p", parent)...)
+	if change.Trim != nil {
+		var trailer string
+		if change.Orphan, trailer, err = trims.next(ctx, change.Trim, parent, tree); err != nil {
+			return "", err
+		}
+		args = append(args, "-m", historyTrailer+": "+trailer)
+	}
+	if !change.Orphan {
+		args = append(args, "-p", parent)
+	}
+	return r.git(ctx, args...)
 }
 
 // writeTree applies a change to parent's tree in git's index, and returns the id of the result.

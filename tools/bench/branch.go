@@ -1,7 +1,12 @@
 package main
 
-// nightsPublished is how many nights are measured. The rest of the year is taken to be like them.
-const nightsPublished = 4
+import (
+	"slices"
+	"strconv"
+)
+
+// nightsPublished is enough for the branch's history to start anew. The rest of a year repeats that.
+const nightsPublished = 9
 
 // pagesBranch publishes a busy repository's site on some nights in a row, and measures what a Pages branch then holds.
 func pagesBranch(b *bench) {
@@ -15,11 +20,12 @@ func pagesBranch(b *bench) {
 		return b.sizes("remote.git").total / megabyte
 	}
 	first := publish(windowDays)
-	var last float64
-	for night := 1; night <= nightsPublished; night++ {
-		last = publish(windowDays + night)
-	}
-	aNight := (last - first) / nightsPublished
 	b.printf("5,000 runs a day: site %.0f MB, which packs to %.0f MB", b.sizes("site").total/megabyte, first)
-	b.printf("the branch grows by %.2f MB a night, which would be %.0f MB a year", aNight, 365*aNight)
+	var sizes []float64
+	for night := 1; night <= nightsPublished; night++ {
+		sizes = append(sizes, publish(windowDays+night))
+	}
+	commits := must(strconv.Atoi(b.measure("git", "-C", "remote.git", "rev-list", "--count", "gh-pages").stdout))
+	b.printf("the branch on the next nights, in MB: %.0f; at most %.0f MB; %d of its %d commits are left",
+		sizes, slices.Max(sizes), commits, nightsPublished+1)
 }
