@@ -2,6 +2,8 @@
 package weeks
 
 import (
+	"slices"
+
 	"almanac/analyze/cost"
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
@@ -71,7 +73,8 @@ func Follow(v history.View, memory Memory) ([]Week, []Summary, error) {
 	for i := range weeks {
 		whole := weekFrom(weeks[i].Monday)
 		// A store begins where GitHub's own history did, which is seldom on a Monday.
-		isCut := whole.Since < days[0] || whole.Until > v.Present()
+		beginsLate := i == 0 && !slices.Contains(days, whole.Since)
+		isCut := beginsLate || whole.Until > v.Present()
 		weeks[i].Partial = weeks[i].Partial || isCut || len(v.Gaps(whole)) > 0
 	}
 	return weeks, summaries, nil

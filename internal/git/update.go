@@ -106,7 +106,9 @@ func (r *Repo) push(ctx context.Context, ref, tip, commit string, change Change)
 
 // commit makes the commit that follows parent, which is "" for a new ref. It returns "" if nothing would change.
 // It sets the change's Orphan if it trims the history.
-func (r *Repo) commit(ctx context.Context, parent string, change *Change, message string, trims *trimmer) (string, error) {
+func (r *Repo) commit(
+	ctx context.Context, parent string, change *Change, message string, trims *trimmer,
+) (string, error) {
 	if parent == "" && len(change.Put) == 0 {
 		return "", nil
 	}
