@@ -42,6 +42,14 @@ var codeSpan = regexp.MustCompile("(?m:^```yaml\n(?:[^`\n].*\n)*```$)|\\\\`|`` .
 func TestNoStringOfARecordComesAlive(t *testing.T) {
 	for _, flag := range []bool{false, true} {
 		for name, content := range filesOf(t, filledSite(awkward, flag)) {
+wantOnlyText(t, name, content)
+}
+}
+}
+
+// wantOnlyText takes a file of a site whose every string is awkward.
+func wantOnlyText(t *testing.T, name string, content []byte) {
+t.Helper()
 			switch path.Ext(name) {
 			case ".html", ".svg", ".xml":
 				wantNone(t, name, content, "<img src=x", ` "a"`, "</template></script>")
@@ -50,8 +58,6 @@ func TestNoStringOfARecordComesAlive(t *testing.T) {
 			case ".csv":
 				wantNoFormula(t, name, content)
 			}
-		}
-	}
 }
 
 func wantNone(t *testing.T, name string, content []byte, forbidden ...string) {
@@ -86,7 +92,12 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	pinned.Pin = "cited"
 	sites := map[string]*Site{"empty": emptySite(), "filled": filledSite("x", true), "pinned": pinned}
 	for kind, site := range sites {
-		files := filesOf(t, site)
+		wantLinksToLeadSomewhere(t, kind, filesOf(t, site))
+	}
+}
+
+func wantLinksToLeadSomewhere(t *testing.T, kind string, files Files) {
+t.Helper()
 		for name, content := range files {
 			if path.Ext(name) != ".html" {
 				continue
@@ -97,7 +108,6 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 				}
 			}
 		}
-	}
 }
 
 func leadsSomewhere(files Files, from, relativePath, anchor string) bool {

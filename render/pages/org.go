@@ -46,18 +46,15 @@ func newOrgLayout(record *org.Record) orgLayout {
 func Org(record *org.Record) doc.Page {
 	l := newOrgLayout(record)
 	health := DescribeOrg(record)
+	tiles := []doc.Tile{l.attentionTile(), l.redBranchesTile(), l.pullRateTile()}
+	sections := []doc.Section{l.reposSection(), l.fixesSection(), l.sharedSection(), l.newsSection()}
 	return doc.Page{
 		Path:  OverviewPath,
 		Title: "All repositories",
 		Lead:  health.Sentence,
 		Tone:  health.Tone,
-		Tiles: filledTiles(l.attentionTile(), l.redBranchesTile(), l.pullRateTile(), l.orgCostTile()),
-		Sections: []doc.Section{
-			l.reposSection(),
-			l.fixesSection(),
-			l.sharedSection(),
-			l.newsSection(),
-		},
+		Tiles: filledTiles(append(tiles, l.costTiles()...)...),
+Sections: append(sections, l.costSections()...),
 	}
 }
 

@@ -1,32 +1,206 @@
 package pages
 
 import (
+	"slices"
+
+	"almanac/analyze"
 	"almanac/analyze/cost"
 	"almanac/analyze/org"
 	"almanac/internal/words"
 	"almanac/render/doc"
 )
 
-func (l orgLayout) orgCostTile() doc.Tile {
+// bill lays out the sum of the costs as if it were one repository's. Only what names no repository can be used.
+func (l orgLayout) bill() layout { return layout{Record: &analyze.Record{Cost: l.Cost.Cost}} }
+
+func (l orgLayout) costTiles() []doc.Tile {
 	c := &l.Cost
 	if c.BilledMinutes == 0 {
-		return doc.Tile{}
+		return nil
 	}
-	return orgDollars(c.Amount, c.Complete).With(words.Count(c.BilledMinutes, "billed minute")).Tile("Cost").
-		Meaning("At GitHub's list prices of " + c.PricesAsOf + ".")
+	bill := l.bill()
+	total, billed, saveable := bill.dollarsTile(), bill.billedMinutesTile(), bill.saveableTile()
+	total.Label = "Cost at list prices"
+	total.Link = anchorOf(orgCostID)
+	billed.Link = anchorOf(orgCostID)
+	saveable.Link = anchorOf(orgSavingID)
+	if c.Dollars != nil && (c.Trend == nil || c.Trend.DollarsChange == nil) {
+		total.Detail = "of " + c.PricesAsOf
+	}
+	// The change is of the repositories that have one, which must not pass for that of the total.
+	if c.Trend != nil && c.Trend.Current.BilledMinutes != c.BilledMinutes {
+		among := " in the " + words.Count(c.TrendRepos, "repository") + " with a known period before"
+		if c.Trend.DollarsChange != nil {
+			total.Detail = words.Change(*c.Trend.DollarsChange) + among
+		}
+		billed.Detail = "the period before is not wholly known"
+		if c.Trend.MinutesChange != nil {
+			billed.Detail = words.Change(*c.Trend.MinutesChange) + among
+		}
+	}
+	return []doc.Tile{total, billed, saveable}
 }
 
-func orgDollars(a cost.Amount, complete bool) doc.Cell {
-	cell := doc.Number(a.Dollars, words.Dollars)
-	if !complete || a.UnpricedMinutes > 0 {
-		return cell.AtLeast()
+// repoDollars is a lower bound if the repository's window is not wholly known.
+func repoDollars(c org.RepoCost) doc.Cell {
+	if !c.Complete {
+		return doc.Dollars(c.Dollars).AtLeast()
 	}
-	return cell
+	return dollars(c.Amount)
+}
+
+// changeOf is the change in dollars if anything was charged before, and else that in minutes. It may be nil.
+func changeOf(trend *cost.Trend) *float64 {
+	if trend == nil {
+		return nil
+	}
+	return cmp.Or(trend.DollarsChange, trend.MinutesChange)
 }
 
 func (l orgLayout) costCell(r org.Repo) doc.Cell {
 	if r.Cost == nil || r.Cost.BilledMinutes == 0 {
 		return absent(r)
 	}
-	return orgDollars(r.Cost.Amount, r.Cost.Complete).With(words.Int(r.Cost.BilledMinutes) + " min")
+	detail := words.Int(r.Cost.BilledMinutes) + " min"
+	if change := changeOf(r.Cost.Trend); change != nil {
+		detail += "; " + words.Change(*change)
+	}
+	return repoDollars(*r.Cost).With(detail).To(l.within(r.Name, CostPath))
+}
+
+const costChangeMeaning = "The change from the period before: in dollars if it cost any, and else in minutes." +
+	periodBeforeMeaning
+
+func (l orgLayout) costSections() []doc.Section {
+	bill := l.bill()
+	byDay := []doc.Section{bill.dailyDollarsSection(), bill.dailyBilledSection()}
+	byDay[1].Note = "Of all repositories, free minutes too."
+	return slices.Concat(
+		[]doc.Section{l.costByRepoSection(), l.savingsSection()},
+		byDay,
+		[]doc.Section{bill.costByLabelsSection(), l.costByWorkflowSection()},
+	)
+}
+
+func (l orgLayout) costByRepoSection() doc.Section {
+	bill := l.bill()
+	columns := doc.Columns[org.RepoCost]{
+		{
+			Heading:    "Repository",
+			Definition: "It leads to the repository's own page of costs.",
+			Cell:       func(c org.RepoCost) doc.Cell { return l.repoName(c.Repo, CostPath) },
+		},
+		{Heading: "Cost", Definition: dollarsMeaning, Cell: repoDollars},
+		{Heading: "Billed minutes", Definition: billedMinutesMeaning, Cell: repoMinutes},
+		{Heading: "Change", Definition: costChangeMeaning, Cell: costChangeCell},
+		{
+			Heading:    "A merged pull request",
+			Definition: typicalPullMeaning,
+			Cell: func(c org.RepoCost) doc.Cell {
+				if c.TypicalPull == nil {
+					return doc.Text(doc.Unknown)
+				}
+				return l.amountCell(*c.TypicalPull)
+			},
+		},
+		{
+			Heading:    "Wasted",
+			Definition: "Re-runs, timeouts, superseded runs and needless repeats.",
+			Cell:       func(c org.RepoCost) doc.Cell { return l.amountCell(c.Wasted) },
+		},
+		{
+			Heading:    "Could be saved",
+			Definition: "What all its savings together would have taken off this window. Some of that is also waste.",
+			Cell:       func(c org.RepoCost) doc.Cell { return l.amountCell(c.Saveable) },
+		},
+	}
+	note := bill.describeCost()
+	if !l.Cost.Charged() && l.Cost.IfPrivate == nil {
+		note += " " + listPricesNote(&l.Cost.Cost)
+	}
+	return doc.Section{ID: orgCostID, Title: "Cost by repository", Note: note, Table: columns.Table(l.Cost.ByRepo)}
+}
+
+func repoMinutes(c org.RepoCost) doc.Cell {
+	if !c.Complete {
+		return billedMinutes(c.Amount).AtLeast()
+	}
+	return billedMinutes(c.Amount)
+}
+
+// amountCell is in dollars over minutes if the organisation pays for anything, and else in minutes.
+func (l orgLayout) amountCell(a cost.Amount) doc.Cell {
+	if !l.Cost.Charged() {
+		return billedMinutes(a)
+	}
+	return dollars(a).With(words.Int(a.BilledMinutes) + " min")
+}
+
+func costChangeCell(c org.RepoCost) doc.Cell {
+	cell := doc.Number(changeOf(c.Trend), words.Change).In(doc.AsFraction)
+	switch {
+	case c.Trend == nil:
+		return cell
+	case c.Trend.DollarsChange != nil:
+		return cell.With("from " + dollars(c.Trend.Previous).Text)
+	}
+	return cell.With("from " + words.Int(c.Trend.Previous.BilledMinutes) + " min")
+}
+
+func (l orgLayout) savingsSection() doc.Section {
+	columns := doc.Columns[cost.Saving]{
+		{
+			Heading:    "Saving",
+			Definition: "What to change, and where. It leads to the remedy.",
+			Cell: func(s cost.Saving) doc.Cell {
+				return savingCell(s).To(l.within(s.Repo, cmp.Or(savingCell(s).Link, CostPath+"#savings")))
+			},
+		},
+		{
+			Heading:    "Repository",
+			Definition: "The repository that has the workflow.",
+			Cell:       func(s cost.Saving) doc.Cell { return l.repoName(s.Repo, CostPath) },
+		},
+		{
+			Heading:    "Worth",
+			Definition: "What this change alone would have saved in the window.",
+			Cell:       func(s cost.Saving) doc.Cell { return l.amountCell(s.Amount) },
+		},
+		{
+			Heading:    "Evidence and remedy",
+			Definition: "What the history shows, and under it how to make the change.",
+			Cell:       func(s cost.Saving) doc.Cell { return doc.Text(s.Evidence).With(s.Remedy) },
+		},
+	}
+	section := l.bill().savingsSection()
+	section.Length = doc.Folded
+	section.Table = columns.Table(l.Cost.Savings)
+	if l.Cost.BilledMinutes == 0 {
+		section.IfEmpty = ""
+	}
+	return section
+}
+
+func (l orgLayout) costByWorkflowSection() doc.Section {
+	names := doc.Columns[cost.Share]{
+		{
+			Heading:    "Workflow",
+			Definition: workflowMeaning,
+			Cell: func(s cost.Share) doc.Cell {
+				return doc.Name(s.Workflow).To(l.within(s.Repo, CostPath+"#cost-by-workflow"))
+			},
+		},
+		{
+			Heading:    "Repository",
+			Definition: "The repository that has it.",
+			Cell:       func(s cost.Share) doc.Cell { return l.repoName(s.Repo, CostPath) },
+		},
+	}
+	return doc.Section{
+		ID:     "cost-by-workflow",
+		Title:  "The dearest workflows",
+		Note:   "Each repository's site has all of its own, and their jobs.",
+		Length: doc.Folded,
+		Table:  append(names, partColumns(l.bill(), amountOfShare)...).Table(l.Cost.ByWorkflow),
+	}
 }

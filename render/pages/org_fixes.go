@@ -68,7 +68,17 @@ func (l orgLayout) fixRepos(f org.Fix) doc.Cell {
 	if s == nil {
 		return l.repoName(f.Repos[0], OverviewPath)
 	}
-	return doc.List(collect.Map(s.Repos, func(struck org.Struck) doc.Line { return doc.Line{l.struckName(struck)} })...)
+	return listStruck(s, func(struck org.Struck) doc.Line { return doc.Line{l.struckName(struck)} })
+}
+
+// listStruck lists the repositories that a shared cause struck most. An outage can strike a thousand.
+func listStruck(s *org.Shared, line func(org.Struck) doc.Line) doc.Cell {
+	const mostListed = 30
+	cell := doc.List(collect.Map(collect.First(s.Repos, mostListed), line)...)
+	if len(s.Repos) > mostListed {
+		return cell.With("the first " + words.Int(mostListed) + " of " + words.Int(len(s.Repos)))
+	}
+	return cell
 }
 
 // struckName leads to the cause's own page in the repository's site.
@@ -126,9 +136,9 @@ func (l orgLayout) sharedSection() doc.Section {
 			Heading:    "Where",
 			Definition: "Each repository that it struck, and the jobs that it failed there.",
 			Cell: func(s *org.Shared) doc.Cell {
-				return doc.List(collect.Map(s.Repos, func(struck org.Struck) doc.Line {
+				return listStruck(s, func(struck org.Struck) doc.Line {
 					return doc.Line{l.struckName(struck), doc.Text(words.Count(struck.Jobs, "job"))}
-				})...)
+				})
 			},
 		},
 		{

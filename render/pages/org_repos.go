@@ -40,7 +40,7 @@ func (l orgLayout) reposSection() doc.Section {
 		},
 		{
 			Heading:    "Cost",
-			Definition: "Its jobs at list prices, and under that their billed minutes.",
+			Definition: dollarsMeaning + " Under it are its billed minutes. " + costChangeMeaning,
 			Cell:       l.costCell,
 		},
 		{

@@ -11,6 +11,7 @@ import (
 	"almanac/analyze/flakes"
 	"almanac/analyze/grid"
 	"almanac/analyze/headroom"
+	"almanac/analyze/org"
 	"almanac/internal/utc"
 )
 
@@ -33,6 +34,23 @@ func Record(text string, flag bool) *analyze.Record {
 	record.FixFirst[0].Kind = fixes.Cause
 	record.Detail.Profiles.Workflows[0].Job = ""
 	record.Detail.Grid.Commits[0].Cells[0].State = grid.FirstRed
+	return record
+}
+
+// Org is the same for an organisation.
+func Org(text string, flag bool) *org.Record {
+	record := &org.Record{}
+	filler{text: text, flag: flag}.fill(reflect.ValueOf(record).Elem())
+
+	record.Headline.Health = analyze.Attention
+	record.Headline.States = map[org.State]int{org.Attention: 1}
+	record.Repos[0].State = org.Attention
+	record.Repos[0].Site = "repos/widgets/"
+	record.Repos[0].Headline.Health = analyze.Attention
+	record.Shared[0].Type = org.SharedHost
+	// The first fix is a shared cause, and the second a repository's own.
+	record.FixFirst = append(record.FixFirst, record.FixFirst[0])
+	record.FixFirst[1].Shared = ""
 	return record
 }
 
