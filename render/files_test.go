@@ -42,22 +42,22 @@ var codeSpan = regexp.MustCompile("(?m:^```yaml\n(?:[^`\n].*\n)*```$)|\\\\`|`` .
 func TestNoStringOfARecordComesAlive(t *testing.T) {
 	for _, flag := range []bool{false, true} {
 		for name, content := range filesOf(t, filledSite(awkward, flag)) {
-wantOnlyText(t, name, content)
-}
-}
+			wantOnlyText(t, name, content)
+		}
+	}
 }
 
 // wantOnlyText takes a file of a site whose every string is awkward.
 func wantOnlyText(t *testing.T, name string, content []byte) {
-t.Helper()
-			switch path.Ext(name) {
-			case ".html", ".svg", ".xml":
-				wantNone(t, name, content, "<img src=x", ` "a"`, "</template></script>")
-			case ".md":
-				wantNone(t, name, codeSpan.ReplaceAll(content, nil), "<img", "[c](d)", "@e", `" | `)
-			case ".csv":
-				wantNoFormula(t, name, content)
-			}
+	t.Helper()
+	switch path.Ext(name) {
+	case ".html", ".svg", ".xml":
+		wantNone(t, name, content, "<img src=x", ` "a"`, "</template></script>")
+	case ".md":
+		wantNone(t, name, codeSpan.ReplaceAll(content, nil), "<img", "[c](d)", "@e", `" | `)
+	case ".csv":
+		wantNoFormula(t, name, content)
+	}
 }
 
 func wantNone(t *testing.T, name string, content []byte, forbidden ...string) {
@@ -97,17 +97,17 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 }
 
 func wantLinksToLeadSomewhere(t *testing.T, kind string, files Files) {
-t.Helper()
-		for name, content := range files {
-			if path.Ext(name) != ".html" {
-				continue
-			}
-			for _, link := range localLink.FindAllStringSubmatch(string(content), -1) {
-				if !leadsSomewhere(files, name, link[1], link[2]) {
-					t.Errorf("%s of the %s site has %s", name, kind, link[0])
-				}
+	t.Helper()
+	for name, content := range files {
+		if path.Ext(name) != ".html" {
+			continue
+		}
+		for _, link := range localLink.FindAllStringSubmatch(string(content), -1) {
+			if !leadsSomewhere(files, name, link[1], link[2]) {
+				t.Errorf("%s of the %s site has %s", name, kind, link[0])
 			}
 		}
+	}
 }
 
 func leadsSomewhere(files Files, from, relativePath, anchor string) bool {

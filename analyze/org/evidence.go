@@ -35,7 +35,7 @@ type cause struct {
 	group string // its id in that repository
 	// key is equal for the groups of all repositories that have one cause. It is "" if the cause cannot be shared.
 	key      string
-	host     string // that did not answer, if the headline names one
+	host     string // that did not answer, if the log names one
 	kind     joblog.Kind
 	headline string
 	trusted  bool // the headline is no fork's
@@ -137,14 +137,29 @@ func causeOf(group *failures.Group) *cause {
 	if group.Vague || fewestRepos(group.Kind) == 0 {
 		return c
 	}
+	line := lineWithServer(group)
 	// One host's outage reads differently in each tool, and one job's own server is not another's.
-	if host := hostIn(c.headline); host != "" && group.Kind == joblog.Network {
+	if host := hostIn(line); host != "" && group.Kind == joblog.Network {
 		c.host = host
 		c.key = "host " + host
-	} else if !ownServer.MatchString(c.headline) {
+	} else if !ownServer.MatchString(line) {
 		c.key = group.ID
 	}
 	return c
+}
+
+// lineWithServer is a group's headline, unless that names no server and an error beside it does, as with npm.
+func lineWithServer(group *failures.Group) string {
+	namesServer := func(line string) bool { return hostIn(line) != "" || ownServer.MatchString(line) }
+	if group.Kind != joblog.Network || namesServer(group.Headline) {
+		return group.Headline
+	}
+	for _, line := range group.Evidence {
+		if failedRequest.MatchString(line) && namesServer(line) {
+			return line
+		}
+	}
+	return group.Headline
 }
 
 // fewestRepos is how many repositories a cause of some kind must hit at once to be shared. It is 0 for the kinds
@@ -164,7 +179,9 @@ var (
 	// hostPattern finds a host's name in an address, or after a word with which tools introduce one.
 	hostPattern = regexp.MustCompile(`(?i)(?:://(?:[^/\s@]*@)?|\b(?:host|lookup|resolving|resolve|connect to|` +
 		`connecting to|ENOTFOUND|EAI_AGAIN|UnknownHostException)[:=]? ?['"]?)((?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
-	ownServer = regexp.MustCompile(`(?i)\blocalhost\b|\b127\.\d+\.\d+\.\d+\b|\b0\.0\.0\.0\b|::1\b`)
+	// failedRequest tells an error from the progress of other downloads, and from a link to some advice.
+	failedRequest = regexp.MustCompile(`(?i)\b(?:failed|unable|could not|timed out|unavailable|bad gateway|- GET)\b`)
+	ownServer     = regexp.MustCompile(`(?i)\blocalhost\b|\b127\.\d+\.\d+\.\d+\b|\b0\.0\.0\.0\b|::1\b`)
 )
 
 // hostIn is the first host that a line names, or "".
@@ -173,7 +190,7 @@ func hostIn(line string) string {
 	if match == nil || ownServer.MatchString(match[1]) {
 		return ""
 	}
-	return strings.ToLower(match[1])
+	return strings.Clone(strings.ToLower(match[1]))
 }
 
 // hit is a failure and its repository.

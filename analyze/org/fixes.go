@@ -157,7 +157,7 @@ func (s *Shared) fix(folded []ownFix) Fix {
 func (s *Shared) Explain() string {
 	repos := words.Count(len(s.Repos), "repository")
 	if e := s.Runner; e != nil {
-		return fmt.Sprintf("Since %s, %d of %s of %s have failed on it, where %.1f would have on other runners.",
+		return fmt.Sprintf("Since %s, %d of %s of %s have failed on it, where other runners would have failed %.1f.",
 			s.Spells[0].Since.Date(), e.Failed, words.Count(e.Commits, "commit"), repos, e.Expected)
 	}
 	when := "on " + s.Latest().Until.Date()

@@ -10,9 +10,10 @@ import (
 
 const (
 	registry   = "packages.example"
-	npmRefused = "npm error 503 Service Unavailable - GET https://packages.example/left-pad/-/left-pad-1.3.0.tgz"
-	otherHost  = "curl: (6) Could not resolve host: elsewhere.example"
-	ownServer  = "curl: (7) Failed to connect to 127.0.0.1 port 5432: Connection refused"
+	npmRefused = "npm error code E503\n" +
+		"npm error 503 Service Unavailable - GET https://packages.example/left-pad/-/left-pad-1.3.0.tgz"
+	otherHost = "curl: (6) Could not resolve host: elsewhere.example"
+	ownServer = "curl: (7) Failed to connect to 127.0.0.1 port 5432: Connection refused"
 )
 
 func TestWhatIsASharedCause(t *testing.T) {

@@ -49,12 +49,12 @@ func Org(record *org.Record) doc.Page {
 	tiles := []doc.Tile{l.attentionTile(), l.redBranchesTile(), l.pullRateTile()}
 	sections := []doc.Section{l.reposSection(), l.fixesSection(), l.sharedSection(), l.newsSection()}
 	return doc.Page{
-		Path:  OverviewPath,
-		Title: "All repositories",
-		Lead:  health.Sentence,
-		Tone:  health.Tone,
-		Tiles: filledTiles(append(tiles, l.costTiles()...)...),
-Sections: append(sections, l.costSections()...),
+		Path:     OverviewPath,
+		Title:    "All repositories",
+		Lead:     health.Sentence,
+		Tone:     health.Tone,
+		Tiles:    filledTiles(append(tiles, l.costTiles()...)...),
+		Sections: append(sections, l.costSections()...),
 	}
 }
 

@@ -50,8 +50,6 @@ type story struct {
 	world *fakehub.World
 	rng   *rand.Rand
 	end   time.Time
-	// turns counts the jobs that the racks have taken, in turn.
-	turns int
 }
 
 func (s *story) play() {
@@ -188,8 +186,7 @@ func (s *story) nextRack(isRerun bool) string {
 	if isRerun {
 		return racks[0]
 	}
-	s.turns++
-	return racks[s.turns%len(racks)]
+	return racks[s.rng.IntN(len(racks))]
 }
 
 // troubleOf is what makes a job fail, or nil.
