@@ -10,7 +10,7 @@ import (
 func demoCommand(ws *workspace.Workspace) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
-		Short: "Run the whole pipeline on a synthetic repository, with no token or network",
+		Short: "Run the whole pipeline on a synthetic repository and organisation, with no token or network",
 		Example: `  almanac demo
   almanac demo --out /tmp/almanac-demo`,
 		Args: noArguments,

@@ -1,4 +1,5 @@
-// Package demo runs the whole pipeline on a synthetic repository, which it serves itself on loopback.
+// Package demo runs the whole pipeline on a synthetic repository and a synthetic organisation, which it serves itself
+// on loopback.
 package demo
 
 import (
@@ -26,7 +27,7 @@ const Dir = workspace.Home + "/demo"
 // pastNights is how many nights are played before tonight's, so that the site has an archive.
 const pastNights = 4
 
-// Run makes the demo's store anew, and writes its site.
+// Run makes the demo's stores anew, and writes their sites.
 func Run(ctx context.Context, ws *workspace.Workspace) error {
 	if err := moveToDir(&ws.Flags); err != nil {
 		return err
@@ -38,13 +39,16 @@ func Run(ctx context.Context, ws *workspace.Workspace) error {
 	if err != nil {
 		return err
 	}
-	if err := reset(ws.Flags, now); err != nil {
+	if err := reset(ws.Flags, sample.Config(now.UTC())); err != nil {
 		return fmt.Errorf("prepare %s: %w", Dir, err)
 	}
 	if err := ws.Configure(); err != nil {
 		return err
 	}
 	if err := play(ctx, ws, now); err != nil {
+		return err
+	}
+	if err := playOrg(ctx, ws, now); err != nil {
 		return err
 	}
 	ws.Logf("All of it is synthetic. Ask it a question with:\n"+
@@ -59,7 +63,9 @@ func moveToDir(flags *workspace.Flags) error {
 	}
 	flags.Store = filepath.Join(Dir, "store")
 	flags.Config = filepath.Join(Dir, config.FileName)
-	flags.Repo = "" // the demo's configuration names it
+	// The demo's configurations name these.
+	flags.Repo = ""
+	flags.Org = ""
 	if flags.Out == workspace.DefaultOut {
 		flags.Out = filepath.Join(Dir, "site")
 	}
@@ -67,14 +73,14 @@ func moveToDir(flags *workspace.Flags) error {
 }
 
 // reset deletes the store of an earlier demo, and writes the configuration.
-func reset(flags workspace.Flags, now utc.Time) error {
+func reset(flags workspace.Flags, configuration string) error {
 	if err := os.RemoveAll(flags.Store); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(Dir, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(flags.Config), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(flags.Config, []byte(sample.Config(now.UTC())), 0o644)
+	return os.WriteFile(flags.Config, []byte(configuration), 0o644)
 }
 
 func play(ctx context.Context, ws *workspace.Workspace, now utc.Time) error {
@@ -106,11 +112,15 @@ func harvestSample(ctx context.Context, ws *workspace.Workspace, store *data.Wri
 	if err != nil {
 		return err
 	}
-	if err := store.Commit(sample.Repo, nil, func(state *data.State) { state.Synthetic = true }); err != nil {
+	if err := markSynthetic(store, sample.Repo); err != nil {
 		return err
 	}
 	_, err = night.Fetch{Client: client, Now: now, Window: utc.Always}.Into(ctx, ws, store)
 	return err
+}
+
+func markSynthetic(store *data.Writer, repo string) error {
+	return store.Commit(repo, nil, func(state *data.State) { state.Synthetic = true })
 }
 
 // judgeNight reports as a night at the question's time would have, and keeps its snapshot.
