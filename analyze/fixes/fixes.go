@@ -2,6 +2,7 @@
 package fixes
 
 import (
+	"cmp"
 	"slices"
 
 	"almanac/analyze/alert"
@@ -111,15 +112,26 @@ func Rank(v history.View, found Findings) []Fix {
 	own = slices.Concat(own, r.brokenJobFixes(), r.causeFixes(), r.flakyJobFixes())
 	harm.ShareOut(harmsOf(own))
 
-	all := slices.Concat(r.testFixes(), own, r.queueFixes(), r.slowdownFixes())
-	harm.Score(harmsOf(all))
-	slices.SortStableFunc(all, mostHarmfulFirst)
-	unexplained := r.unexplainedJobFixes()
-	harm.Score(harmsOf(unexplained))
-	slices.SortStableFunc(unexplained, mostHarmfulFirst)
-	broken := collect.Filter(all, func(f Fix) bool { return f.Broken })
-	others := collect.Filter(all, func(f Fix) bool { return !f.Broken })
-	return collect.First(slices.Concat(broken, others, unexplained), fixesKept)
+	all := slices.Concat(r.testFixes(), own, r.queueFixes(), r.slowdownFixes(), r.unexplainedJobFixes())
+	return collect.First(InOrder(all, func(f *Fix) *Fix { return f }), fixesKept)
+}
+
+// InOrder scores the fixes of some items, and gives the items in the order of Rank.
+func InOrder[T any](items []T, fixOf func(*T) *Fix) []T {
+	byHarm := func(keep func(*Fix) bool) []T {
+		kept := collect.Filter(items, func(item T) bool { return keep(fixOf(&item)) })
+		harms := make([]*harm.Harm, len(kept))
+		for i := range kept {
+			harms[i] = &fixOf(&kept[i]).Harm
+		}
+		harm.Score(harms)
+		slices.SortStableFunc(kept, func(a, b T) int { return cmp.Compare(fixOf(&b).Harm.Score, fixOf(&a).Harm.Score) })
+		return kept
+	}
+	explained := byHarm(func(f *Fix) bool { return f.Kind != Unexplained })
+	broken := collect.Filter(explained, func(item T) bool { return fixOf(&item).Broken })
+	others := collect.Filter(explained, func(item T) bool { return !fixOf(&item).Broken })
+	return slices.Concat(broken, others, byHarm(func(f *Fix) bool { return f.Kind == Unexplained }))
 }
 
 func harmsOf(fixes []Fix) []*harm.Harm {

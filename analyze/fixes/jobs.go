@@ -3,7 +3,6 @@ package fixes
 // This file holds what the jobs' times and conclusions show by themselves, with no log, report or re-run.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -131,5 +130,3 @@ func nameCommonestStep(failures []history.Failure) string {
 	}
 	return ""
 }
-
-func mostHarmfulFirst(a, b Fix) int { return cmp.Compare(b.Harm.Score, a.Harm.Score) }

@@ -36,6 +36,13 @@ func (h *Harm) Reruns() []*history.Run {
 	return h.reruns
 }
 
+// Figures is a copy that does not keep the runs in memory.
+func (h Harm) Figures() Harm {
+	h.pulls = nil
+	h.reruns = nil
+	return h
+}
+
 // ShareOut gives each of some harms its share of the cost of the re-runs that they caused.
 func ShareOut(harms []*Harm) {
 	shares := shareCosts(harms)

@@ -1,7 +1,6 @@
 package org
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +9,8 @@ import (
 	"almanac/analyze/failures"
 	"almanac/analyze/fixes"
 	"almanac/analyze/flakes"
-	"almanac/analyze/harm"
 	"almanac/analyze/history"
+	"almanac/analyze/profile"
 	"almanac/internal/collect"
 	"almanac/internal/joblog"
 	"almanac/internal/utc"
@@ -33,8 +32,8 @@ type Fix struct {
 	Shared string `json:"shared,omitzero"`
 	// CauseKind is the kind of its Group, if it has one.
 	CauseKind joblog.Kind `json:"cause_kind,omitzero"`
-	// HasEvidence is set for a test that has a page of its own.
-	HasEvidence bool `json:"-"`
+	// HasDetail is set for a test or a job that has a page of its own.
+	HasDetail bool `json:"-"`
 }
 
 // ownFix is an entry of a repository's list.
@@ -54,10 +53,19 @@ func ownFixesOf(record *analyze.Record) []ownFix {
 		} else {
 			own.Group = ""
 		}
-		own.HasEvidence = f.Kind == fixes.Test && slices.ContainsFunc(record.Flakes.Tests, func(t *flakes.Test) bool {
+		own.HasDetail = hasDetail(record, f)
+		return own
+	})
+}
+
+func hasDetail(record *analyze.Record, f fixes.Fix) bool {
+	if f.Kind == fixes.Test {
+		return slices.ContainsFunc(record.Flakes.Tests, func(t *flakes.Test) bool {
 			return string(t.ID) == f.Name && t.Evidence != nil
 		})
-		return own
+	}
+	return record.Detail != nil && slices.ContainsFunc(record.Detail.Profiles.Jobs, func(p *profile.Profile) bool {
+		return p.Workflow == f.Workflow && p.Job == f.Name
 	})
 }
 
@@ -66,7 +74,7 @@ func detached(f fixes.Fix) fixes.Fix {
 	f.Name = strings.Clone(f.Name)
 	f.Workflow = strings.Clone(f.Workflow)
 	f.Cause = strings.Clone(f.Cause)
-	f.Harm = harm.Harm{RerunSeconds: f.Harm.RerunSeconds, Pulls: f.Harm.Pulls, WaitSeconds: f.Harm.WaitSeconds}
+	f.Harm = f.Harm.Figures()
 	return f
 }
 
@@ -104,16 +112,7 @@ func rankFixes(repos []Repo, shared []*Shared, present utc.Time) []Fix {
 			all = append(all, s.fix(folded[s]))
 		}
 	}
-
-	harms := make([]*harm.Harm, len(all))
-	for i := range all {
-		harms[i] = &all[i].Harm
-	}
-	harm.Score(harms)
-	slices.SortStableFunc(all, func(a, b Fix) int {
-		return cmp.Or(trueFirst(a.Broken, b.Broken), cmp.Compare(b.Harm.Score, a.Harm.Score))
-	})
-	return collect.First(all, fixesKept)
+	return collect.First(fixes.InOrder(all, func(f *Fix) *fixes.Fix { return &f.Fix }), fixesKept)
 }
 
 // isExplainedBy reports whether most of the entry's failures are among a shared cause's hits in its repository.

@@ -5,6 +5,7 @@ package pages
 import (
 	"almanac/analyze/alert"
 	"almanac/analyze/fixes"
+	"almanac/analyze/history"
 	"almanac/analyze/org"
 	"almanac/internal/collect"
 	"almanac/internal/testid"
@@ -25,12 +26,17 @@ func (l orgLayout) fixesSection() doc.Section {
 		{Heading: "Where", Definition: "Its repository, or all that a shared cause struck.", Cell: l.fixRepos},
 		{Heading: "Problem", Definition: problemMeaning, Cell: l.fixProblem},
 		{Heading: "Cause", Definition: fixCauseMeaning, Cell: l.fixCause},
-		{Heading: "Cost", Definition: harmMeaning, Cell: func(f org.Fix) doc.Cell { return harmCost(f.Harm) }},
+		{
+			Heading:    "Cost",
+			Definition: harmMeaning + " " + lostMeaning,
+			Cell:       func(f org.Fix) doc.Cell { return harmCost(f.Harm) },
+		},
 	}
 	section := doc.Section{
-		ID:     orgFixesID,
-		Title:  "What to fix first",
-		Note:   fixOrderNote + " A shared cause is listed once.",
+		ID:    orgFixesID,
+		Title: "What to fix first",
+		Note: describeFixOrder(collect.Map(l.FixFirst, func(f org.Fix) fixes.Fix { return f.Fix })) +
+			" A shared cause is listed once.",
 		Length: doc.Folded,
 		Table:  columns.Table(l.FixFirst),
 	}
@@ -47,10 +53,12 @@ func (l orgLayout) fixLink(f org.Fix) string {
 	}
 	page := FailuresPath + "#to-fix"
 	switch {
-	case f.Kind == fixes.Test && f.HasEvidence:
+	case f.Kind == fixes.Test && f.HasDetail:
 		page = TestPath(testid.ID(f.Name))
 	case f.Kind == fixes.Test:
 		page = FlakesPath + "#" + testAnchor(testid.ID(f.Name))
+	case (f.Kind == fixes.Slowdown || f.Kind == fixes.Unexplained) && f.HasDetail:
+		page = ProfilePath(history.JobKey{Workflow: f.Workflow, Name: f.Name})
 	case f.Kind == fixes.Job && f.Broken:
 		page = VerdictsPath + "#failing-jobs"
 	case f.Kind == fixes.Job:
