@@ -3,7 +3,6 @@ package demo
 import (
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 
 	"almanac/cmd/almanac/internal/demo/fakehub"
