@@ -19,6 +19,11 @@ type Cost struct {
 	TrendRepos int `json:"trend_repos"`
 }
 
+// HasWholeTrend reports whether the trend is of all the billed minutes, and not only of some repositories'.
+func (c *Cost) HasWholeTrend() bool {
+	return c.Trend != nil && c.Trend.Current.BilledMinutes == c.BilledMinutes
+}
+
 // RepoCost is the chief figures of one repository's cost.
 type RepoCost struct {
 	Repo string `json:"repo"`

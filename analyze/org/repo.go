@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/alert"
 	"almanac/analyze/cost"
 	"almanac/analyze/history"
 	"almanac/analyze/stats"
@@ -47,8 +48,10 @@ type Repo struct {
 	// Missing lists what the store lacks of the window.
 	Missing []string `json:"missing,omitempty"`
 
-	Headline      *analyze.Headline `json:"headline"`
-	DefaultBranch string            `json:"default_branch"` // its name
+	Headline *analyze.Headline `json:"headline"`
+	// Rules has those of its alerts, each once, with the errors' first.
+	Rules         []alert.Rule `json:"alert_rules"`
+	DefaultBranch string       `json:"default_branch"` // its name
 	// RedSince is when the default branch's longest-failing job began to fail. It is 0 unless the branch is red.
 	RedSince     utc.Time     `json:"red_since,omitzero"`
 	FirstAttempt FirstAttempt `json:"first_attempt"`
@@ -108,6 +111,11 @@ func Summarise(record *analyze.Record, state data.State) Repo {
 	repo.Site = "repos/" + repo.ShortName() + "/"
 	repo.Missing = record.Coverage.Missing()
 	repo.Headline = new(record.Headline)
+	for _, a := range record.Alerts {
+		if !slices.Contains(repo.Rules, a.Rule) {
+			repo.Rules = append(repo.Rules, a.Rule)
+		}
+	}
 	repo.FirstAttempt = firstAttemptOf(record)
 	repo.TimeToGreen = record.Runtime.Pulls.FirstGreen
 	repo.Trend = trendOf(record.Comparison)

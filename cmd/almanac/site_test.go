@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -20,15 +21,24 @@ import (
 
 func TestTheDemosMarkdown(t *testing.T) {
 	t.Parallel()
-	const golden = "testdata/demo-report.md"
 	m := cmdtest.NewMachine(t, nil)
-	m.Almanac("demo")
-	got := m.Read(demo.Dir + "/site/report.md")
+	printed := m.Almanac("demo")
+	for golden, dir := range map[string]string{"demo-report.md": demo.Dir, "demo-org-report.md": demo.OrgDir} {
+		cmdtest.Contains(t, printed, filepath.Join(dir, "site", "index.html"))
+		compareWithGolden(t, golden, m.Read(dir+"/site/report.md"))
+		checkSite(t, m.Path(dir+"/site"))
+	}
+	status := m.Almanac("status --config " + demo.OrgDir + "/almanac.toml --store " + demo.OrgDir + "/store")
+	compareWithGolden(t, "demo-org-status.txt", status)
+}
+
+func compareWithGolden(t *testing.T, name, got string) {
+	t.Helper()
+	golden := "testdata/" + name
 	if *update {
 		cmdtest.Must(t, os.WriteFile(cmdtest.Project(golden), []byte(got), 0o644))
 	}
-	cmdtest.Equal(t, "the report, which -update accepts", got, cmdtest.ReadProject(t, golden))
-	checkSite(t, m.Path(demo.Dir+"/site"))
+	cmdtest.Equal(t, golden+", which -update accepts", got, cmdtest.ReadProject(t, golden))
 }
 
 // The first release wrote the store in testdata. Never write it again: every later release must open it as it is.

@@ -29,7 +29,7 @@ func (l orgLayout) costTiles() []doc.Tile {
 		total.Detail = "of " + c.PricesAsOf
 	}
 	// The change is of the repositories that have one, which must not pass for that of the total.
-	if c.Trend != nil && c.Trend.Current.BilledMinutes != c.BilledMinutes {
+	if c.Trend != nil && !c.HasWholeTrend() {
 		among := " in the " + words.Count(c.TrendRepos, "repository") + " with a known period before"
 		if c.Trend.DollarsChange != nil {
 			total.Detail = words.Change(*c.Trend.DollarsChange) + among
@@ -168,12 +168,13 @@ func (l orgLayout) savingsSection() doc.Section {
 			Cell:       func(s cost.Saving) doc.Cell { return l.amountCell(s.Amount) },
 		},
 		{
-			Heading:    "Evidence and remedy",
-			Definition: "What the history shows, and under it how to make the change.",
-			Cell:       func(s cost.Saving) doc.Cell { return doc.Text(s.Evidence).With(s.Remedy) },
+			Heading:    "Evidence",
+			Definition: "What the history shows. almanac does not read the workflow's file.",
+			Cell:       whySaveCell,
 		},
 	}
 	section := l.bill().savingsSection()
+	section.Note += " " + listPricesNote(&l.Cost.Cost)
 	section.Length = doc.Folded
 	section.Table = columns.Table(l.Cost.Savings)
 	if l.Cost.BilledMinutes == 0 {

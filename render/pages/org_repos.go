@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"almanac/analyze"
+	"almanac/analyze/alert"
 	"almanac/analyze/history"
 	"almanac/analyze/org"
 	"almanac/data"
@@ -86,6 +87,7 @@ func (l orgLayout) stateCell(r org.Repo) doc.Cell {
 
 // ExplainState says why a repository is in its state, and what its figures lack. It may be "".
 func ExplainState(r *org.Repo) string {
+	const rulesNamed = 2
 	var parts []string
 	switch {
 	case r.State == org.ActionsOff:
@@ -95,7 +97,7 @@ func ExplainState(r *org.Repo) string {
 	case r.State == org.Quiet:
 		return "no run in the window"
 	case r.State == org.Attention:
-		parts = append(parts, countAlerts(r.Headline))
+		parts = append(parts, countAlerts(r.Headline)+": "+words.List(collect.Map(r.Rules, ruleInProse), rulesNamed))
 	case r.State == org.Unknown && r.Trouble == "" && len(r.Headline.Unknowns) > 0:
 		return r.Headline.Unknowns[0]
 	}
@@ -106,6 +108,15 @@ func ExplainState(r *org.Repo) string {
 		parts = append(parts, "the last harvest failed: "+r.Trouble)
 	}
 	return strings.Join(parts, "; ")
+}
+
+// ruleInProse is a rule's title for the middle of a sentence. One that starts with capitals, as PRs does, keeps them.
+func ruleInProse(rule alert.Rule) string {
+	title := ruleTitle(rule)
+	if strings.HasPrefix(title, "PR") || title == "" {
+		return title
+	}
+	return strings.ToLower(title[:1]) + title[1:]
 }
 
 func countAlerts(h *analyze.Headline) string {

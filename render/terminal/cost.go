@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"path"
+
 	"almanac/analyze/cost"
 	"almanac/internal/clean"
 	"almanac/internal/words"
@@ -27,7 +29,11 @@ func (t *text) cost(c cost.Brief) {
 	t.line("%s.", line)
 	if len(c.Savings) > 0 {
 		s := c.Savings[0]
-		t.line("Largest saving, in %s: %s (%s).", clean.Cut(s.Workflow, longestPart), s.Title, describeAmount(s.Amount))
+		where := clean.Cut(s.Workflow, longestPart)
+		if s.Repo != "" {
+			where += " of " + path.Base(s.Repo)
+		}
+		t.line("Largest saving, in %s: %s (%s).", where, s.Title, describeAmount(s.Amount))
 	}
 }
 

@@ -22,6 +22,11 @@ func OrgStatus(r *org.Record) string {
 	if lacking := len(r.Coverage.Partial) + len(r.Coverage.Unjudged); lacking > 0 {
 		t.line("Totals are too low: the window is not wholly harvested for %s.", words.Count(lacking, "repository"))
 	}
+	bill := r.Cost.Brief()
+	if !r.Cost.HasWholeTrend() {
+		bill.Trend = nil
+	}
+	t.cost(bill)
 	if len(r.Repos) > 0 {
 		t.heading("Repositories, worst first:")
 		list(&t, r.Repos, reposShown, repoDescriber(collect.First(r.Repos, reposShown)))
@@ -54,11 +59,8 @@ func repoDescriber(repos []org.Repo) func(org.Repo) string {
 		width = max(width, len(repo.ShortName()))
 	}
 	return func(repo org.Repo) string {
-		why := pages.ExplainState(&repo)
-		if repo.State == org.Attention && repo.IsRed() {
-			why = repo.DefaultBranch + " is red; " + why
-		}
-		return fmt.Sprintf("%-*s  %-11s  %s", width, repo.ShortName(), repo.State, clean.Cut(why, longestPart))
+		why := clean.Cut(pages.ExplainState(&repo), longestPart)
+		return fmt.Sprintf("%-*s  %-11s  %s", width, repo.ShortName(), repo.State, why)
 	}
 }
 
