@@ -77,7 +77,7 @@ func TestEveryViewOfAnOrganisationSaysWhatItsTotalsLack(t *testing.T) {
 		"the markdown": site.Markdown(),
 		"the summary":  site.Summary(),
 	}
-	wanted := []string{"synthetic", "partly harvested for 2 repositories", "api, web", "leave out 1 repository", "closed"}
+	wanted := []string{"synthetic", "harvested for 2 repositories", "api, web", "leave out 1 repository", "closed"}
 	for name, view := range views {
 		for _, want := range wanted {
 			if !strings.Contains(view, want) {

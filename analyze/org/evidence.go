@@ -140,6 +140,7 @@ func causeOf(group *failures.Group) *cause {
 	line := lineWithServer(group)
 	// One host's outage reads differently in each tool, and one job's own server is not another's.
 	if host := hostIn(line); host != "" && group.Kind == joblog.Network {
+		c.headline = strings.Clone(line)
 		c.host = host
 		c.key = "host " + host
 	} else if !ownServer.MatchString(line) {

@@ -16,7 +16,13 @@ const (
 	// Org is the organisation's name.
 	Org = "synthetic-co"
 	// Config is its almanac.toml.
-	Config = `org = "` + Org + `"` + "\n"
+	Config = `org = "` + Org + `"
+
+# The private repository is made up too, so it may be shown anywhere.
+[publish]
+make_private_data_public = true
+make_private_logs_public = true
+`
 
 	day = 24 * time.Hour
 	// days is the length of its history: two windows, so that there is a trend.
