@@ -78,7 +78,7 @@ func TestChromiumFindsOneOfAThousandRepositories(t *testing.T) {
 	b.click("#repositories th:nth-child(6) .sort")
 	b.await(column("repositories", 1)+"[0]", "service-999")
 
-	b.press("/service-777" + kb.Enter)
+	b.typeInto("form.search input", "service-777"+kb.Enter)
 	b.awaitPage("repositories.q=service-777")
 	b.await(column("repositories", 1), "service-777")
 	b.await("audit()", "")
