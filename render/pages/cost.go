@@ -156,7 +156,7 @@ const periodBeforeMeaning = " The period before is as long as the window. Both m
 
 func (l layout) dollarsTile() doc.Tile {
 	c := &l.Cost
-	if c.Dollars == nil {
+	if !c.Charged() && (c.UnpricedMinutes > 0 || !c.Complete) {
 		return doc.Tile{Label: "Cost", Value: "unknown", Tone: doc.Muted, Definition: dollarsMeaning}
 	}
 	total := dollars(c.Amount)

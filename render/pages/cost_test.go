@@ -68,6 +68,17 @@ func TestTheCostPageSaysWhatIsKnownOfTheBill(t *testing.T) {
 			tile: "$0",
 		},
 		{
+			name: "free where it is priced",
+			cost: cost.Cost{
+				Amount:   cost.Amount{BilledMinutes: 1000, Dollars: new(0.0), UnpricedMinutes: 900},
+				Complete: true,
+				Unpriced: []string{""},
+			},
+			lead: "Jobs took 1,000 billed minutes. " +
+				"No price is known for 900 of them (no labels): set one under [cost.prices].",
+			tile: "unknown",
+		},
+		{
 			name: "of unknown visibility",
 			cost: cost.Cost{
 				Amount:    cost.Amount{BilledMinutes: 1000, UnpricedMinutes: 1000},
