@@ -38,9 +38,9 @@ func cancelled(minutes int) planted.Attempt {
 	return planted.Attempt{Conclusion: data.Cancelled, Jobs: []planted.Job{job}}
 }
 
-func timingOut(name string, minutes int) planted.Attempt {
+func timingOut(minutes int) planted.Attempt {
 	notes := []string{planted.TimeoutNote}
-	job := planted.Job{Name: name, Seconds: 60 * minutes, Conclusion: data.Cancelled, Notes: notes}
+	job := planted.Job{Name: "test", Seconds: 60 * minutes, Conclusion: data.Cancelled, Notes: notes}
 	return planted.Attempt{Conclusion: data.Cancelled, Jobs: []planted.Job{job}}
 }
 
@@ -185,8 +185,8 @@ func TestRunsWhoseJobsAreNotKnownAreNotFree(t *testing.T) {
 
 func TestEachWastedJobIsPricedUnderOneKind(t *testing.T) {
 	h := private(t)
-	h.Add(data.Run{}, failing(3), timingOut("test", 10))
-	h.Add(data.Run{}, timingOut("test", 11))
+	h.Add(data.Run{}, failing(3), timingOut(10))
+	h.Add(data.Run{}, timingOut(11))
 	h.Add(data.Run{Branch: "topic"}, cancelled(5))
 	h.Add(data.Run{Branch: "topic", SHA: "same", Created: h.Now + 4*utc.Minute}, lasting(7))
 	h.Add(data.Run{SHA: "same"}, lasting(8))

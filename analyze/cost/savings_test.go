@@ -101,9 +101,15 @@ func TestConcurrency(t *testing.T) {
 		},
 		{name: "only twice", plant: func(h *planted.History) { overtake(h, 2, ofPull, lasting(20), lasting(20)) }},
 		{name: "cancelled", plant: func(h *planted.History) { overtake(h, 4, ofPull, cancelled(8), lasting(20)) }},
-		{name: "a job's group", plant: func(h *planted.History) { overtake(h, 4, ofPull, oneJobCancelled, lasting(9)) }},
+		{
+			name:  "a job's group",
+			plant: func(h *planted.History) { overtake(h, 4, ofPull, oneJobCancelled, lasting(9)) },
+		},
 		{name: "a group that queues", plant: func(h *planted.History) { overtake(h, 4, ofPull, lasting(20), queued) }},
-		{name: "default branch", plant: func(h *planted.History) { overtake(h, 4, data.Run{}, lasting(20), lasting(9)) }},
+		{
+			name:  "default branch",
+			plant: func(h *planted.History) { overtake(h, 4, data.Run{}, lasting(20), lasting(9)) },
+		},
 		{
 			name: "the newer run awaits approval",
 			plant: func(h *planted.History) {
@@ -232,7 +238,7 @@ func afterSuccesses(attempts ...planted.Attempt) func(*planted.History) {
 }
 
 func TestHungJobs(t *testing.T) {
-	hang := timingOut("test", 360)
+	hang := timingOut(360)
 	lostRunner := failing(40)
 	lostRunner.Jobs[0].Notes = []string{"The hosted runner lost communication with the server."}
 	slowLeg := attemptOf(planted.Job{Name: "test (windows)", Seconds: 50 * 60})
@@ -240,14 +246,14 @@ func TestHungJobs(t *testing.T) {
 		{name: "no limit", plant: afterSuccesses(hang, lasting(7)), minutes: 345, says: "run for 6 hours"},
 		{
 			name:    "a generous limit",
-			plant:   afterSuccesses(timingOut("test", 120), timingOut("test", 120), lasting(7)),
+			plant:   afterSuccesses(timingOut(120), timingOut(120), lasting(7)),
 			minutes: 2 * 105,
 			says:    "Lower the job's limit, which stopped it only after 2h 00m.",
 		},
 		{name: "by hand", plant: afterSuccesses(cancelled(90), lasting(7)), minutes: 75, says: "timeout-minutes: 15"},
 		{name: "a slow leg", plant: afterSuccesses(slowLeg, hang, lasting(7)), minutes: 260, says: "minutes: 100"},
-		{name: "a close limit", plant: afterSuccesses(timingOut("test", 20), timingOut("test", 20), lasting(7))},
-		{name: "a limit has been added", plant: afterSuccesses(hang, timingOut("test", 15), lasting(7))},
+		{name: "a close limit", plant: afterSuccesses(timingOut(20), timingOut(20), lasting(7))},
+		{name: "a limit has been added", plant: afterSuccesses(hang, timingOut(15), lasting(7))},
 		{name: "it has not passed since", plant: afterSuccesses(hang)},
 		{name: "its runner was lost", plant: afterSuccesses(lostRunner, lasting(7))},
 		{
@@ -380,7 +386,7 @@ func TestSavingsThatOverlapAreNotAddedUp(t *testing.T) {
 	h.AddPull(data.Pull{Number: 1, Branch: "topic", Base: "main"})
 	h.Pace = 10 * utc.Hour
 	buildTwice(h, 6, ofTopic, ofPull, lasting(7), lasting(7))
-	buildTwice(h, 1, ofTopic, ofPull, timingOut("test", 360), lasting(7))
+	buildTwice(h, 1, ofTopic, ofPull, timingOut(360), lasting(7))
 	h.Add(data.Run{Workflow: "other.yml"}, lasting(1))
 	got := cost.Judge(h.View(""))
 
@@ -414,7 +420,7 @@ func TestGitHubsOwnWorkflowsGetNoAdvice(t *testing.T) {
 	for i := range 14 {
 		attempt := lasting(7)
 		if i == 12 {
-			attempt = timingOut("test", 360)
+			attempt = timingOut(360)
 		}
 		h.Add(data.Run{Event: "dynamic", Workflow: "codeql"}, attempt)
 	}

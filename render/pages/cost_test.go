@@ -121,9 +121,16 @@ func TestARunnersRowGivesEachOfItsPrices(t *testing.T) {
 			},
 		},
 	})
-	wantRows(t, l.costByLabelsSection(),
+	wantRows(
+		t,
+		l.costByLabelsSection(),
 		row{"Price": "$0.006 a minute, list price (100 min); free: Dependabot or Pages (50 min)", "Cost": "$0.60"},
-		row{"Runner": "big, linux", "Price": "unknown: not a label of GitHub's", "Cost": "–", "Of all minutes": "25.0%"},
+		row{
+			"Runner":         "big, linux",
+			"Price":          "unknown: not a label of GitHub's",
+			"Cost":           "–",
+			"Of all minutes": "25.0%",
+		},
 	)
 }
 
