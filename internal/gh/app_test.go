@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -18,11 +19,62 @@ import (
 	"almanac/internal/gh"
 )
 
-func TestAnAppsTokenIsRenewedBeforeItEnds(t *testing.T) {
+// nameApp puts an app with the id 42 in the environment, and returns its key.
+func nameApp(t *testing.T) *rsa.PrivateKey {
+	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	if err != nil {
 		t.Fatal(err)
 	}
+	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	t.Setenv(gh.AppIDVariable, "42")
+	t.Setenv(gh.AppKeyVariable, strings.ReplaceAll(string(text), "\n", `\n`))
+	return key
+}
+
+func appClient(t *testing.T, apiURL, repo string) *gh.Client {
+	t.Helper()
+	app, err := gh.AppFromEnv(apiURL, repo)
+	if err != nil {
+		t.Fatal(err)
+	}
+	client, err := app.Client(gh.Budget{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client
+}
+
+func TestAnAppActsForItsInstallationOnAnOwner(t *testing.T) {
+	nameApp(t)
+	token := fmt.Sprintf(`{"token":"a-token","expires_at":%q}`, time.Now().Add(time.Hour).Format(time.RFC3339))
+	for _, installation := range []string{"/orgs/acme/installation", "/users/acme/installation"} {
+		apiURL := serveCanned(t, map[string]canned{
+			installation:                         {body: `{"id":7}`},
+			"/app/installations/7/access_tokens": {body: token},
+			"/repos/acme/api":                    {body: `{"id":1}`},
+		})
+		client, err := appClient(t, apiURL, "acme").For("acme/api", gh.Share{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := client.Repository(t.Context()); err != nil {
+			t.Errorf("with %s: %v", installation, err)
+		}
+	}
+}
+
+func TestAnAppThatIsNotInstalledDoesNotMakeARunSeemDeleted(t *testing.T) {
+	nameApp(t)
+	client := appClient(t, serveCanned(t, nil), "acme/widgets")
+	_, err := client.Run(t.Context(), 1, 0)
+	if !errors.Is(err, gh.ErrNoAppToken) || gh.IsGone(err) || client.Requests() != 1 {
+		t.Errorf("got %v after %d tries, want no token after one", err, client.Requests())
+	}
+}
+
+func TestAnAppsTokenIsRenewedBeforeItEnds(t *testing.T) {
+	key := nameApp(t)
 	lifetimes := []time.Duration{time.Minute, time.Hour}
 	made := 0
 	var used []string
@@ -47,17 +99,7 @@ func TestAnAppsTokenIsRenewedBeforeItEnds(t *testing.T) {
 	}))
 	defer server.Close()
 
-	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
-	t.Setenv(gh.AppIDVariable, "42")
-	t.Setenv(gh.AppKeyVariable, strings.ReplaceAll(string(text), "\n", `\n`))
-	app, err := gh.AppFromEnv(server.URL, "acme/widgets")
-	if err != nil {
-		t.Fatal(err)
-	}
-	client, err := app.Client(gh.Budget{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	client := appClient(t, server.URL, "acme/widgets")
 	for range 3 {
 		if _, err := client.Repository(t.Context()); err != nil {
 			t.Fatal(err)
