@@ -113,7 +113,12 @@ func (t turn) takeFailure(err error) {
 
 // record is what the store keeps of the turn. One that was cut short keeps its place, and so is first the next time.
 func (t turn) record(h *harvester, wasCutShort bool) data.Turn {
-	record := data.Turn{At: h.Now, Place: t.place, ActionsOff: t.summary.ActionsOff, Failure: t.summary.FailureInBrief()}
+	record := data.Turn{
+		At:         h.Now,
+		Place:      t.place,
+		ActionsOff: t.summary.ActionsOff,
+		Failure:    t.summary.FailureInBrief(),
+	}
 	if wasCutShort {
 		record.Place = h.state.Turn.Place
 	}

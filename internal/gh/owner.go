@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -13,6 +14,9 @@ import (
 
 // ErrNoOwner is what a mistyped name of an organisation gives.
 var ErrNoOwner = errors.New("GitHub has no such organisation or user")
+
+// oldestFirst keeps a new repository, or a rename, from moving another to a page that was already read.
+var oldestFirst = url.Values{"sort": {"created"}, "direction": {"asc"}}
 
 // ownerListing gathers the repositories of one owner, from any number of listings.
 type ownerListing struct {
@@ -27,8 +31,6 @@ type ownerListing struct {
 // One that exists can be missing, if another is deleted between two pages.
 func (c *Client) OwnersRepos(ctx context.Context) ([]Repository, error) {
 	l := &ownerListing{client: c, seen: map[int64]bool{}}
-	// Oldest first, so that a new repository or a rename moves no other to a page that was already read.
-	oldestFirst := url.Values{"sort": {"created"}, "direction": {"asc"}}
 	err := l.readArrays(ctx, Listing{Path: "orgs/" + c.Owner + "/repos", Query: oldestFirst})
 	if !IsGone(err) || len(l.repos) > 0 {
 		return l.repos, err
@@ -47,14 +49,15 @@ func (c *Client) OwnersRepos(ctx context.Context) ([]Repository, error) {
 // for a user's token and in another for an app's.
 func (l *ownerListing) readPrivate(ctx context.Context) error {
 	if !l.client.actsAsInstallation() {
-		query := url.Values{"visibility": {"private"}, "affiliation": {"owner,collaborator"}, "sort": {"created"}}
-		query.Set("direction", "asc")
+		query := url.Values{"visibility": {"private"}, "affiliation": {"owner,collaborator"}}
+		maps.Copy(query, oldestFirst)
 		err := l.readArrays(ctx, Listing{Path: "user/repos", Query: query})
 		if Status(err) != http.StatusForbidden {
 			return err
 		}
 	}
-	return l.read(Listing{Path: "installation/repositories"}, func(path string) ([]Repository, *github.Response, error) {
+	installed := Listing{Path: "installation/repositories"}
+	return l.read(installed, func(path string) ([]Repository, *github.Response, error) {
 		var page struct {
 			Repositories []Repository `json:"repositories"`
 		}

@@ -77,6 +77,7 @@ func (f OrgFetch) Into(ctx context.Context, ws *workspace.Workspace, store *data
 		Window: f.Window,
 		Now:    f.Now,
 		Chooses: func(id int64, name string) bool {
+			log.listed(name)
 			if !ws.Config.Repos.Selects(name) {
 				return false
 			}

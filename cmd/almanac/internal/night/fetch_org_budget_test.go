@@ -3,6 +3,7 @@ package night_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,6 +15,8 @@ import (
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/night"
 	"almanac/data"
+	"almanac/internal/gh"
+	"almanac/internal/utc"
 )
 
 // limitRate gives the hub a rate limit of so many requests in each period.
@@ -43,19 +46,17 @@ func (tr *orgTrial) limitRate(requests int, period time.Duration) {
 
 func TestAShortBudgetIsSharedAndWhatIsNotNeededGoesToOthers(t *testing.T) {
 	const budget = 200
-	cases := map[string]func(*orgTrial) night.Limits{
-		"requests": func(*orgTrial) night.Limits { return night.Limits{MaxRequests: budget} },
-		"rate limit": func(tr *orgTrial) night.Limits {
-			tr.Configure("[harvest]\nrate_reserve = 0.2\n")
-			tr.limitRate(budget*5/4, time.Hour)
-			return night.Limits{}
-		},
+	cases := map[string]struct{ maxRequests, rateLimit int }{
+		"requests":   {maxRequests: budget, rateLimit: 5000},
+		"rate limit": {rateLimit: budget * 5 / 4},
 	}
-	for name, limit := range cases {
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			busy := []*fakehub.World{repoOf("a", 300, time.Minute), repoOf("b", 300, time.Minute)}
 			tr := newOrgTrial(t, append(busy, reposOf(4, 3)...)...)
-			result := tr.runOut(limit(tr))
+			tr.Configure("[harvest]\nrate_reserve = 0.2\n")
+			tr.limitRate(c.rateLimit, time.Hour)
+			result := tr.runOut(night.Limits{MaxRequests: c.maxRequests})
 			if sent := tr.requestsFor(""); sent > budget || sent < budget-20 {
 				t.Errorf("it sent %d requests, with a budget of %d", sent, budget)
 			}
@@ -69,6 +70,14 @@ func TestAShortBudgetIsSharedAndWhatIsNotNeededGoesToOthers(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASpentBudgetDoesNotHideAFailure(t *testing.T) {
+	tr := newOrgTrial(t, repoOf("bad", 1, 0), repoOf("busy", 90, time.Minute))
+	tr.answer("/repos/acme/bad/", http.StatusForbidden, "")
+	_, err := tr.try(night.Limits{MaxRequests: 40})
+	cmdtest.Fails(t, err, "acme/bad: ", "the token lacks a permission")
+	cmdtest.Contains(t, tr.Stderr(), "the harvest stopped at the budget of 40 requests; 2 repositories not finished")
 }
 
 func TestARateLimitIsWaitedOutWithinTheTime(t *testing.T) {
@@ -101,27 +110,42 @@ func TestTooManyRepositoriesForTheBudgetTakeTurns(t *testing.T) {
 	}
 }
 
-func TestShortTimeIsShared(t *testing.T) {
-	tr := newOrgTrial(t, reposOf(10, 300)...)
-	// Jobs come so slowly that no repository can finish. Without turns, the last would not begin.
-	var next sync.Map
+// The client's time is over, and so is each share of it. The harvest is given no deadline, so that it goes on and
+// shows the order of the turns whatever the machine's speed.
+func TestNoRepositoryKeepsItsTurnPastItsShareOfTheTime(t *testing.T) {
+	tr := newOrgTrial(t, reposOf(10, 40)...)
+	client, err := tr.WS.OrgClientWithin(t.Context(), gh.Budget{Deadline: time.Now()})
+	cmdtest.Must(t, err)
+	store, err := tr.WS.OpenWriter(t.Context(), "a test")
+	cmdtest.Must(t, err)
+	defer store.Close()
+	fetch := night.OrgFetch{Client: client, Now: utc.At(cmdtest.Now), Window: utc.Always}
+	_, err = fetch.Into(t.Context(), tr.WS, store)
+	cmdtest.Must(t, err)
+
+	cmdtest.Equal(t, "requests for jobs", tr.requestsFor("/jobs"), 400)
+	tr.hub.Do(func() {
+		isOfLast := func(request string) bool { return strings.Contains(request, "/r009/") }
+		tr.hub.Requests = tr.hub.Requests[:slices.IndexFunc(tr.hub.Requests, isOfLast)]
+	})
+	for i := range 9 {
+		if sent := tr.requestsFor(fmt.Sprintf("/r%03d/", i)); sent > 16 {
+			t.Errorf("repository %d sent %d requests before the last had a turn", i, sent)
+		}
+	}
+}
+
+func TestTheTimeEndsAHarvestThatGitHubHoldsUp(t *testing.T) {
+	tr := newOrgTrial(t, reposOf(2, 1)...)
 	tr.hub.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if repo, _, isOfRun := strings.Cut(r.URL.Path, "/actions/runs/"); isOfRun {
-			oneAtATime, _ := next.LoadOrStore(repo, &sync.Mutex{})
-			oneAtATime.(*sync.Mutex).Lock()
-			select {
-			case <-time.After(20 * time.Millisecond):
-			case <-r.Context().Done():
-			}
-			oneAtATime.(*sync.Mutex).Unlock()
+		if strings.HasSuffix(r.URL.Path, "/jobs") {
+			<-r.Context().Done()
+			return
 		}
 		serve(w, r)
 	}
-	for _, repo := range tr.runOut(night.Limits{MaxTime: 5 * time.Second}).Repos {
-		if !repo.Reached {
-			t.Errorf("%s got no turn: %+v", repo.Repo, repo)
-		}
-	}
+	tr.runOut(night.Limits{MaxTime: time.Second})
+	cmdtest.Lacks(t, tr.Stderr(), "Note")
 }
 
 func TestAQuietRepositoryCostsFewRequestsOnEveryNight(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"almanac/data"
 	"almanac/harvest"
 	"almanac/internal/collect"
+	"almanac/internal/config"
 	"almanac/internal/words"
 )
 
@@ -32,10 +34,14 @@ type orgLog struct {
 	ws       *workspace.Workspace
 	store    *data.Store
 	discreet map[string]bool // of each repository that was asked about
+	// unusedOverrides holds those of the configuration's overrides that no listed repository has been found for.
+	unusedOverrides map[string]*config.Config
 	// notes holds the repositories that each note was made of, so that one which holds for many is said once.
 	notes map[string][]string
 	// seen has enough of the names of workflows and artifacts to tell what the shared selection fails to match.
 	seen harvest.Summary
+	// unseen counts the selected repositories that it has not heard of, such as those of another leg.
+	unseen int
 
 	mu           sync.Mutex // guards the printing, and lastProgress
 	lastProgress time.Time
@@ -43,11 +49,21 @@ type orgLog struct {
 
 func newOrgLog(ws *workspace.Workspace, store *data.Store) *orgLog {
 	return &orgLog{
-		ws:           ws,
-		store:        store,
-		discreet:     map[string]bool{},
-		notes:        map[string][]string{},
-		lastProgress: time.Now(),
+		ws:              ws,
+		store:           store,
+		discreet:        map[string]bool{},
+		unusedOverrides: maps.Clone(ws.Config.Overridden),
+		notes:           map[string][]string{},
+		lastProgress:    time.Now(),
+	}
+}
+
+// listed takes in the name of a repository that is not archived.
+func (l *orgLog) listed(repo string) {
+	_, name, _ := strings.Cut(strings.ToLower(repo), "/")
+	delete(l.unusedOverrides, name)
+	if l.ws.Config.Repos.Selects(repo) {
+		l.unseen++
 	}
 }
 
@@ -86,6 +102,7 @@ func (l *orgLog) done(repo harvest.RepoSummary) {
 	if l.discreet[repo.Repo] {
 		return
 	}
+	l.unseen--
 	notes := slices.Concat(repo.Notes, l.typosOfOverride(repo))
 	for _, note := range notes {
 		l.notes[note] = append(l.notes[note], repo.Repo)
@@ -117,7 +134,11 @@ func (l *orgLog) end(ctx context.Context, whole harvest.OrgSummary, stopped erro
 	if reached > 0 {
 		l.ws.Logf("Harvested %s of %s: %s.", words.Count(reached, "repository"), l.ws.Org(), workDone(totalOf(shown)))
 	}
-	for _, note := range l.notesOf(shown) {
+	notes := l.notesOf(shown)
+	if whole.Budget == nil && stopped == nil {
+		notes = append(notes, l.likelyTypos()...)
+	}
+	for _, note := range notes {
 		l.ws.Logf("Note: %s", note)
 	}
 	if len(shown.Repos) < len(whole.Repos) {
@@ -168,8 +189,17 @@ func (l *orgLog) notesOf(shown harvest.OrgSummary) []string {
 		const gone = ": deleted, moved, or hidden from the token; what was harvested is kept"
 		notes = append(notes, words.List(shown.Gone, namesInANote)+gone)
 	}
-	if shown.Budget == nil {
-		notes = append(notes, likelyTypos(&l.ws.Config.Harvest, l.seen)...)
+	return notes
+}
+
+// likelyTypos points out what in the configuration matches nothing of the whole organisation.
+func (l *orgLog) likelyTypos() []string {
+	var notes []string
+	if l.unseen == 0 {
+		notes = likelyTypos(&l.ws.Config.Harvest, l.seen)
+	}
+	for _, name := range collect.SortedKeys(l.unusedOverrides) {
+		notes = append(notes, "override."+name+" names no repository that is listed; was it renamed or archived?")
 	}
 	return notes
 }

@@ -12,8 +12,11 @@ import (
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/night"
+	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
+	"almanac/harvest"
 	"almanac/internal/collect"
+	"almanac/internal/gh"
 	"almanac/internal/utc"
 )
 
@@ -178,6 +181,55 @@ func TestEveryChosenRepositoryIsHarvestedWithItsOwnSettings(t *testing.T) {
 	cmdtest.Equal(t, "the first repository", result.Repos[0], api)
 	cmdtest.Contains(t, tr.Stderr(), "Harvested acme/api: 3 runs", "Harvested 4 repositories of acme: 5 runs",
 		"Note: acme/docs: harvest.workflows names cj.yml, which has no run")
+}
+
+func TestASharedSettingIsDoubtedOnlyIfItMatchesNothingAtAll(t *testing.T) {
+	site := repoOf("Site", 1, 0)
+	site.Runs[0].Workflow = "pages.yml"
+	tr := newOrgTrial(t, repoOf("api", 1, 0), site)
+	tr.Configure(`
+[harvest]
+workflows = ["ci.yml", "pages.yml", "relaese.yml"]
+[override.site.harvest]
+logs = false
+[override.apj.harvest]
+logs = false
+`)
+	tr.harvest()
+	log := tr.Stderr()
+	cmdtest.Contains(t, log, "names relaese.yml, which has no run", "override.apj names no repository")
+	cmdtest.Equal(t, "the notes", strings.Count(log, "Note:"), 2)
+}
+
+func TestALegHarvestsOnlyItsChoiceWithTheSettingsThatItIsGiven(t *testing.T) {
+	worlds := reposOf(3, 2)
+	worlds[1].Runs[0].Workflow = "of-another-leg.yml"
+	tr := newOrgTrial(t, worlds...)
+	tr.Configure("[harvest]\nworkflows = [\"ci.yml\", \"of-another-leg.yml\"]\n")
+	client, err := tr.WS.OrgClientWithin(t.Context(), gh.Budget{})
+	cmdtest.Must(t, err)
+	store, err := tr.WS.OpenWriter(t.Context(), "a test")
+	cmdtest.Must(t, err)
+	defer store.Close()
+	fetch := night.OrgFetch{
+		Client:  client,
+		Now:     utc.At(cmdtest.Now.Add(day)),
+		Window:  utc.Always,
+		Chooses: func(id int64, _ string) bool { return id != 2 },
+		Before: func(member *workspace.Workspace) (isWanted bool) {
+			if member.Flags.Repo == "acme/r000" {
+				member.Config.Harvest.Events = []string{"schedule"}
+			}
+			return true
+		},
+	}
+	summary, err := fetch.Into(t.Context(), tr.WS, store)
+	cmdtest.Must(t, err)
+	cmdtest.Equal(t, "the repositories", store.Repos(), []string{"acme/r000", "acme/r002"})
+	runs := collect.Map(summary.Repos, func(repo harvest.RepoSummary) int { return repo.Runs })
+	cmdtest.Equal(t, "their runs", runs, []int{0, 2})
+	cmdtest.Lacks(t, tr.Stderr(), "which has no run")
+	cmdtest.Equal(t, "the time, of a clock that is ahead", summary.Now, utc.At(cmdtest.Now))
 }
 
 func TestAUsersPrivateRepositoriesAreListedForEitherKindOfToken(t *testing.T) {
