@@ -14,6 +14,13 @@ import (
 	"almanac/internal/git"
 )
 
+// mostHistory is the bytes that a branch's earlier commits may hold, if it is almanac's alone. Each night changes most
+// pages, so a busy repository's would grow by hundreds of megabytes a year. The tip has every pin and past night.
+const mostHistory = 50_000_000
+
+// pagesSettings are the files by which anyone sets up GitHub Pages.
+var pagesSettings = []string{".nojekyll", "CNAME"}
+
 // PastCommits says what became of the earlier commits of a branch.
 type PastCommits int
 
@@ -106,7 +113,10 @@ func (p *publication) changeTo(tip *git.Tree) (git.Change, error) {
 		tip:    tip,
 		change: git.Change{Put: map[string]string{}},
 		notes:  Files{},
-		ours:   map[string]bool{".nojekyll": true, "CNAME": true},
+		ours:   map[string]bool{},
+	}
+	for _, name := range pagesSettings {
+		d.ours[name] = true
 	}
 	if err := p.removeFormerMembers(d); err != nil {
 		return git.Change{}, err
@@ -130,6 +140,9 @@ func (p *publication) changeTo(tip *git.Tree) (git.Change, error) {
 	p.outcome = d.outcome
 	p.outcome.Past = p.fateOfPast(d)
 	d.change.Orphan = p.outcome.Past == PastDropped
+	if !d.sharesBranch() {
+		d.change.Trim = &git.Trim{Above: mostHistory, Harmless: pagesSettings}
+	}
 	return d.change, nil
 }
 

@@ -2,6 +2,7 @@ package site
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 
 	"almanac/internal/git/gittest"
@@ -130,4 +131,14 @@ func TestAnOlderSiteBringsNothingBack(t *testing.T) {
 	_, err = publishAs(t, remote, plain, texts{"index.html": "secret"})
 	wantError(t, err, "may show what the published one has forgotten")
 	equal(t, "the page", "clean", remote.Files(pagesRef)["index.html"])
+}
+
+func TestOnlyABranchThatIsAlmanacsAloneCountsItsHistoryToTrimIt(t *testing.T) {
+	for others, want := range map[string]bool{"CNAME": true, "their.html": false} {
+		remote := gittest.NewRemote(t)
+		remote.Commit(pagesRef, texts{others: "theirs"})
+		publish(t, remote, "ci", texts{"index.html": "today"})
+		counted := strings.Contains(remote.Git("log", "-1", "--format=%B", pagesRef), "Almanac-History: ")
+		equal(t, "whether it is counted beside "+others, want, counted)
+	}
 }

@@ -54,6 +54,7 @@ func TestChromiumUsesTheSite(t *testing.T) {
 	checkACauseLeadsToItsLog(b)
 	checkChartsAndMaximaLeadSomewhere(b)
 	checkAPhoneShowsWhatMatters(b)
+	checkAPhoneShowsTheRedStreak(b)
 	checkItReadsWithoutScripts(t, b)
 }
 
@@ -79,6 +80,12 @@ func checkATableSearchesAndSorts(t *testing.T, b tab) {
 	cmdtest.Equal(t, "the rows, rising", b.evaluate(visibleKeys), "headroom.band_upper headroom.per_node_band_upper")
 	b.click("#constants th:first-child .sort")
 	cmdtest.Equal(t, "the rows, falling", b.evaluate(visibleKeys), "headroom.per_node_band_upper headroom.band_upper")
+}
+
+func checkAPhoneShowsTheRedStreak(b tab) {
+	b.resize(390)
+	b.visit("commits.html")
+	b.await(`document.querySelector("td .first").getBoundingClientRect().right < innerWidth`, "true")
 }
 
 func checkItReadsWithoutScripts(t *testing.T, b tab) {

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"fmt"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -24,6 +25,8 @@ const (
 	someDay   = 20_700 * utc.Day
 	// farTest is far down the table of tests, and has an alert but no page.
 	farTest = "suite::test16000"
+	// awkwardTest is far down too, and must be escaped in every format.
+	awkwardTest = `awkward::<b>"a,b"&amp;|'c'`
 )
 
 // recordOfManyTests is synthetic. Its last three tests are the needles.
@@ -39,6 +42,7 @@ func recordOfManyTests() *analyze.Record {
 			&flakes.Test{ID: testid.ID(fmt.Sprint("suite::test", i)), State: flakes.Failed},
 		)
 	}
+	record.Flakes.Tests[manyTests-1].ID = awkwardTest
 	record.Flakes.Tests = append(record.Flakes.Tests,
 		&flakes.Test{ID: "needle::a", State: flakes.Fixed, Owner: new("@zoe"), Evidence: &flakes.Evidence{}},
 		&flakes.Test{ID: "needle::b", State: flakes.Flaky},
@@ -75,7 +79,31 @@ func TestChromiumUsesALongTableFromDisk(t *testing.T) {
 	b.typeInto("#tests input", " healthy")
 	b.await(`document.querySelector("#tests [role=status]").innerText.split(":")[0]`, "No miss in this window")
 	checkAFarRowIsReached(b)
+	checkAFarRowKeepsItsText(b)
 	b.await("audit()", "")
+}
+
+func checkAFarRowKeepsItsText(b tab) {
+	b.visit("flakes.html")
+	b.typeInto("#tests input", `<b>"a,b"&amp;|'c'`)
+	b.await(column("tests", 1), awkwardTest)
+	b.enter("#tests button.copy")
+	b.await(`navigator.clipboard.readText().then((text) => text.includes("&amp;\\|'c'"))`, "true")
+
+	whole, err := fs.ReadFile(b.site, "tables/tests.csv")
+	cmdtest.Must(b.t, err)
+	saveCSV(b)
+	headings, row, _ := strings.Cut(b.evaluate("saved.text()"), "\n")
+	cmdtest.Contains(b.t, row, "awkward::")
+	cmdtest.Contains(b.t, string(whole), headings+"\n", "\n"+row)
+}
+
+// saveCSV presses the link to the CSV of the tests, and leaves the file in the page's variable saved.
+func saveCSV(b tab) {
+	b.evaluate(`URL.createObjectURL = (file) => ((window.saved = file), "#tests"), ""`)
+	b.evaluate(`HTMLAnchorElement.prototype.click = () => {}, ""`)
+	b.enter("#tests a[download]")
+	b.await(`saved.size > 0`, "true")
 }
 
 func checkHowRowsSort(b tab) {
@@ -96,9 +124,7 @@ func checkTheRowsOnScreenAreCopied(b tab) {
 	b.enter("#tests button.copy")
 	b.await(`navigator.clipboard.readText()`+names, "needle::c,needle::b,needle::a")
 
-	b.evaluate(`URL.createObjectURL = (file) => ((window.saved = file), "#tests"), ""`)
-	b.evaluate(`HTMLAnchorElement.prototype.click = () => {}, ""`)
-	b.enter("#tests a[download]")
+	saveCSV(b)
 	b.await(`saved.text()`+names, "needle::c,needle::b,needle::a")
 	cmdtest.Contains(b.t, b.evaluate("saved.text()"), "Passed at first attempt (fraction)")
 }

@@ -76,4 +76,15 @@ function enlivenMatrix(table) {
   });
 }
 
+/**
+ * A phone has room for a few jobs, so the grid starts at the newest red mark.
+ * @param {Element} box
+ */
+function scrollToTrouble(box) {
+  const mark = box.querySelector(".mark:is(.first, .streak, .lone)");
+  const MARGIN = 24;
+  if (mark) box.scrollLeft += Math.max(mark.getBoundingClientRect().right + MARGIN - box.getBoundingClientRect().right, 0);
+}
+
 /** @type {NodeListOf<HTMLTableElement>} */ (document.querySelectorAll(".matrix table")).forEach(enlivenMatrix);
+document.querySelectorAll(".matrix").forEach(scrollToTrouble);

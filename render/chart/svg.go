@@ -29,16 +29,17 @@ const (
 
 // format is how large an image is.
 type format struct {
-	width             float64
-	longestLegendName int // bytes
-	mostXLabels       float64
+	width                 float64
+	longestLegendName     int // bytes
+	mostXLabels           float64
+	labelsNewestEventOnly bool
 	// idPrefix keeps the patterns of two formats apart, as a browser does not draw one from an image that is hidden.
 	idPrefix string
 }
 
 var (
 	wide   = format{width: 640, longestLegendName: 85, mostXLabels: 8}
-	narrow = format{width: 340, longestLegendName: 38, mostXLabels: 4, idPrefix: "narrow-"}
+	narrow = format{width: 340, longestLegendName: 38, mostXLabels: 4, labelsNewestEventOnly: true, idPrefix: "narrow-"}
 )
 
 // drawing is a chart on its way to SVG.
@@ -147,9 +148,12 @@ func (d *drawing) band() {
 }
 
 func (d *drawing) events() {
-	for _, event := range d.chart.Events {
+	for i, event := range d.chart.Events {
 		x := d.x(event.X)
 		d.printf(`<path d="M%.1f %gv%g" stroke="%s" stroke-dasharray="4 3"/>`, x, d.plotTop, plotHeight, ink)
+		if d.labelsNewestEventOnly && i < len(d.chart.Events)-1 {
+			continue
+		}
 		centre := min(x, d.width-characterWidth*float64(len(event.Label))/2)
 		d.printf(`<text x="%.1f" y="%g" text-anchor="middle">`, centre, d.plotTop-4)
 		d.printf("%s</text>", html.EscapeString(event.Label))

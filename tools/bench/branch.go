@@ -11,7 +11,6 @@ const nightsPublished = 9
 // pagesBranch publishes a busy repository's site on some nights in a row, and measures what a Pages branch then holds.
 func pagesBranch(b *bench) {
 	b.fillBusy("store", windowDays+nightsPublished)
-	b.write("almanac.toml", []byte("[publish]\nmake_private_data_public = true\nmake_private_logs_public = true\n"))
 	b.measure("git", "init", "--quiet", "--bare", "remote.git")
 	publish := func(day int) (packed float64) {
 		b.reportNight(day)

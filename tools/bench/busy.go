@@ -70,12 +70,7 @@ func (b *bench) fillBusy(store string, days int) {
 		batch := data.Batch{}
 		busy.rows = batch.On(midnight)
 		busy.playDay(midnight)
-		check(writer.Commit(repo, batch, func(state *data.State) {
-			state.DefaultBranch = fakehub.DefaultBranch
-			state.URL = "https://github.example/" + repo
-			state.Harvested = utc.WholeDay(midnight).Until
-			state.Listed = utc.Spans{{Since: utc.Always.Since, Until: state.Harvested}}
-		}))
+		check(writer.Commit(repo, batch, harvestedThrough(midnight, "https://github.example/"+repo)))
 	}
 }
 
