@@ -69,6 +69,21 @@ func TestTheManualsExamplesRun(t *testing.T) {
 // localLink is a markdown link to a file, and perhaps to a heading in it.
 var localLink = regexp.MustCompile(`\]\(([^):#]+)(?:#([^)]+))?\)`)
 
+var (
+	headingLine = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+// anchorsOf gives the anchor that GitHub makes of each heading of a page.
+func anchorsOf(page string) []string {
+	var anchors []string
+	for _, match := range headingLine.FindAllStringSubmatch(page, -1) {
+		bare := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(bare, " ", "-"))
+	}
+	return anchors
+}
+
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages := manual(t)
 	for name, page := range pages {
@@ -77,9 +92,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(cmdtest.Project(target)); err != nil {
 				t.Errorf("%s links to %s, which does not exist", name, target)
 			}
-			heading := strings.ReplaceAll(match[2], "-", " ")
-			if heading != "" && !strings.Contains(strings.ToLower(pages[target]), "# "+heading+"\n") {
-				t.Errorf("%s links to the heading %q, which %s lacks", name, heading, target)
+			if anchor := match[2]; anchor != "" && !slices.Contains(anchorsOf(pages[target]), anchor) {
+				t.Errorf("%s links to the heading %q, which %s lacks", name, anchor, target)
 			}
 		}
 	}

@@ -1,5 +1,5 @@
 // Package tools knows what the programs of a CI job print when they fail. Each tool has one file, which registers it;
-// adding a tool touches nothing else. docs/failures.md says how.
+// adding a tool touches nothing else. docs/architecture.md says how.
 package tools
 
 import "almanac/internal/collect"

@@ -65,7 +65,7 @@ func safePages(s *survey) (way Pages, advice string) {
 	switch {
 	case !s.repo.Public():
 		return PagesNone, "The repository is private, and a Pages site is usually public, " + artifactOnly +
-			"To publish it all the same, see docs/nightly.md."
+			"To publish it all the same, see docs/privacy.md."
 	case s.site.branch != "" && s.branchWiper != "":
 		return PagesNone, s.branchWiper + " replaces the whole of " + s.site.branch + " at each deployment, " +
 			artifactOnly + "Make it keep the folder ci/, and run init again with --upgrade --pages branch."
