@@ -43,11 +43,7 @@ func (s *Site) notices() []notice {
 		all = append(all, filterNotice(&record.Filter, record.Coverage.RunsFiltered))
 	}
 	if unselected := record.Coverage.RunsUnselected; unselected > 0 {
-		text := "The [harvest] table of the configuration leaves out " + words.Count(
-			unselected,
-			"run",
-		) + " of this window."
-		all = append(all, notice{text: text, tone: doc.Info})
+		all = append(all, unselectedNotice(unselected))
 	}
 	if record.LogText == history.LogTextWithheld {
 		all = append(all, notice{
@@ -84,4 +80,9 @@ func filterNotice(filter *history.Filter, leftOut int) notice {
 	text := "A filter leaves " + words.Count(leftOut, "run") + " out of the counts. " +
 		"It does not change how a test or the default branch stands. Only the runs of"
 	return notice{text: text, code: strings.Join(only, ", "), tone: doc.Info}
+}
+
+func unselectedNotice(runs int) notice {
+	text := "The [harvest] table of the configuration leaves out " + words.Count(runs, "run") + " of this window."
+	return notice{text: text, tone: doc.Info}
 }

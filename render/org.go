@@ -75,6 +75,15 @@ func orgNotices(record *org.Record) []notice {
 		text := "Totals leave out " + words.Count(len(unjudged), "repository") + " with no figures:"
 		all = append(all, notice{text: text, code: named(unjudged), tone: doc.Warn})
 	}
+	if record.Filter.Any() {
+		all = append(all, filterNotice(&record.Filter, record.Coverage.RunsFiltered))
+	}
+	if unselected := record.Coverage.RunsUnselected; unselected > 0 {
+		all = append(all, unselectedNotice(unselected))
+	}
+	if record.Trial {
+		all = append(all, notice{text: "Judged with constants that are not the configured ones.", tone: doc.Info})
+	}
 	if withheld := record.Coverage.LogsWithheld; len(withheld) > 0 {
 		text := "Causes may be missing for " + words.Count(len(withheld), "repository") + ", judged without logs " +
 			"until publish.make_private_logs_public is set:"

@@ -67,17 +67,24 @@ func TestEveryViewOfAnOrganisationSaysWhatItsTotalsLack(t *testing.T) {
 	record := emptyOrg()
 	record.Synthetic = true
 	record.Coverage = org.Coverage{
-		Partial:      []string{"acme/api", "acme/web"},
-		Unjudged:     []string{"acme/damaged"},
-		LogsWithheld: []string{"acme/closed"},
+		Partial:        []string{"acme/api", "acme/web"},
+		Unjudged:       []string{"acme/damaged"},
+		LogsWithheld:   []string{"acme/closed"},
+		RunsFiltered:   120,
+		RunsUnselected: 7,
 	}
+	record.Filter.Events = []string{"push"}
+	record.Trial = true
 	site := &OrgSite{Record: record}
 	views := map[string]string{
 		"the page":     string(orgFiles(t, record)[pages.OverviewPath]),
 		"the markdown": site.Markdown(),
 		"the summary":  site.Summary(),
 	}
-	wanted := []string{"synthetic", "harvested for 2 repositories", "api, web", "leave out 1 repository", "closed"}
+	wanted := []string{
+		"synthetic", "partly harvested for 2 repositories", "api, web", "leave out 1 repository", "closed",
+		"A filter leaves 120 runs out", "leaves out 7 runs", "not the configured ones",
+	}
 	for name, view := range views {
 		for _, want := range wanted {
 			if !strings.Contains(view, want) {

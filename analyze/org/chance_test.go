@@ -118,3 +118,10 @@ func TestHostIn(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkBuildOfAThousandNoisyRepositories(b *testing.B) {
+	repos := noisyRepos(rand.New(rand.NewPCG(4, 4)), 1000, 100)
+	for b.Loop() {
+		Build(Query{Now: month, Window: utc.Span{Until: month}}, repos)
+	}
+}

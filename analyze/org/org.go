@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"almanac/analyze"
+	"almanac/analyze/history"
 	"almanac/analyze/stats"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
@@ -34,6 +35,9 @@ type Record struct {
 	Window        utc.Span `json:"window"`
 	// Present is the moment that states and alerts are about.
 	Present utc.Time `json:"present"`
+	// Filter is the one that the repositories were judged with, and Trial is set if their constants were changed.
+	Filter history.Filter `json:"filter"`
+	Trial  bool           `json:"trial"`
 
 	Headline Headline `json:"headline"`
 	Coverage Coverage `json:"coverage"`
@@ -70,6 +74,9 @@ type Coverage struct {
 	Unjudged  []string `json:"unjudged"` // they have no figures
 	// LogsWithheld names those that were judged without the text of their logs, and so share no cause but a runner.
 	LogsWithheld []string `json:"logs_withheld"`
+	// RunsUnselected and RunsFiltered are in no other figure, as in a repository's coverage.
+	RunsUnselected int `json:"runs_unselected"`
+	RunsFiltered   int `json:"runs_filtered"`
 }
 
 // Build computes the record of some repositories, in any order. It does not change them, so the same summaries can
@@ -89,6 +96,12 @@ func Build(q Query, repos []Repo) *Record {
 		Coverage:      coverageOf(repos),
 		Repos:         repos,
 		Cost:          costOf(repos),
+	}
+	for _, repo := range repos {
+		r.Trial = r.Trial || repo.terms.trial
+		if repo.terms.filter.Any() {
+			r.Filter = repo.terms.filter
+		}
 	}
 	r.Shared = findShared(repos, r.Present)
 	r.FixFirst = rankFixes(repos, r.Shared, r.Present)
@@ -142,11 +155,13 @@ func coverageOf(repos []Repo) Coverage {
 	c := Coverage{
 		Partial:      namesOf(func(repo Repo) bool { return repo.Headline != nil && repo.IsLacking() }),
 		Unjudged:     namesOf(func(repo Repo) bool { return repo.Headline == nil && repo.IsLacking() }),
-		LogsWithheld: namesOf(func(repo Repo) bool { return repo.logsWithheld }),
+		LogsWithheld: namesOf(func(repo Repo) bool { return repo.terms.logsWithheld }),
 	}
 	c.Complete = len(c.Partial)+len(c.Unjudged) == 0
 	for _, repo := range repos {
 		c.Harvested = max(c.Harvested, repo.Harvested)
+		c.RunsUnselected += repo.terms.runsUnselected
+		c.RunsFiltered += repo.terms.runsFiltered
 	}
 	return c
 }

@@ -175,3 +175,13 @@ func TestASummaryLetsItsRecordGo(t *testing.T) {
 	same(t, "whether its runs are", false, toRun.Value() != nil)
 	runtime.KeepAlive(summary)
 }
+
+func TestAFilterIsToldAndMakesNoRepositoryQuiet(t *testing.T) {
+	r := newRepo(t, "a")
+	r.filter = history.Filter{Events: []string{history.Schedule}}
+	record := build(r)
+
+	same(t, "the filter", r.filter, record.Filter)
+	same(t, "the runs that it leaves out", 2, record.Coverage.RunsFiltered)
+	same(t, "the state", org.Healthy, record.Repos[0].State)
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"almanac/analyze"
+	"almanac/analyze/history"
 	"almanac/analyze/history/planted"
 	"almanac/analyze/org"
 	"almanac/data"
@@ -29,8 +30,9 @@ func same[T any](t *testing.T, what string, want, got T) {
 // repo is the history of one of the organisation's repositories.
 type repo struct {
 	*planted.History
-	t    *testing.T
-	name string
+	t      *testing.T
+	name   string
+	filter history.Filter
 }
 
 // at is an hour of one of the window's days, which are counted from 0.
@@ -61,7 +63,8 @@ func (r *repo) record() (*analyze.Record, data.State) {
 	stored := r.Store()
 	state := stored.State
 	state.Name = "acme/" + r.name
-	record, err := analyze.Build(stored, state, r.Config(""), analyze.Query{Window: window, Now: now})
+	query := analyze.Query{Window: window, Now: now, Filter: r.filter}
+	record, err := analyze.Build(stored, state, r.Config(""), query)
 	if err != nil {
 		r.t.Fatal(err)
 	}

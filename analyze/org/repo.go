@@ -64,12 +64,21 @@ type Repo struct {
 	// Cost is nil if it is not known, or if Actions is off and nothing ran.
 	Cost *RepoCost `json:"cost"`
 
-	synthetic    bool
-	logsWithheld bool
-	bill         *cost.Cost
-	fixes        []ownFix
-	news         []News
-	evidence     evidence
+	synthetic bool
+	terms     terms
+	bill      *cost.Cost
+	fixes     []ownFix
+	news      []News
+	evidence  evidence
+}
+
+// terms is how a repository was judged, where that is not as usual.
+type terms struct {
+	filter         history.Filter
+	trial          bool
+	logsWithheld   bool
+	runsUnselected int
+	runsFiltered   int
 }
 
 // FirstAttempt is how often one kind of run was green at the first attempt.
@@ -123,12 +132,18 @@ func Summarise(record *analyze.Record, state data.State) Repo {
 	if failing := record.Heads.DefaultBranch.Failing; repo.IsRed() && len(failing) > 0 {
 		repo.RedSince = failing[0].Since
 	}
+	repo.terms = terms{
+		filter:         record.Filter,
+		trial:          record.Trial != nil,
+		logsWithheld:   record.LogText == history.LogTextWithheld,
+		runsUnselected: record.Coverage.RunsUnselected,
+		runsFiltered:   record.Coverage.RunsFiltered,
+	}
 	repo.State = stateOf(&repo)
 	if repo.State != ActionsOff || record.Headline.Runs.Total > 0 {
 		repo.Cost = repoCostOf(repo.Name, &record.Cost)
 		repo.bill = billOf(record.Cost)
 	}
-	repo.logsWithheld = record.LogText == history.LogTextWithheld
 	repo.fixes = ownFixesOf(record)
 	repo.news = newsOf(record)
 	repo.evidence = evidenceOf(record)
@@ -159,7 +174,7 @@ func stateOf(repo *Repo) State {
 		return Attention
 	case repo.Trouble != "":
 		return Unknown
-	case h.Complete && h.Runs.Total == 0:
+	case h.Complete && h.Runs.Total+repo.terms.runsFiltered == 0:
 		return Quiet
 	case h.Health == analyze.Healthy:
 		return Healthy

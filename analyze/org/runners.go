@@ -117,6 +117,10 @@ func (m *machine) judge(comparisons int, present utc.Time) *Shared {
 	s.Type = SharedRunner
 	s.Name = m.name
 	s.Spells = []utc.Span{spanOf(hits)}
+	// Failures from before the window are evidence too, but are not among the hits.
+	if spell.Since < s.Spells[0].Since.Midnight() {
+		s.Spells[0].Since = spell.Since
+	}
 	s.Runner = &during
 
 	after := sumOf(m.days, utc.Span{Since: spell.Until + utc.Second, Until: present})
