@@ -43,7 +43,7 @@ func (l layout) costPage() doc.Page {
 		l.dailyBilledSection(),
 		l.costByLabelsSection(),
 		l.costByWorkflowSection(),
-		l.costOfWasteSection(),
+		l.costOfWasteSection(RuntimePath+"#waste"),
 		l.costByJobSection(),
 		l.costByPullSection(),
 	)

@@ -199,11 +199,12 @@ func (l layout) costByJobSection() doc.Section {
 	return doc.Section{ID: "cost-by-job", Title: "By job", Note: dearestFirstNote, Table: columns.Table(l.Cost.ByJob)}
 }
 
-func (l layout) costOfWasteSection() doc.Section {
+// costOfWasteSection takes the address that each kind leads to, or "".
+func (l layout) costOfWasteSection(link string) doc.Section {
 	spentOn := doc.Column[wasteKind]{
 		Heading:    "Spent on",
 		Definition: wasteMeaning,
-		Cell:       func(k wasteKind) doc.Cell { return doc.Text(k.name).With(k.meaning).To(RuntimePath + "#waste") },
+		Cell:       func(k wasteKind) doc.Cell { return doc.Text(k.name).With(k.meaning).To(link) },
 	}
 	amount := func(k wasteKind) cost.Amount { return k.cost }
 	columns := append(doc.Columns[wasteKind]{spentOn}, partColumns(l, amount)...)

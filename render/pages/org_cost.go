@@ -75,11 +75,14 @@ const costChangeMeaning = "The change from the period before: in dollars if it c
 func (l orgLayout) costSections() []doc.Section {
 	bill := l.bill()
 	byDay := []doc.Section{bill.dailyDollarsSection(), bill.dailyBilledSection()}
+	waste := bill.costOfWasteSection("")
+	waste.Half = false
 	byDay[1].Note = "Of all repositories, free minutes too."
 	return slices.Concat(
 		[]doc.Section{l.costByRepoSection(), l.savingsSection()},
 		byDay,
-		[]doc.Section{bill.costByLabelsSection(), l.costByWorkflowSection()},
+		[]doc.Section{bill.costByLabelsSection(), waste},
+		[]doc.Section{l.costByWorkflowSection(), l.costByJobSection()},
 	)
 }
 
@@ -184,25 +187,40 @@ func (l orgLayout) savingsSection() doc.Section {
 }
 
 func (l orgLayout) costByWorkflowSection() doc.Section {
-	names := doc.Columns[cost.Share]{
-		{
-			Heading:    "Workflow",
-			Definition: workflowMeaning,
-			Cell: func(s cost.Share) doc.Cell {
-				return doc.Name(s.Workflow).To(l.within(s.Repo, CostPath+"#cost-by-workflow"))
-			},
-		},
-		{
-			Heading:    "Repository",
-			Definition: "The repository that has it.",
-			Cell:       func(s cost.Share) doc.Cell { return l.repoName(s.Repo, CostPath) },
+	workflow := doc.Column[cost.Share]{
+		Heading:    "Workflow",
+		Definition: workflowMeaning,
+		Cell: func(s cost.Share) doc.Cell {
+			return doc.Name(s.Workflow).To(l.within(s.Repo, CostPath+"#cost-by-workflow"))
 		},
 	}
+	return l.dearestSection("cost-by-workflow", "The dearest workflows", workflow, l.Cost.ByWorkflow)
+}
+
+func (l orgLayout) costByJobSection() doc.Section {
+	job := doc.Column[cost.Share]{
+		Heading:    "Job",
+		Definition: jobAndWorkflowMeaning,
+		Cell: func(s cost.Share) doc.Cell {
+			return doc.Name(brief(s.Job)).With(s.Workflow).To(l.within(s.Repo, CostPath+"#cost-by-job"))
+		},
+	}
+	return l.dearestSection("cost-by-job", "The dearest jobs", job, l.Cost.ByJob)
+}
+
+func (l orgLayout) dearestSection(id, title string, name doc.Column[cost.Share], shares []cost.Share) doc.Section {
+	repo := doc.Column[cost.Share]{
+		Heading:    "Repository",
+		Definition: "The repository that has it.",
+		Cell:       func(s cost.Share) doc.Cell { return l.repoName(s.Repo, CostPath) },
+	}
+	columns := append(doc.Columns[cost.Share]{name, repo}, partColumns(l.bill(), amountOfShare)...)
 	return doc.Section{
-		ID:     "cost-by-workflow",
-		Title:  "The dearest workflows",
-		Note:   "Each repository's site has all of its own, and their jobs.",
+		ID:     id,
+		Title:  title,
+		Note:   "Each repository's site lists all of its own.",
+		Half:   true,
 		Length: doc.Folded,
-		Table:  append(names, partColumns(l.bill(), amountOfShare)...).Table(l.Cost.ByWorkflow),
+		Table:  columns.Table(shares),
 	}
 }

@@ -36,7 +36,7 @@ func (l orgLayout) fixesSection() doc.Section {
 		ID:    orgFixesID,
 		Title: "What to fix first",
 		Note: describeFixOrder(collect.Map(l.FixFirst, func(f org.Fix) fixes.Fix { return f.Fix })) +
-			" A shared cause is listed once.",
+			" What hit several repositories is listed once.",
 		Length: doc.Folded,
 		Table:  columns.Table(l.FixFirst),
 	}
@@ -139,7 +139,12 @@ func (l orgLayout) sharedSection() doc.Section {
 				"Any other cause is ongoing if it struck in the last 24 hours.",
 			Cell: sharedState,
 		},
-		{Heading: "When", Definition: "The first and the last failure of its latest spell, in UTC.", Cell: sharedWhen},
+		{
+			Heading: "When",
+			Definition: "The first and the last failure of its latest spell, in UTC. " +
+				"A spell is a time in which it struck several repositories.",
+			Cell: sharedWhen,
+		},
 		{
 			Heading:    "Where",
 			Definition: "Each repository that it struck, and the jobs that it failed there.",

@@ -43,7 +43,7 @@ func (l layout) wasteKinds() []wasteKind {
 			meaning: "jobs that had passed, or were running, in another run of that commit",
 		},
 	}
-	return collect.Filter(kinds, func(k wasteKind) bool { return k.Seconds > 0 })
+	return collect.Filter(kinds, func(k wasteKind) bool { return k.Seconds > 0 || k.cost.BilledMinutes > 0 })
 }
 
 const (
