@@ -31,6 +31,8 @@ type Bucket struct {
 	Client *s3.Client
 	// Cache is the folder in which files that are fetched ahead wait until a call ends. With none, no file is.
 	Cache string
+	// Memory may be nil.
+	Memory *BucketMemory
 	// Now decides only when the next sweep is due. Nil is the system's clock.
 	Now func() time.Time
 }
@@ -49,9 +51,10 @@ func (b Bucket) String() string {
 
 // Read implements Backend.
 func (b Bucket) Read(ctx context.Context, use func(Version) error) error {
+	b = b.remembering()
 	defer b.emptySpool()
 	for {
-		latest, err := b.readHead(ctx)
+		latest, err := b.latestHead(ctx)
 		if err != nil {
 			return err
 		}
@@ -63,8 +66,9 @@ func (b Bucket) Read(ctx context.Context, use func(Version) error) error {
 
 // Update implements Backend.
 func (b Bucket) Update(ctx context.Context, prepare func(Version) (data.Outgoing, error)) (changed bool, err error) {
+	b = b.remembering()
 	defer b.emptySpool()
-	p := &bucketPush{Bucket: b, id: randomName(), uploads: map[string]bucketFile{}}
+	p := &bucketPush{Bucket: b, id: randomName(), lookedFor: map[string]bool{}, uploads: map[string]bucketFile{}}
 	final, err := p.commit(ctx, prepare)
 	if err != nil {
 		return false, err
@@ -89,6 +93,8 @@ type bucketPush struct {
 	Bucket
 	id              string
 	serverIsChecked bool
+	// lookedFor has the objects that findMissing has asked about.
+	lookedFor map[string]bool
 
 	mu sync.Mutex
 	// uploads has the last upload of each path, which a later try can use again. written has every object's name.
@@ -98,7 +104,7 @@ type bucketPush struct {
 
 // commit returns the head that holds the change, be it one that it wrote or one that needed nothing.
 func (p *bucketPush) commit(ctx context.Context, prepare func(Version) (data.Outgoing, error)) (bucketHead, error) {
-	base, err := p.readHead(ctx)
+	base, err := p.latestHead(ctx)
 	falseRefusals := 0
 	for lost := 0; err == nil; lost++ {
 		next, tryErr := p.try(ctx, base, prepare)
@@ -109,7 +115,7 @@ func (p *bucketPush) commit(ctx context.Context, prepare func(Version) (data.Out
 			return bucketHead{}, err
 		}
 		refused := base.tag
-		if base, err = p.readHead(ctx); err != nil {
+		if base, err = p.latestHead(ctx); err != nil {
 			break
 		}
 		if slices.Contains(base.Pushes, p.id) { // the commit was made, and only its reply was lost
@@ -129,19 +135,25 @@ func (p *bucketPush) commit(ctx context.Context, prepare func(Version) (data.Out
 func (p *bucketPush) try(
 	ctx context.Context, base bucketHead, prepare func(Version) (data.Outgoing, error),
 ) (bucketHead, error) {
-	view := p.view(ctx, base)
 	var out data.Outgoing
-	err := view.lend(func(latest Version) (err error) {
+	err := p.view(ctx, base).lend(func(latest Version) (err error) {
 		out, err = prepare(latest)
 		return err
 	})
 	if err != nil {
 		return bucketHead{}, err
 	}
+	if err := p.findMissing(ctx, base, out); err != nil {
+		return bucketHead{}, err
+	}
 	send := collect.Filter(collect.SortedKeys(out.Put), func(path string) bool {
-		return !view.holds(path, out.Put[path].Sum)
+		file, isListed := base.latest[path]
+		return !isListed || file.Sum != out.Put[path].Sum || p.Memory.isDamaged(file)
 	})
-	remove := collect.Filter(out.Remove, view.lists)
+	remove := collect.Filter(out.Remove, func(path string) bool {
+		_, isListed := base.latest[path]
+		return isListed
+	})
 	if len(send) == 0 && len(remove) == 0 && !out.DropHistory && !base.isFromCopy {
 		return base, nil
 	}
@@ -160,6 +172,26 @@ func (p *bucketPush) try(
 		remove:      remove,
 		dropHistory: out.DropHistory,
 	}))
+}
+
+// findMissing looks for the objects of the files that a push offers though they are listed, so that it can put back
+// one that someone has deleted. Manifests, which come as content, are read by every push in any case.
+func (p *bucketPush) findMissing(ctx context.Context, base bucketHead, out data.Outgoing) error {
+	var offered []bucketFile
+	for path, source := range out.Put {
+		file, isListed := base.latest[path]
+		if isListed && source.Content == nil && file.Sum == source.Sum && !p.lookedFor[file.objectName()] {
+			p.lookedFor[file.objectName()] = true
+			offered = append(offered, file)
+		}
+	}
+	return inParallel(ctx, offered, func(ctx context.Context, file bucketFile) error {
+		tag, err := p.Client.Tag(ctx, file.objectName())
+		if err == nil && tag == "" {
+			p.Memory.noteDamage(file)
+		}
+		return err
+	})
 }
 
 func (p *bucketPush) checkServer(ctx context.Context) error {

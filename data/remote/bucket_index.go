@@ -253,6 +253,8 @@ type bucketHead struct {
 	// tag is that of the index's own object, even if that is damaged.
 	tag        s3.ETag
 	isFromCopy bool
+	// latest has the files of its version, by path. It is nil in a head that was just written.
+	latest map[string]bucketFile
 }
 
 func (b Bucket) readHead(ctx context.Context) (bucketHead, error) {

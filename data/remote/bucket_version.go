@@ -19,17 +19,14 @@ type bucketView struct {
 	bucket Bucket
 	ctx    context.Context
 	head   bucketHead
-	latest map[string]bucketFile // by path
 
 	mu sync.Mutex
 	// failure is the first read that failed for any cause but damage. A reader must not take it for damage.
 	failure error
-	// damaged has the objects that were found to be missing or changed.
-	damaged map[string]bool
 }
 
 func (b Bucket) view(ctx context.Context, head bucketHead) *bucketView {
-	return &bucketView{bucket: b, ctx: ctx, head: head, latest: head.filesIn(head.Version), damaged: map[string]bool{}}
+	return &bucketView{bucket: b, ctx: ctx, head: head}
 }
 
 // lend calls use with the latest version. If a read failed it returns that error, whatever use made of it.
@@ -37,22 +34,12 @@ func (v *bucketView) lend(use func(Version) error) error {
 	if v.head.Version == 0 {
 		return use(nil)
 	}
-	err := use(bucketVersion{view: v, number: v.head.Version, files: func() map[string]bucketFile { return v.latest }})
+	files := func() map[string]bucketFile { return v.head.latest }
+	err := use(bucketVersion{view: v, number: v.head.Version, files: files})
 	if failure := v.failed(); failure != nil {
 		return failure
 	}
 	return err
-}
-
-func (v *bucketView) lists(path string) bool {
-	_, found := v.latest[path]
-	return found
-}
-
-// holds reports whether the latest version has this content, and nothing is known against its object.
-func (v *bucketView) holds(path, sum string) bool {
-	file, found := v.latest[path]
-	return found && file.Sum == sum && !v.damaged[file.objectName()]
 }
 
 func (v *bucketView) failed() error {
@@ -68,12 +55,6 @@ func (v *bucketView) fail(err error) error {
 		v.failure = err
 	}
 	return v.failure
-}
-
-func (v *bucketView) noteDamage(file bucketFile) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.damaged[file.objectName()] = true
 }
 
 // fetch hands on a damaged content as it is, as the store has its own checks and remedies.
@@ -92,7 +73,7 @@ func (v *bucketView) fetch(file bucketFile) ([]byte, error) {
 		return nil, v.fail(err)
 	}
 	if !file.describes(object.Content) {
-		v.noteDamage(file)
+		v.bucket.Memory.noteDamage(file)
 	}
 	return object.Content, nil
 }
@@ -106,7 +87,7 @@ func (v *bucketView) explainAbsence(file bucketFile, absence error) error {
 	if present != v.head.tag {
 		return v.fail(errSwept)
 	}
-	v.noteDamage(file)
+	v.bucket.Memory.noteDamage(file)
 	return absence
 }
 

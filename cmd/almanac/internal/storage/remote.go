@@ -22,6 +22,7 @@ type Remote struct {
 	git git.Remote
 	// bucket is nil unless the store is in S3, and then git is not used.
 	bucket *s3.Client
+	memory remote.BucketMemory
 }
 
 func (r *Remote) String() string {
@@ -132,7 +133,7 @@ func (r *Remote) pushOnce(ctx context.Context, store *data.Writer, options remot
 
 func (r *Remote) backend(store *data.Writer) remote.Backend {
 	if r.bucket != nil {
-		return remote.Bucket{Client: r.bucket, Cache: remote.CacheOf(store)}
+		return remote.Bucket{Client: r.bucket, Cache: remote.CacheOf(store), Memory: &r.memory}
 	}
 	return remote.GitRef{Remote: r.git, Ref: r.ws.Config.StoreRef, Cache: remote.CacheOf(store)}
 }
