@@ -84,7 +84,11 @@ dist:
 	mkdir -p $(DIST)/licences
 	cat render/assets/echarts/*.txt > $(DIST)/licences/echarts.txt
 	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/almanac | sort -u | \
-		while read -r module dir; do cat "$$dir"/L[Ii][Cc][Ee][Nn][CScs][Ee]* > "$(DIST)/licences/$$(echo "$$module" | tr / _).txt" || exit 1; done
+		while read -r module dir; do \
+			file="$(DIST)/licences/$$(echo "$$module" | tr / _).txt"; \
+			cat "$$dir"/L[Ii][Cc][Ee][Nn][CScs][Ee]* > "$$file" || exit 1; \
+			find "$$dir" -maxdepth 1 -name 'NOTICE*' -exec cat {} + >> "$$file" || exit 1; \
+		done
 	for platform in $(PLATFORMS); do \
 		name="almanac-$(VERSION)-$${platform%/*}-$${platform#*/}"; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o "$(DIST)/$$name/" ./cmd/almanac && \

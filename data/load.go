@@ -186,7 +186,7 @@ func (s *Store) adoptFiles(m *manifest, relist bool) error {
 		} else if whole, ok := strings.CutPrefix(path, opaqueFolder); ok {
 			err = s.adoptOpaque(m, whole)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a bucket's index can list an object that was deleted
 			return err
 		}
 	}
