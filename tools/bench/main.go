@@ -31,6 +31,7 @@ var benchmarks = []benchmark{
 	{name: "steps", run: steps},
 	{name: "commands", run: commands},
 	{name: "shapes", run: shapes},
+	{name: "fresh", run: freshNights},
 	{name: "year", run: yearOfNights},
 	{name: "pages", run: pageLoads},
 	{name: "branch", run: pagesBranch},
