@@ -83,11 +83,14 @@ func pullCommand(ws *workspace.Workspace) *cobra.Command {
 	}
 }
 
+const pushHelp = `
+It sends every day, and also takes in the remote's. With --since or --until it takes in only those days.`
+
 func pushCommand(ws *workspace.Workspace) *cobra.Command {
 	return &cobra.Command{
 		Use:     "push",
 		Short:   "Add the local store to the remote's",
-		Long:    "Add the local store to the remote's." + transferHelp,
+		Long:    "Add the local store to the remote's." + transferHelp + pushHelp,
 		Example: "  almanac store push --remote origin",
 		Args:    noArguments,
 		RunE:    configured(ws, func(c *cobra.Command, _ []string) error { return storage.Push(c.Context(), ws) }),

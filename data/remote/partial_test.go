@@ -3,6 +3,7 @@ package remote_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -311,6 +312,20 @@ func TestGitSendsOnlyTheChosenDaysIfTheServerCan(t *testing.T) {
 			equal(t, "the remote's runs", []int64{2, 4, 5}, runsOf(t, pulled(t, refOf(origin, storeWith(t))), repo))
 		})
 	}
+}
+
+func TestABucketSendsOnlyTheChosenDays(t *testing.T) {
+	server, bucket := serveBucket(t)
+	push(t, storeWith(t, 0, 2, 4), bucket)
+	downloads := countFileRequests(server, http.MethodGet)
+	store := pulledRecent(t, bucket)
+	const manifests = 2 // the root, and the repository's
+	equal(t, "the downloads", int64(manifests+len(store.Paths())), downloads.Load())
+
+	lend(t, store, bucket)
+	addRuns(t, store, repo, 3)
+	pushRecent(t, store, bucket)
+	equal(t, "the remote's rows", contentOf(t, storeWith(t, 0, 2, 3, 4), repo), contentOf(t, pulled(t, bucket), repo))
 }
 
 func TestAPartialStoreDropsTheRefsHistoryAndKeepsItsOldDays(t *testing.T) {

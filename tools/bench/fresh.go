@@ -59,7 +59,9 @@ func freshNight(b *bench, years int) {
 		hub.Do(func() { hub.Now = hub.Now.Add(day) })
 		return night("fresh")
 	}
-	pull := fromNothing(func() usage { return b.almanac("store", "pull", "--remote", "remote.git", "--store", "fresh") })
+	pull := fromNothing(func() usage {
+		return b.almanac("store", "pull", "--remote", "remote.git", "--store", "fresh")
+	})
 	usual := fromNothing(nextNight)
 	b.write("almanac.toml", []byte("[flakes]\nrolling = 100\n"))
 	rejudged := fromNothing(nextNight)

@@ -81,13 +81,11 @@ func judgeRemote(ctx context.Context, ws workspace.Workspace, now utc.Time) (ana
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	ws.Flags.Store = dir
-	if err := storage.Pull(ctx, &ws); err != nil {
+	record, err := storage.PullAndJudge(ctx, &ws, report.Question{Now: now})
+	if err != nil {
 		return analyze.TestHistory{}, err
 	}
-	if ws.RequireStore() != nil {
-		return analyze.TestHistory{}, errors.New("it has no store yet")
-	}
-	return judgeStore(ctx, &ws, now)
+	return record.TestHistory(), nil
 }
 
 // historyFile has the keys of history.json, and those of report.json that say the same.

@@ -188,3 +188,21 @@ func TestAPullOfSomeDaysAndAPushLeaveTheOthersWithTheRemote(t *testing.T) {
 	cmdtest.Equal(t, "the remote's tip", r.remote.Run("git", "rev-parse", storeRef), before)
 	cmdtest.Equal(t, "whether the oldest day was read", r.hasOldestDay(t, r.WS.Flags.Store), false)
 }
+
+func TestOneRunIsPushedAndAQuestionIsAnsweredWithoutTheOldDays(t *testing.T) {
+	w := aYear(0)
+	r := afterAYear(t, w)
+	var added *fakehub.Run
+	cmdtest.Change(r.hub, func() { added = cmdtest.AddPush(w, cmdtest.SHA(1), "ci.yml", data.Failure) })
+	r.WS.Flags.Store = t.TempDir()
+	cmdtest.Must(t, Harvest(t.Context(), r.WS, Limits{}, added.ID))
+	r.WS.Flags.Window = clock.Window{Since: "1h"}
+	cmdtest.Must(t, storage.Push(t.Context(), r.WS))
+	cmdtest.Equal(t, "whether the push read the oldest day", r.hasOldestDay(t, r.WS.Flags.Store), false)
+
+	r.WS.Flags.Store = t.TempDir()
+	record, err := storage.PullAndJudge(t.Context(), r.WS, report.Question{Now: utc.At(r.hub.Now)})
+	cmdtest.Must(t, err)
+	cmdtest.Equal(t, "the runs of 30 days", record.Runs.Total, 3)
+	cmdtest.Equal(t, "whether the answer read the oldest day", r.hasOldestDay(t, r.WS.Flags.Store), false)
+}

@@ -8,12 +8,15 @@ import (
 	"path"
 	"slices"
 
+	"almanac/analyze"
 	"almanac/cmd/almanac/internal/forget"
+	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/data/remote"
 	"almanac/internal/git"
 	"almanac/internal/s3"
+	"almanac/internal/utc"
 )
 
 // Remote is where the store is kept between nights.
@@ -183,11 +186,38 @@ func Pull(ctx context.Context, ws *workspace.Workspace) error {
 	})
 }
 
-// Push is `store push`.
+// Push is `store push`. It sends all that the store has, and --since and --until limit only what it takes in.
 func Push(ctx context.Context, ws *workspace.Workspace) error {
+	days, err := daysOfWindow(ws)
+	if err != nil {
+		return err
+	}
 	return transfer(ctx, ws, "store push", func(other *Remote, store *data.Writer) error {
-		return other.Push(ctx, store, Choice{Days: daysNotAway(store.Store)})
+		if days == nil {
+			days = daysNotAway(store.Store)
+		}
+		return other.Push(ctx, store, Choice{Days: days})
 	})
+}
+
+// PullAndJudge answers a question from the remote's store, of which it pulls only the days that the answer reads.
+func PullAndJudge(ctx context.Context, ws *workspace.Workspace, question report.Question) (*analyze.Record, error) {
+	reach, err := question.Reach(ws.Config)
+	if err != nil {
+		return nil, err
+	}
+	var record *analyze.Record
+	err = transfer(ctx, ws, "store pull", func(other *Remote, store *data.Writer) (err error) {
+		if err := other.Pull(ctx, store, Choice{Days: utc.Spans{reach}}); err != nil {
+			return err
+		}
+		if len(store.Repos()) == 0 {
+			return errors.New("it has no store yet")
+		}
+		record, err = report.Judge(ctx, ws, store.Store, question)
+		return err
+	})
+	return record, err
 }
 
 // Forget is `store forget`. A run's traces may be on any day, so it first pulls the days that the store lacks.

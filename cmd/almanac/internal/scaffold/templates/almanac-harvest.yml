@@ -28,7 +28,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
 <<- template "keys of the bucket" . >>
           RUN: ${{ github.event.workflow_run.id }}
-        # A push unites this run with the remote's store, and discards nothing.
+        # A push unites this run with the remote's store, and discards nothing. --since spares it fetching older days.
         run: |
           almanac harvest --run "$RUN" || test $? -eq 4
-          almanac store push --remote << .Remote >>
+          almanac store push --remote << .Remote >> --since 1d
