@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
@@ -116,8 +117,19 @@ func (u *unpacking) readContent(m member, depth int) error {
 	return nil
 }
 
+// zipBuffers saves growing a buffer for each zip that lies in another. Nothing that is read from a zip shares its
+// memory.
+var zipBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func (u *unpacking) readInnerZip(m member, depth int) error {
-	var content bytes.Buffer
+	const largestWorthKeeping = 32 << 20
+	content := zipBuffers.Get().(*bytes.Buffer)
+	defer func() {
+		if content.Cap() <= largestWorthKeeping {
+			content.Reset()
+			zipBuffers.Put(content)
+		}
+	}()
 	if _, err := content.ReadFrom(u.innerZips.limit(m)); err != nil {
 		return err
 	}
