@@ -226,22 +226,27 @@ func (resultTable) decode(file []byte, into *Rows) error {
 	return scanResults(file, ResultQuery{Detail: true}, into.Results.Add)
 }
 
+// encode ends a row group by the names of the tests alone, so that days with the same tests have the same dictionaries.
 func (resultTable) encode(rows *Rows) ([]byte, error) {
 	file := newFileWriter[Result]()
 	var latest testid.ID
 	nameBytes := 0 // of the tests in the open row group
 	for results := range rows.Results.sorted() {
-		if nameBytes > rowGroupNameBytes {
-			file.endRowGroup()
-			nameBytes = 0
-		}
+		written := 0
 		for i := range results {
-			if results[i].Test != latest {
-				latest = results[i].Test
-				nameBytes += len(latest)
+			if results[i].Test == latest {
+				continue
 			}
+			if nameBytes > rowGroupNameBytes {
+				file.write(results[written:i])
+				file.endRowGroup()
+				written = i
+				nameBytes = 0
+			}
+			latest = results[i].Test
+			nameBytes += len(latest)
 		}
-		file.write(results)
+		file.write(results[written:])
 	}
 	return file.finish()
 }

@@ -11,7 +11,7 @@ import (
 func TestManyNamesAreSpreadOverRowGroupsAndComeBackWhole(t *testing.T) {
 	const (
 		nameLength = 1000
-		artifacts  = 3 // so that a row group can end among the results of one test
+		artifacts  = 3
 	)
 	var want []Result
 	for test := range 5 * rowGroupNameBytes / 2 / nameLength {
@@ -28,6 +28,8 @@ func TestManyNamesAreSpreadOverRowGroupsAndComeBackWhole(t *testing.T) {
 	opened, err := openParquet(file)
 	must(t, err)
 	equal(t, "the row groups", 3, len(opened.RowGroups()))
+	const testsInAFullGroup = rowGroupNameBytes/nameLength + 1
+	equal(t, "the rows of the first", testsInAFullGroup*artifacts, opened.RowGroups()[0].NumRows())
 	var got []Result
 	must(t, scanResults(file, ResultQuery{Detail: true}, func(results []Result) {
 		equal(t, "the results in one visit", artifacts, len(results))

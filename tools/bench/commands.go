@@ -17,6 +17,7 @@ import (
 	"almanac/cmd/almanac/internal/demo/fakehub"
 	"almanac/cmd/almanac/internal/demo/sample"
 	"almanac/data"
+	"almanac/internal/collect"
 )
 
 // commands times the commands that have no benchmark of their own, on the demo's repository and on a large one.
@@ -29,21 +30,23 @@ func commands(b *bench) {
 
 	large := history{days: days, runsADay: 20, legs: suiteLegs, artifact: "junit"}
 	large.content = prepared(large.runsADay, large.legs, suiteZip)
-	onLarge := b.timeCommands(large.world(), after(days), "")
+	onLarge := b.timeCommands(withOpenPull(large.world()), after(days), "")
 
 	end := after(sample.Days)
 	onDemo := b.timeCommands(sample.World(end), end, sample.Config(end))
 
-	b.printf("%19s %19s", "the demo", "10 million results")
+	b.printf("%-32s %s", "the demo", "10 million results")
 	for i, line := range commandLines {
 		b.printf("%s %s  almanac %s", brief(onDemo[i]), brief(onLarge[i]), line)
 	}
 }
 
-// commandLines each run on a fresh copy of the store, with an empty remote. RUN stands for a run's id.
+// commandLines each run on a fresh copy of the store, with an empty remote.
+// RUN stands for a run's id, and PULL for an open pull request's number.
 var commandLines = []string{
 	"init --action synthetic/almanac@v1",
 	"ci verdict",
+	"ci verdict --pr PULL",
 	"ci tests flaky.xml",
 	"notify",
 	"publish --remote remote.git",
@@ -55,7 +58,19 @@ var commandLines = []string{
 	"store forget --run RUN",
 }
 
-func brief(u usage) string { return fmt.Sprintf("%6.0f ms %5.0f MiB", 1000*u.wall, u.mebibytes) }
+// withOpenPull makes a world's last run that of an open pull request.
+func withOpenPull(w *fakehub.World) *fakehub.World {
+	run := w.Runs[len(w.Runs)-1]
+	run.Event = "pull_request"
+	run.Branch = "feature"
+	run.Pull = 1
+	w.Pulls = []*fakehub.Pull{{Number: run.Pull, Branch: run.Branch, SHA: run.SHA, Created: run.Created}}
+	return w
+}
+
+func brief(u usage) string {
+	return fmt.Sprintf("%5.0f ms (%5.0f of CPU, %3.0f MiB)", 1000*u.wall, 1000*u.cpu, u.mebibytes)
+}
 
 // timeCommands times each of commandLines, after a night has harvested a world into the folder "store".
 func (b *bench) timeCommands(world *fakehub.World, now time.Time, configuration string) []usage {
@@ -67,11 +82,13 @@ func (b *bench) timeCommands(world *fakehub.World, now time.Time, configuration 
 	b.remove("site")
 	b.almanac("run", "--config", "given.toml", "--store", "store", "--out", "site", "--now", stamp(now))
 
-	aRun := fmt.Sprint(world.Runs[len(world.Runs)/2].ID)
+	aRun := world.Runs[len(world.Runs)/2]
+	open := collect.Filter(world.Pulls, func(p *fakehub.Pull) bool { return p.Merged.IsZero() })
+	placeholders := strings.NewReplacer("RUN", fmt.Sprint(aRun.ID), "PULL", fmt.Sprint(open[len(open)-1].Number))
 	flags := []string{"--store", "copy", "--out", "site", "--now", stamp(now)}
 	var usages []usage
 	for _, line := range commandLines {
-		args := slices.Concat(flags, strings.Fields(strings.ReplaceAll(line, "RUN", aRun)))
+		args := slices.Concat(flags, strings.Fields(placeholders.Replace(line)))
 		usages = append(usages, bestOf3(func() usage {
 			b.startAfresh(configuration)
 			return b.almanac(args...)

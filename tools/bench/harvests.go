@@ -62,6 +62,10 @@ func slowLink(b *bench) {
 	bytesAlone := b.sizes("files").total / linkRate
 	b.printf("%d bundles: %s; one request at a time %.1f s, so %.1fx; %.2f of the link's own %.2f s",
 		h.runs()*h.legs, ours, serial.wall, serial.wall/ours.wall, ours.wall/bytesAlone, bytesAlone)
+	// No byte can come before the repository, its listings, a download's address and the download have been asked for.
+	const roundTrips = 4
+	soonest := bytesAlone + roundTrips*latency.Seconds()
+	b.printf("%.2f of the %.2f s that the bytes and %d round trips take", ours.wall/soonest, soonest, roundTrips)
 }
 
 // harvestAnew harvests into an empty store, in the folder "store".

@@ -31,7 +31,7 @@ func steps(b *bench) {
 		"inspect bundle.zip",
 	} {
 		best := bestOf3(func() usage { return b.almanac(strings.Fields(line)...) })
-		b.printf("%4.0f ms  almanac %s", 1000*best.wall, line)
+		b.printf("%s  almanac %s", brief(best), line)
 	}
 }
 
