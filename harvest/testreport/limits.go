@@ -11,7 +11,7 @@ const (
 	MaxToken = 128 << 20 // bytes in one line, tag or text
 	MaxDepth = 256
 	MaxCases = 750_000
-	// MaxHeld is the bytes of names and messages that are kept in memory. Storing them takes ten times as much.
+	// MaxHeld is the bytes of names and messages that are kept in memory. Storing them takes several times as much.
 	MaxHeld = 64 << 20
 	// MaxValues is the values in one JSON text that is parsed whole. Each takes a hundred times its size in memory.
 	MaxValues = 1_000_000

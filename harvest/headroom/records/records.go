@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -111,18 +110,34 @@ func versionOf(summary jsontext.Value) (int32, error) {
 	return head.Version, nil
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
 // withoutSecrets masks each string of a valid JSON value by itself, so that the value stays valid.
 func withoutSecrets(value jsontext.Value) string {
-	return jsonString.ReplaceAllStringFunc(string(value), func(quoted string) string {
-		// Neither conversion can fail on text that the decoder has accepted.
-		text, _ := jsontext.AppendUnquote(nil, quoted)
-		masked := clean.Secrets(string(text))
-		if masked == string(text) {
-			return quoted
+	var masked, text []byte
+	for rest := []byte(value); ; {
+		start := bytes.IndexByte(rest, '"')
+		if start < 0 {
+			return string(append(masked, rest...))
 		}
-		requoted, _ := jsontext.AppendQuote(nil, masked)
-		return string(requoted)
-	})
+		end := endOfString(rest, start)
+		// Neither conversion can fail on text that the decoder has accepted.
+		text, _ = jsontext.AppendUnquote(text[:0], rest[start:end])
+		if safe := clean.Secrets(string(text)); safe == string(text) {
+			masked = append(masked, rest[:end]...)
+		} else {
+			masked, _ = jsontext.AppendQuote(append(masked, rest[:start]...), safe)
+		}
+		rest = rest[end:]
+	}
+}
+
+// endOfString is the index past the string whose opening quote is at start, in valid JSON.
+func endOfString(valid []byte, start int) int {
+	i := start + 1
+	for valid[i] != '"' {
+		if valid[i] == '\\' {
+			i++
+		}
+		i++
+	}
+	return i + 1
 }
