@@ -151,7 +151,7 @@ func (b *Blamer) flakesElsewhere(f history.Failure, test testid.ID) []flake {
 func (b *Blamer) knownFlake(f history.Failure, test joblog.TestFailure) *Finding {
 	var runs []int64
 	for _, other := range b.flakesElsewhere(f, test.ID) {
-		if sameMessage(other.message, test.Message) {
+		if b.sameMessage(other.message, test.Message) {
 			runs = append(runs, other.run.ID)
 		}
 	}
@@ -174,13 +174,11 @@ func (b *Blamer) knownFlake(f history.Failure, test joblog.TestFailure) *Finding
 // passingStreaks lists the default branch's runs in which the job failed by a test and its message, and then passed.
 func (b *Blamer) passingStreaks(f history.Failure, test joblog.TestFailure) []int64 {
 	alike := func(other joblog.TestFailure) bool {
-		return other.ID == test.ID && sameMessage(other.Message, test.Message)
+		return other.ID == test.ID && b.sameMessage(other.Message, test.Message)
 	}
-	turns := b.defaultTurns[f.Run.Key(f.Job)]
 	var runs []int64
-	for i := 1; i < len(turns); i++ {
-		failed := turns[i-1]
-		if turns[i].Job.Succeeded() && failed.Run != f.Run && slices.ContainsFunc(b.failedTests[failed.Job], alike) {
+	for _, failed := range b.turns().mended[f.Run.Key(f.Job)] {
+		if failed.Run != f.Run && slices.ContainsFunc(b.failedTests[failed.Job], alike) {
 			runs = append(runs, failed.Run.ID)
 		}
 	}
@@ -189,10 +187,19 @@ func (b *Blamer) passingStreaks(f history.Failure, test joblog.TestFailure) []in
 
 // sameMessage compares messages without what varies in them. One may hold the other, as a log and a report cut the
 // same message in different places.
-func sameMessage(a, b string) bool {
-	a = flakes.Normalise(a)
-	b = flakes.Normalise(b)
-	return strings.Contains(a, b) || strings.Contains(b, a)
+func (b *Blamer) sameMessage(first, second string) bool {
+	first = b.patternOf(first)
+	second = b.patternOf(second)
+	return strings.Contains(first, second) || strings.Contains(second, first)
+}
+
+func (b *Blamer) patternOf(message string) string {
+	if known, found := b.patterns.Load(message); found {
+		return known.(string)
+	}
+	pattern := flakes.Normalise(message)
+	b.patterns.Store(message, pattern)
+	return pattern
 }
 
 // blameRerun excuses a job that passed on a re-run of the same commit.
@@ -293,7 +300,7 @@ func (b *Blamer) blameChange(f history.Failure, lead string) Finding {
 }
 
 func (b *Blamer) lastPassElsewhere(f history.Failure) (turn history.Failure, found bool) {
-	for _, turn := range slices.Backward(before(b.turns[f.Run.Key(f.Job)], f.Run)) {
+	for _, turn := range slices.Backward(before(b.turns().all[f.Run.Key(f.Job)], f.Run)) {
 		if f.Run.Created-turn.Run.Created > lately {
 			break
 		}

@@ -2,6 +2,7 @@ package failures
 
 import (
 	"slices"
+	"sync"
 
 	"almanac/analyze/history"
 	"almanac/data"
@@ -17,9 +18,18 @@ type Blamer struct {
 	// flakes has, for each test, the misses that passed on a retry or a re-run, in runs that are no fork's.
 	flakes  map[testid.ID][]flake
 	byGroup map[string][]history.Failure
-	// turns has each job's successes and failures in order of run, and defaultTurns those on the default branch.
-	turns        map[history.JobKey][]history.Failure
-	defaultTurns map[history.JobKey][]history.Failure
+	// turns is worked out when the first failure is blamed.
+	turns func() *jobTurns
+	// patterns has, of each message that was compared, what flakes.Normalise makes of it.
+	patterns sync.Map
+}
+
+// jobTurns has each job's successes and failures in order of run.
+type jobTurns struct {
+	all       map[history.JobKey][]history.Failure
+	onDefault map[history.JobKey][]history.Failure
+	// mended has the failures on the default branch whose next turn there was a success.
+	mended map[history.JobKey][]history.Failure
 }
 
 // flake is a miss that went away with no change to the code.
@@ -35,12 +45,11 @@ func NewBlamer(v history.View) (*Blamer, error) {
 	all := runs.Failures()
 	v.ExplainAll(all)
 	b := &Blamer{
-		view:         v,
-		failedTests:  map[*history.Job][]joblog.TestFailure{},
-		flakes:       map[testid.ID][]flake{},
-		byGroup:      groupByCause(v, all),
-		turns:        map[history.JobKey][]history.Failure{},
-		defaultTurns: map[history.JobKey][]history.Failure{},
+		view:        v,
+		failedTests: map[*history.Job][]joblog.TestFailure{},
+		flakes:      map[testid.ID][]flake{},
+		byGroup:     groupByCause(v, all),
+		turns:       sync.OnceValue(func() *jobTurns { return findTurns(runs) }),
 	}
 	days, err := history.ReadTable(
 		v.Source,
@@ -55,7 +64,6 @@ func NewBlamer(v history.View) (*Blamer, error) {
 	for _, f := range all {
 		b.learnFromFailure(f)
 	}
-	b.learnTurns(runs)
 	return b, nil
 }
 
@@ -106,20 +114,33 @@ func (b *Blamer) addFlake(r *history.Run, test joblog.TestFailure) {
 	}
 }
 
-func (b *Blamer) learnTurns(runs history.Runs) {
+func findTurns(runs history.Runs) *jobTurns {
+	turns := &jobTurns{
+		all:       map[history.JobKey][]history.Failure{},
+		onDefault: map[history.JobKey][]history.Failure{},
+		mended:    map[history.JobKey][]history.Failure{},
+	}
 	for r, a := range runs.Attempts() {
 		for _, j := range a.Jobs {
-			if !j.Decided() || j.Summary {
-				continue
-			}
-			key := r.Key(j)
-			turn := history.Failure{Run: r, Attempt: a, Job: j}
-			b.turns[key] = append(b.turns[key], turn)
-			if r.OnDefault {
-				b.defaultTurns[key] = append(b.defaultTurns[key], turn)
+			if j.Decided() && !j.Summary {
+				turns.add(history.Failure{Run: r, Attempt: a, Job: j})
 			}
 		}
 	}
+	return turns
+}
+
+func (t *jobTurns) add(turn history.Failure) {
+	key := turn.Run.Key(turn.Job)
+	t.all[key] = append(t.all[key], turn)
+	if !turn.Run.OnDefault {
+		return
+	}
+	earlier := t.onDefault[key]
+	if len(earlier) > 0 && earlier[len(earlier)-1].Job.Failed() && turn.Job.Succeeded() {
+		t.mended[key] = append(t.mended[key], earlier[len(earlier)-1])
+	}
+	t.onDefault[key] = append(earlier, turn)
 }
 
 // before is the turns of the runs that were created before a given one.

@@ -77,7 +77,7 @@ func (t *testAlerts) raiseBreach() {
 		where = " in " + t.standing.lanes[i].Lane
 	}
 	// Its state may be broken, which has a beginning of its own.
-	course := followFlaky(t.standing.eligible, t.constants)
+	course := t.standing.course
 	t.raise(alert.Alert{
 		Rule: alert.TestBreach,
 		Message: fmt.Sprintf("It failed %d of its last %s%s; the target allows %d of %d.", set.Misses,

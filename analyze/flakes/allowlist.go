@@ -33,8 +33,8 @@ func (m *moment) firstRetry(s standing) utc.Time {
 		return 0
 	}
 	since := s.eligible
-	if relapse := followFlaky(since, m.constants).relapse; relapse != 0 {
-		since = since[slices.IndexFunc(since, func(e execution) bool { return e.RunID == relapse }):]
+	if relapse := s.course.relapse; relapse != 0 {
+		since = since[slices.IndexFunc(since, func(e execution) bool { return e.Run.ID == relapse }):]
 	}
 	if first := slices.IndexFunc(since, execution.retriedInRun); first >= 0 {
 		return since[first].Run.Created

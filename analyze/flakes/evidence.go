@@ -86,8 +86,11 @@ func (j *judge) addEvidence(tests []*Test) {
 
 func ratesByCohort(counted timeline) map[string]stats.Estimate {
 	passes := map[string]*stats.Tally{}
-	for _, e := range counted {
-		tally := collect.Entry(passes, e.Run.Cohort)
+	var tally *stats.Tally
+	for i, e := range counted {
+		if i == 0 || e.Run.Cohort != counted[i-1].Run.Cohort {
+			tally = collect.Entry(passes, e.Run.Cohort)
+		}
 		tally.Trials++
 		if !e.missed() {
 			tally.Events++

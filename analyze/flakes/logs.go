@@ -23,14 +23,17 @@ const (
 // logLaneSuffix follows a job's name in the name of the lane that stands for its runs.
 const logLaneSuffix = " (log)"
 
+// logLanes has the name of the lane that stands for each of some jobs.
+type logLanes map[history.JobKey]string
+
 // jobsThatNameTests finds the jobs of which some log names a test.
-func jobsThatNameTests(v history.View, runs history.Runs) map[history.JobKey]bool {
+func jobsThatNameTests(v history.View, runs history.Runs) logLanes {
 	failures := runs.Failures()
 	v.ExplainAll(failures)
-	jobs := map[history.JobKey]bool{}
+	jobs := logLanes{}
 	for _, f := range failures {
 		if namesTests(v.Cause(f.Job)) {
-			jobs[f.Run.Key(f.Job)] = true
+			jobs[f.Run.Key(f.Job)] = f.Run.Workflow + "/" + f.Job.Name + logLaneSuffix
 		}
 	}
 	return jobs
@@ -46,18 +49,19 @@ func logReport(run *history.Run, attempt *history.Attempt, job *history.Job, lan
 	artifact.RunID = run.ID
 	artifact.Created = job.Completed
 	opening, _ := run.Opening()
-	return &report{Artifact: artifact, opening: attempt == opening, job: job}
+	return &report{Artifact: artifact, Run: run, opening: attempt == opening, job: job}
 }
 
 // jobReports has a report for each time that one of some jobs ran its tests. A job that failed with no test named may
 // never have reached them, so it has none.
-func jobReports(v history.View, run *history.Run, jobs map[history.JobKey]bool) []*report {
+func jobReports(v history.View, run *history.Run, jobs logLanes) []*report {
 	opening, later := run.Opening()
 	var reports []*report
 	for _, attempt := range slices.Concat([]*history.Attempt{opening}, later) {
 		for _, job := range attempt.Jobs {
-			if jobs[run.Key(job)] && job.Decided() && (job.Succeeded() || namesTests(v.Cause(job))) {
-				reports = append(reports, logReport(run, attempt, job, run.Workflow+"/"+job.Name+logLaneSuffix))
+			lane, isLogged := jobs[run.Key(job)]
+			if isLogged && job.Decided() && (job.Succeeded() || namesTests(v.Cause(job))) {
+				reports = append(reports, logReport(run, attempt, job, lane))
 			}
 		}
 	}
@@ -154,6 +158,7 @@ func reportedMisses(rs *reports) map[reportedMiss]testid.ID {
 // the misses of lost reports. Any other passed in each run of its jobs whose log does not name it.
 func (j *judge) addLoggedMisses(byTest map[testid.ID][]loggedMiss) {
 	byReport := map[*report][]loggedMiss{}
+	passes := map[*lane]*track{}
 	for _, id := range collect.SortedKeys(byTest) {
 		t := j.tracks[id]
 		if t == nil { // reports have it, as namesakes that the log does not tell apart
@@ -162,7 +167,7 @@ func (j *judge) addLoggedMisses(byTest map[testid.ID][]loggedMiss) {
 		misses := collect.Filter(byTest[id], func(m loggedMiss) bool { return m.report.standIn == t.reported })
 		if !t.reported {
 			t.fromLog = true
-			j.assumePasses(t, misses)
+			j.assumePasses(t, misses, passes)
 		}
 		for _, m := range misses {
 			t.set(m.report, m.outcome)
@@ -176,18 +181,29 @@ func (j *judge) addLoggedMisses(byTest map[testid.ID][]loggedMiss) {
 	}
 }
 
-func (j *judge) assumePasses(t *track, misses []loggedMiss) {
+func (j *judge) assumePasses(t *track, misses []loggedMiss, passes map[*lane]*track) {
 	done := map[*lane]bool{}
 	for _, m := range misses {
-		if done[m.report.lane] {
+		l := m.report.lane
+		if done[l] {
 			continue
 		}
-		done[m.report.lane] = true
-		for _, r := range m.report.lane.reports {
-			// A log that names more tests than are kept says nothing of the others.
-			if r.job.Succeeded() || !j.view.Cause(r.job).Cut {
-				t.set(r, passed)
-			}
+		done[l] = true
+		if passes[l] == nil {
+			passes[l] = j.passesIn(l)
+		}
+		t.copyBlocks(passes[l])
+	}
+}
+
+// passesIn is the track of a test that none of a lane's logs names.
+func (j *judge) passesIn(l *lane) *track {
+	t := newTrack()
+	for _, r := range l.reports {
+		// A log that names more tests than are kept says nothing of the others.
+		if r.job.Succeeded() || !j.view.Cause(r.job).Cut {
+			t.set(r, passed)
 		}
 	}
+	return t
 }

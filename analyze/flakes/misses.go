@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"almanac/analyze/history"
 	"almanac/data"
@@ -70,14 +71,16 @@ func readMisses(v history.View, span utc.Span, rs *reports) (*missLog, error) {
 	if err != nil {
 		return nil, err
 	}
-	counted := countedArtifacts(v.Counted)
+	// Few reports have a failure outside any test, so this is seldom needed.
+	counted := sync.OnceValue(func() map[int64]*history.Run { return countedArtifacts(v.Counted) })
+	isOutsideTests := func(row data.Miss) bool { return row.Test == "" }
 	log := &missLog{view: v, byTest: map[testid.ID]*missedTest{}, outsideTests: map[problemKey]*Problem{}}
 	for i, day := range days {
 		days[i] = nil
 		byArtifact := data.GroupBy(day, func(row *data.Miss) int64 { return row.ArtifactID })
 		for _, id := range collect.SortedKeys(byArtifact) {
-			if run := counted[id]; run != nil {
-				log.addProblems(run, byArtifact[id])
+			if slices.ContainsFunc(byArtifact[id], isOutsideTests) && counted()[id] != nil {
+				log.addProblems(counted()[id], byArtifact[id])
 			}
 			if r := rs.byID[id]; r != nil {
 				log.addMisses(r, byArtifact[id])
@@ -203,9 +206,12 @@ func (t *missedTest) add(m miss, file string) {
 
 // deepestSubtests maps each Go test that has a subtest among the misses to the deepest such subtest.
 func deepestSubtests(rows []data.Miss) map[testid.ID]testid.ID {
-	deepest := map[testid.ID]testid.ID{}
+	var deepest map[testid.ID]testid.ID // most reports need none
 	for _, row := range rows {
 		for parent, found := row.Test.GoParent(); found; parent, found = parent.GoParent() {
+			if deepest == nil {
+				deepest = map[testid.ID]testid.ID{}
+			}
 			if deepest[parent] == "" || strings.HasPrefix(string(row.Test), string(deepest[parent])+"/") {
 				deepest[parent] = row.Test
 			}

@@ -24,17 +24,47 @@ var (
 )
 
 // Normalise reduces a message to its first line, without numbers, ids and temporary paths.
+// The patterns are slow, so each is tried only on a line that has what it needs.
 func Normalise(message string) string {
 	for line := range strings.Lines(message) {
-		line = location.ReplaceAllString(strings.TrimSpace(line), "")
+		line = strings.TrimSpace(line)
+		if strings.Contains(line, ".go:") || strings.HasPrefix(line, "thread '") {
+			line = location.ReplaceAllString(line, "")
+		}
 		line = strings.Join(strings.Fields(line), " ")
 		if line == "" {
 			continue
 		}
-		line = temporaryPath.ReplaceAllString(line, "TMP")
-		line = identifier.ReplaceAllString(line, "ID")
-		line = numberOrTime.ReplaceAllString(line, "N")
+		if mayHaveTemporaryPath(line) {
+			line = temporaryPath.ReplaceAllString(line, "TMP")
+		}
+		if mayHaveIdentifier(line) {
+			line = identifier.ReplaceAllString(line, "ID")
+		}
+		if strings.ContainsAny(line, "0123456789") {
+			line = numberOrTime.ReplaceAllString(line, "N")
+		}
 		return clean.Cut(line, longestPattern)
 	}
 	return NoMessage
+}
+
+func mayHaveTemporaryPath(line string) bool {
+	return strings.Contains(line, "/tmp/") || strings.Contains(line, "/var/folders/") || strings.Contains(line, `\Temp\`)
+}
+
+func mayHaveIdentifier(line string) bool {
+	const shortestHash = 7
+	digits := 0 // hexadecimal ones, in a row
+	for _, c := range []byte(line) {
+		if '0' <= c && c <= '9' || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F' {
+			digits++
+		} else {
+			digits = 0
+		}
+		if digits == shortestHash {
+			return true
+		}
+	}
+	return strings.Contains(line, "0x") || strings.Contains(line, "0X")
 }

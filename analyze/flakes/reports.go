@@ -13,20 +13,22 @@ import (
 // report is an artifact with tests from a completed attempt, or a job that stands for one.
 type report struct {
 	*history.Artifact
-	lane    *lane
-	order   int  // its index among all reports
-	slot    int  // its index among its lane's reports
-	opening bool // it is of its run's opening attempt
-	counted bool // its run is in the window, and passes the filter
-	misses  []miss
-	// mass is set if it is a mass failure, which says little about any one test.
-	mass bool
-	// replacesLost is set for a later attempt's report that is the first that its run has in its lane.
-	replacesLost bool
+	// Run is the artifact's own. It is repeated here as every pass over a timeline reads it, and little else.
+	Run    *history.Run
+	lane   *lane
+	order  int // its index among all reports
+	slot   int // its index among its lane's reports
+	misses []miss
 	// job is set if there is no artifact, and the report is what that job's conclusion and log say. With standIn, it
 	// takes the place of a lost report in that report's lane. Without, its lane is the job's own.
 	job     *history.Job
 	standIn bool
+	opening bool // it is of its run's opening attempt
+	counted bool // its run is in the window, and passes the filter
+	// mass is set if it is a mass failure, which says little about any one test.
+	mass bool
+	// replacesLost is set for a later attempt's report that is the first that its run has in its lane.
+	replacesLost bool
 }
 
 // lane is the reports of one leg of a matrix.
@@ -39,6 +41,26 @@ type lane struct {
 	defaultTimes []utc.Time
 }
 
+// laneSet goes by the lanes' numbers. It is asked about each execution, for which a map is too slow.
+type laneSet []bool
+
+func (s *laneSet) has(l *lane) bool {
+	return l.number < len(*s) && (*s)[l.number]
+}
+
+func (s *laneSet) add(l *lane) {
+	if lacking := l.number + 1 - len(*s); lacking > 0 {
+		*s = append(*s, make(laneSet, lacking)...)
+	}
+	(*s)[l.number] = true
+}
+
+func (s *laneSet) remove(l *lane) {
+	if s.has(l) {
+		(*s)[l.number] = false
+	}
+}
+
 // reports is the reports of some span, in order of run, lane name and attempt.
 type reports struct {
 	all   []*report
@@ -47,12 +69,13 @@ type reports struct {
 }
 
 func findReports(v history.View, span utc.Span) *reports {
-	rs := &reports{byID: map[int64]*report{}}
+	rs := &reports{}
 	runs := v.Runs.Within(span)
 	loggedJobs := jobsThatNameTests(v, runs)
 	for _, run := range runs {
 		rs.all = append(rs.all, reportsOf(v, run, loggedJobs)...)
 	}
+	rs.byID = make(map[int64]*report, len(rs.all))
 	lanes := map[string]*lane{}
 	for i, r := range rs.all {
 		r.order = i
@@ -69,7 +92,7 @@ func findReports(v history.View, span utc.Span) *reports {
 	return rs
 }
 
-func reportsOf(v history.View, run *history.Run, loggedJobs map[history.JobKey]bool) []*report {
+func reportsOf(v history.View, run *history.Run, loggedJobs logLanes) []*report {
 	opening, _ := run.Opening()
 	if opening == nil {
 		return nil
@@ -89,10 +112,10 @@ func reportsOf(v history.View, run *history.Run, loggedJobs map[history.JobKey]b
 }
 
 func uploadedReports(run *history.Run, opening *history.Attempt) []*report {
-	var found []*report
+	found := make([]*report, 0, len(run.Artifacts))
 	for _, a := range run.Artifacts {
 		if a.HasTests() && a.Attempt.Done() && a.Attempt.Number >= opening.Number {
-			found = append(found, &report{Artifact: a, opening: a.Attempt == opening})
+			found = append(found, &report{Artifact: a, Run: run, opening: a.Attempt == opening})
 		}
 	}
 	slices.SortFunc(found, byLaneAndTime)

@@ -57,6 +57,7 @@ type standing struct {
 	breach  bool
 	// eligible is the executions of the look-back that may roll. It is part of a workspace.
 	eligible timeline
+	course   flakyCourse // of eligible
 }
 
 // judgeStanding finds a test's state and rolling sets.
@@ -64,7 +65,8 @@ func (m *moment) judgeStanding(all timeline, w *workspace) standing {
 	recent := all.within(m.lookBack)
 	s := standing{eligible: w.mayRoll(recent)}
 	lanes := w.byLane(recent, m.reports)
-	s.diagnosis = m.diagnose(all.within(utc.Span{Until: m.Present()}), recent, s.eligible, lanes)
+	s.course = followFlaky(s.eligible, m.constants)
+	s.diagnosis = m.diagnose(all.within(utc.Span{Until: m.Present()}), recent, lanes, &s)
 
 	s.rolling = m.judgeSet(recent, s.eligible)
 	for _, inLane := range lanes {

@@ -48,8 +48,8 @@ type diagnosis struct {
 }
 
 // diagnose finds a test's state. The first that fits decides: removed, broken, on-branch, fixed, flaky, failed,
-// healthy. recent is the part of all in the look-back, eligible is what of that may roll, and lanes is recent by lane.
-func (m *moment) diagnose(all, recent, eligible timeline, lanes []timeline) diagnosis {
+// healthy. recent is the part of all in the look-back, and lanes is recent by lane.
+func (m *moment) diagnose(all, recent timeline, lanes []timeline, s *standing) diagnosis {
 	// A window can be longer than the look-back, and so list a test whose misses are all older.
 	missed := collect.Filter(recent, execution.missed)
 	if len(missed) == 0 {
@@ -71,8 +71,8 @@ func (m *moment) diagnose(all, recent, eligible timeline, lanes []timeline) diag
 	if pull != 0 {
 		return d.with(OnBranch, fmt.Sprintf("It failed only on pull request %d, which is not merged.", pull))
 	}
-	if eligible.count(flaky) > 0 || recent.mostStreaks() >= m.constants.Streaks {
-		return m.diagnoseFlaky(recent, eligible)
+	if s.eligible.count(flaky) > 0 || recent.mostStreaks() >= m.constants.Streaks {
+		return m.diagnoseFlaky(recent, s.eligible, &s.course)
 	}
 	switch {
 	case len(missed) > 0 && recent.firstMiss() < 0:

@@ -21,17 +21,17 @@ type flakyCourse struct {
 }
 
 func followFlaky(eligible timeline, c *config.Flakes) flakyCourse {
-	missedIn := map[*lane]bool{}
+	var missedIn laneSet
 	for _, e := range eligible {
 		if e.missed() {
-			missedIn[e.lane] = true
+			missedIn.add(e.lane)
 		}
 	}
 	var course flakyCourse
 	for _, e := range eligible {
 		if e.missed() {
 			course.addMiss(e, c)
-		} else if missedIn[e.lane] {
+		} else if missedIn.has(e.lane) {
 			course.tally.Trials++
 			course.calm++
 		}
@@ -60,10 +60,9 @@ func (f *flakyCourse) chanceOfCalm(morePasses int) float64 {
 }
 
 // diagnoseFlaky tells whether a test that has shown flakiness is still flaky, or fixed.
-func (m *moment) diagnoseFlaky(recent, eligible timeline) diagnosis {
+func (m *moment) diagnoseFlaky(recent, eligible timeline, course *flakyCourse) diagnosis {
 	const smallestShown = 1e-5
 	c := m.constants
-	course := followFlaky(eligible, c)
 	d := diagnosis{since: course.firstMiss.Run.Created, episode: course.relapse}
 	evidence := describeFlakiness(recent, eligible, course.firstMiss)
 	lastMiss := course.lastMiss.Run.Created

@@ -82,6 +82,21 @@ func (t timeline) appendWhere(into timeline, keep func(execution) bool) timeline
 	return into
 }
 
+// rolling is the executions that may roll. It copies them into spare only if some may not.
+func (t timeline) rolling(spare *timeline) timeline {
+	for i, e := range t {
+		if !e.mayRoll() {
+			*spare = t[i:].appendWhere(append((*spare)[:0], t[:i]...), execution.mayRoll)
+			return *spare
+		}
+	}
+	return t
+}
+
+func (t timeline) isOfOneLane() bool {
+	return len(t) > 0 && !slices.ContainsFunc(t, func(e execution) bool { return e.lane != t[0].lane })
+}
+
 func (t timeline) last(n int) timeline {
 	return collect.Last(t, n)
 }
@@ -113,10 +128,10 @@ func (t timeline) firstMiss() int {
 // lanes lists the lanes of the executions, each once.
 func (t timeline) lanes() []*lane {
 	var lanes []*lane
-	seen := map[*lane]bool{}
+	var seen laneSet
 	for _, e := range t {
-		if !seen[e.lane] {
-			seen[e.lane] = true
+		if !seen.has(e.lane) {
+			seen.add(e.lane)
 			lanes = append(lanes, e.lane)
 		}
 	}
@@ -139,22 +154,21 @@ func (t timeline) mostStreaks() int {
 	if t.count(failed) == 0 {
 		return 0
 	}
-	type laneSoFar struct {
-		streaks int
-		failing bool
-	}
-	lanes := map[*lane]*laneSoFar{}
+	streaks := map[*lane]int{}
+	var failing laneSet
 	most := 0
 	for _, e := range t {
-		if !e.Run.OnDefault {
-			continue
+		switch {
+		case !e.Run.OnDefault:
+		case e.outcome != failed:
+			failing.remove(e.lane)
+		case !failing.has(e.lane):
+			failing.add(e.lane)
+			if !e.notItsOwn() {
+				streaks[e.lane]++
+				most = max(most, streaks[e.lane])
+			}
 		}
-		soFar := collect.Entry(lanes, e.lane)
-		if e.outcome == failed && !soFar.failing && !e.notItsOwn() {
-			soFar.streaks++
-			most = max(most, soFar.streaks)
-		}
-		soFar.failing = e.outcome == failed
 	}
 	return most
 }

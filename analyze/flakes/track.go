@@ -1,6 +1,8 @@
 package flakes
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +32,10 @@ type blockKey struct {
 	lane   int32
 	number int32 // among the lane's blocks
 	repeat int32 // 0 for the test's first execution in a report, 1 for its second, and so on
+}
+
+func (k blockKey) compare(other blockKey) int {
+	return cmp.Or(cmp.Compare(k.number, other.number), cmp.Compare(k.lane, other.lane))
 }
 
 // track is a test's outcomes in every report. Packing them keeps memory far below the number of results.
@@ -108,6 +114,13 @@ func (t *track) set(r *report, o outcome) {
 	t.block(blockKey{lane: int32(r.lane.number), number: int32(r.slot / blockSlots)}).set(r.slot%blockSlots, o)
 }
 
+// copyBlocks gives the test another's outcomes, in lanes in which it has none.
+func (t *track) copyBlocks(from *track) {
+	for key, outcomes := range from.blocks {
+		t.blocks[key] = new(*outcomes)
+	}
+}
+
 func (t *track) block(key blockKey) *block {
 	if t.blocks[key] == nil {
 		t.blocks[key] = new(block)
@@ -138,11 +151,12 @@ type workspace struct {
 // excused has the reports in which its miss was the infrastructure's.
 func (w *workspace) unpack(t *track, excused map[*report]bool, rs *reports) timeline {
 	w.sortables = w.sortables[:0]
-	for key, outcomes := range t.blocks {
-		w.addBlock(outcomes, key.repeat, rs.lanes[key.lane].reports[int(key.number)*blockSlots:])
+	// In this order, a test that runs once in one lane needs no sorting.
+	for _, key := range slices.SortedFunc(maps.Keys(t.blocks), blockKey.compare) {
+		w.addBlock(t.blocks[key], key.repeat, rs.lanes[key.lane].reports[int(key.number)*blockSlots:])
 	}
 	slices.Sort(w.sortables)
-	w.unpacked = w.unpacked[:0]
+	w.unpacked = slices.Grow(w.unpacked[:0], len(w.sortables))
 	for _, s := range w.sortables {
 		e := execution{report: rs.all[s>>reportShift], outcome: outcome(s & outcomeMask)}
 		e.excused = e.missed() && excused[e.report]
@@ -178,18 +192,19 @@ func (w *workspace) counted(all timeline, v history.View) timeline {
 
 // mayRoll is the executions that may be part of a rolling set.
 func (w *workspace) mayRoll(all timeline) timeline {
-	w.eligible = all.appendWhere(w.eligible[:0], execution.mayRoll)
-	return w.eligible
+	return all.rolling(&w.eligible)
 }
 
 // mayRollInLane does the same for one lane, and leaves what mayRoll returned as it is.
 func (w *workspace) mayRollInLane(inLane timeline) timeline {
-	w.ofOneLane = inLane.appendWhere(w.ofOneLane[:0], execution.mayRoll)
-	return w.ofOneLane
+	return inLane.rolling(&w.ofOneLane)
 }
 
 // byLane splits executions by lane, in order of the lanes' names.
 func (w *workspace) byLane(all timeline, rs *reports) []timeline {
+	if all.isOfOneLane() {
+		return []timeline{all}
+	}
 	if w.lanes == nil {
 		w.lanes = make([]timeline, len(rs.lanes))
 	}

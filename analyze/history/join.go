@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
 
@@ -50,55 +51,71 @@ func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
 	jobs := data.GroupBy(rows.Jobs, func(j *data.Job) int64 { return j.RunID })
 	annotations := data.GroupBy(rows.Annotations, func(a *data.Annotation) int64 { return a.JobID })
 	artifacts := data.GroupBy(rows.Artifacts, func(a *data.Artifact) int64 { return a.RunID })
-	logs := make(map[int64]data.Log, len(rows.Logs))
-	for _, log := range rows.Logs {
-		logs[log.JobID] = log
+	logs := make(map[int64]*data.Log, len(rows.Logs))
+	for i := range rows.Logs {
+		logs[rows.Logs[i].JobID] = &rows.Logs[i]
 	}
 	var runs Runs
-	for _, row := range rows.Runs {
-		if !keep(&row) || len(attempts[row.ID]) == 0 {
+	for i := range rows.Runs {
+		row := &rows.Runs[i]
+		if !keep(row) || len(attempts[row.ID]) == 0 {
 			continue
 		}
-		r := &Run{Run: row}
+		r := &Run{Run: *row}
 		for _, a := range attempts[row.ID] {
 			r.Attempts = append(r.Attempts, &Attempt{Attempt: a})
 		}
-		for _, j := range jobs[row.ID] {
-			r.addJob(j, annotations[j.ID], logs[j.ID])
-		}
-		for _, a := range artifacts[row.ID] {
-			r.addArtifact(a)
-		}
+		r.addJobs(jobs[row.ID], annotations, logs)
+		r.addArtifacts(artifacts[row.ID])
 		runs = append(runs, r)
 	}
 	return runs
 }
 
-func (r *Run) addJob(row data.Job, annotations []data.Annotation, log data.Log) {
-	i := slices.IndexFunc(r.Attempts, func(a *Attempt) bool { return a.Number == row.Attempt })
-	if i < 0 || row.CheckRun {
-		return
+// addJobs puts the run's jobs side by side in memory, as every rule walks over them.
+func (r *Run) addJobs(rows []data.Job, annotations map[int64][]data.Annotation, logs map[int64]*data.Log) {
+	jobs := make([]Job, len(rows))
+	for i := range jobs {
+		job := &jobs[i]
+		job.Job = rows[i]
+		at := slices.IndexFunc(r.Attempts, func(a *Attempt) bool { return a.Number == job.Attempt })
+		if at < 0 || job.CheckRun {
+			continue
+		}
+		if job.Conclusion != data.Success && job.Conclusion != data.Skipped {
+			job.evidence = &evidence{}
+			if log := logs[job.ID]; log != nil {
+				job.evidence.log = *log
+			}
+		}
+		for _, annotation := range annotations[job.ID] {
+			job.Notes = append(job.Notes, annotation.Message)
+		}
+		attempt := r.Attempts[at]
+		if attempt.Jobs == nil {
+			attempt.Jobs = make([]*Job, 0, len(rows)/len(r.Attempts))
+		}
+		attempt.Jobs = append(attempt.Jobs, job)
 	}
-	job := &Job{Job: row}
-	if row.Conclusion != data.Success && row.Conclusion != data.Skipped {
-		job.evidence = &evidence{log: log}
-	}
-	for _, annotation := range annotations {
-		job.Notes = append(job.Notes, annotation.Message)
-	}
-	r.Attempts[i].Jobs = append(r.Attempts[i].Jobs, job)
 }
 
-// addArtifact gives an artifact to the last attempt that started before it was made.
-func (r *Run) addArtifact(row data.Artifact) {
-	artifact := &Artifact{Artifact: row, Run: r, Attempt: r.Attempts[0]}
-	for _, attempt := range r.Attempts[1:] {
-		if attempt.Started != 0 && attempt.Started < row.Created {
-			artifact.Attempt = attempt
+// addArtifacts gives each artifact to the last attempt that started before it was made.
+func (r *Run) addArtifacts(rows []data.Artifact) {
+	artifacts := make([]Artifact, len(rows))
+	r.Artifacts = slices.Grow(r.Artifacts, len(rows))
+	for i := range artifacts {
+		artifact := &artifacts[i]
+		*artifact = Artifact{Artifact: rows[i], Run: r, Attempt: r.Attempts[0]}
+		for _, attempt := range r.Attempts[1:] {
+			if attempt.Started != 0 && attempt.Started < artifact.Created {
+				artifact.Attempt = attempt
+			}
 		}
+		r.Artifacts = append(r.Artifacts, artifact)
 	}
-	r.Artifacts = append(r.Artifacts, artifact)
-	artifact.Attempt.Artifacts = append(artifact.Attempt.Artifacts, artifact)
+	for _, attempt := range r.Attempts {
+		attempt.Artifacts = collect.Filter(r.Artifacts, func(a *Artifact) bool { return a.Attempt == attempt })
+	}
 }
 
 // addSteps notes which jobs had a step, and which step failed. It keeps the steps themselves only if asked, as they
@@ -106,14 +123,21 @@ func (r *Run) addArtifact(row data.Artifact) {
 func addSteps(runs Runs, rows []data.Step, keepSteps bool) {
 	byJob := data.GroupBy(rows, func(s *data.Step) int64 { return s.JobID })
 	for _, j := range runs.Jobs() {
-		j.hadStep = len(byJob[j.ID]) > 0
-		if i := slices.IndexFunc(byJob[j.ID], stepFailed); i >= 0 && j.evidence != nil {
-			j.evidence.failedStep = byJob[j.ID][i].Name
-			j.evidence.failedAt = byJob[j.ID][i].Completed
+		steps := byJob[j.ID]
+		j.hadStep = len(steps) > 0
+		if j.evidence != nil {
+			j.evidence.noteFailedStep(steps)
 		}
 		if keepSteps {
-			j.Steps = decidedSteps(byJob[j.ID])
+			j.Steps = decidedSteps(steps)
 		}
+	}
+}
+
+func (e *evidence) noteFailedStep(steps []data.Step) {
+	if i := slices.IndexFunc(steps, stepFailed); i >= 0 {
+		e.failedStep = steps[i].Name
+		e.failedAt = steps[i].Completed
 	}
 }
 

@@ -169,7 +169,7 @@ func (f *DuplicateFinder) compare(head testedHead) (*Duplicates, error) {
 			continue
 		}
 		if byLane[a.Lane] == nil {
-			byLane[a.Lane] = map[testid.ID]unique.Test{}
+			byLane[a.Lane] = make(map[testid.ID]unique.Test, a.Executions())
 			jobs = append(jobs, unique.Job{Name: a.Lane, Tier: tier, Tests: byLane[a.Lane]})
 		}
 		byReport[a.ID] = byLane[a.Lane]

@@ -98,27 +98,43 @@ func whyVacuous(jobs []Job) []string {
 
 // sharedTests lists, for each pair, the tests that both of its jobs select.
 func sharedTests(jobs []Job, allPairs bool) map[pair][]testid.ID {
-	type testInTier struct {
-		test testid.ID
-		tier string
-	}
-	selectedBy := map[testInTier][]*Job{}
 	shared := map[pair][]testid.ID{}
+	tiers := map[string][]*Job{}
 	for i := range jobs {
-		job := &jobs[i]
-		for test := range job.Tests {
-			key := testInTier{test: test, tier: job.Tier}
-			earlier := selectedBy[key]
-			for _, other := range earlier {
-				both := pair{first: other, second: job}
-				shared[both] = append(shared[both], test)
-			}
-			if allPairs || len(earlier) == 0 {
-				selectedBy[key] = append(earlier, job)
-			}
+		tiers[jobs[i].Tier] = append(tiers[jobs[i].Tier], &jobs[i])
+	}
+	for _, ofTier := range tiers {
+		if len(ofTier) > 1 {
+			addSharedTests(ofTier, allPairs, shared)
 		}
 	}
 	return shared
+}
+
+func addSharedTests(jobs []*Job, allPairs bool, shared map[pair][]testid.ID) {
+	selections := 0
+	for _, job := range jobs {
+		selections += len(job.Tests)
+	}
+	// Most tests have only their first job.
+	firstJob := make(map[testid.ID]*Job, selections)
+	laterJobs := map[testid.ID][]*Job{}
+	for _, job := range jobs {
+		for test := range job.Tests {
+			first := firstJob[test]
+			if first == nil {
+				firstJob[test] = job
+				continue
+			}
+			for _, other := range append([]*Job{first}, laterJobs[test]...) {
+				both := pair{first: other, second: job}
+				shared[both] = append(shared[both], test)
+			}
+			if allPairs {
+				laterJobs[test] = append(laterJobs[test], job)
+			}
+		}
+	}
 }
 
 func overlapOf(both pair, tests []testid.ID, allowed *allowlist) *Overlap {

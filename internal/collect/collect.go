@@ -9,7 +9,9 @@ import (
 
 // SortedKeys lists a map's keys in ascending order.
 func SortedKeys[K cmp.Ordered, V any](m map[K]V) []K {
-	return slices.Sorted(maps.Keys(m))
+	keys := slices.AppendSeq(slices.Grow([]K(nil), len(m)), maps.Keys(m))
+	slices.Sort(keys)
+	return keys
 }
 
 // Commonest lists the keys of counts, the highest count first. Equal counts go by key.
@@ -41,11 +43,17 @@ func Last[T any](items []T, n int) []T {
 
 // Filter returns a new slice with the items that keep accepts, in their order.
 func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
+	// Room for this many at once spares a short list from growing again and again.
+	const firstRoom = 32
 	var kept S
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
+	for i, item := range items {
+		if !keep(item) {
+			continue
 		}
+		if kept == nil {
+			kept = make(S, 0, min(len(items)-i, firstRoom))
+		}
+		kept = append(kept, item)
 	}
 	return kept
 }
