@@ -19,6 +19,7 @@ import (
 	"almanac/analyze/flakes"
 	"almanac/analyze/headroom"
 	"almanac/analyze/history"
+	"almanac/analyze/suites"
 	"almanac/analyze/timing"
 	"almanac/analyze/verdict"
 	"almanac/internal/config"
@@ -92,15 +93,18 @@ func WriteJSON(w io.Writer, value any, indented bool) error {
 	return err
 }
 
-// Timings is the file of test timings that `ci shard` reads.
-type Timings struct {
-	Version int                           `json:"almanac_timings"`
-	Suites  map[string]map[string]float64 `json:"suites"` // seconds by suite and test
+// TimingsFile is the file of test timings that `ci shard` reads. Each suite is an object of seconds by test.
+type TimingsFile[Suite any] struct {
+	Version int              `json:"almanac_timings"`
+	Suites  map[string]Suite `json:"suites"`
 }
 
+// Timings is that file as it is read.
+type Timings = TimingsFile[map[string]float64]
+
 // Timings exports the median time of each test.
-func (r *Record) Timings() Timings {
-	t := Timings{Version: 1, Suites: map[string]map[string]float64{}}
+func (r *Record) Timings() TimingsFile[suites.Timings] {
+	t := TimingsFile[suites.Timings]{Version: 1, Suites: map[string]suites.Timings{}}
 	for _, suite := range r.Runtime.Suites {
 		t.Suites[suite.Name] = suite.Timings
 	}

@@ -3,6 +3,7 @@ package render
 // This file holds what search.html loads, besides the runs. assets/search.js reads it.
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"almanac/analyze/suites"
 	"almanac/internal/collect"
 	"almanac/internal/testid"
 	"almanac/render/pages"
@@ -56,47 +58,53 @@ func (s *Site) addDrawnFiles(p *plan) {
 	drawn := pages.NewDrawn(s.Record)
 	s.addRunFiles(p, drawn)
 
-	seconds := s.Record.Detail.Tests.Seconds
 	troubled := drawn.TroubledTests()
-	tests, leftOut := chooseTests(troubled, seconds, mostTestsSearched)
+	tests, leftOut := chooseTests(troubled, s.Record.Detail.Tests.Known, mostTestsSearched)
 	index := searchIndex{Causes: drawn.Causes(), TestsLeftOut: leftOut}
 	for _, entry := range troubled {
-		place, _ := slices.BinarySearch(tests, testid.ID(entry.Text))
+		place, _ := slices.BinarySearchFunc(tests, testid.ID(entry.Text), compareToID)
 		index.Troubled.Place = append(index.Troubled.Place, place)
 		index.Troubled.Detail = append(index.Troubled.Detail, index.Troubled.word(entry.Detail))
 		index.Troubled.Link = append(index.Troubled.Link, entry.Link)
 	}
-	for _, id := range tests {
-		index.Tenths = append(index.Tenths, inTenths(seconds[id]))
-	}
+	index.Tenths = collect.Map(tests, func(t suites.KnownTest) *float64 { return inTenths(t.Seconds) })
 	for part := range slices.Chunk(tests, testsInPart) {
 		index.TestParts++
-		p.addData(fmt.Sprintf("search/tests-%d", index.TestParts), func() any { return namesOf(part) })
+		p.addData(fmt.Sprintf("search/tests-%d", index.TestParts), func() any { return namesOf(idsOf(part)) })
 	}
 	p.addData("search/index", func() any { return index })
 }
 
 // chooseTests lists the tests in order. If there are too many, it prefers those with trouble, and then those with a
 // time.
-func chooseTests(troubled []pages.Entry, seconds map[testid.ID]*float64, most int) (tests []testid.ID, leftOut int) {
+func chooseTests(troubled []pages.Entry, known []suites.KnownTest, most int) (tests []suites.KnownTest, leftOut int) {
 	hasTrouble := map[testid.ID]bool{}
 	for _, entry := range troubled {
 		hasTrouble[testid.ID(entry.Text)] = true
 	}
-	var timed, untimed []testid.ID
-	for _, id := range collect.SortedKeys(seconds) {
-		switch {
-		case hasTrouble[id]:
-		case seconds[id] != nil:
-			timed = append(timed, id)
-		default:
-			untimed = append(untimed, id)
+	tests = slices.Clip(known)
+	for id := range hasTrouble {
+		if _, isKnown := slices.BinarySearchFunc(known, id, compareToID); !isKnown {
+			tests = append(tests, suites.KnownTest{ID: id})
 		}
 	}
-	all := slices.Concat(collect.SortedKeys(hasTrouble), timed, untimed)
-	tests = collect.First(all, max(most, len(hasTrouble)))
-	slices.Sort(tests)
-	return tests, len(all) - len(tests)
+	if len(tests) == len(known) && len(tests) <= most {
+		return known, 0
+	}
+	withTrouble := collect.Filter(tests, func(t suites.KnownTest) bool { return hasTrouble[t.ID] })
+	timed := collect.Filter(known, func(t suites.KnownTest) bool { return !hasTrouble[t.ID] && t.Seconds != nil })
+	untimed := collect.Filter(known, func(t suites.KnownTest) bool { return !hasTrouble[t.ID] && t.Seconds == nil })
+	chosen := collect.First(slices.Concat(withTrouble, timed, untimed), max(most, len(withTrouble)))
+	slices.SortFunc(chosen, func(a, b suites.KnownTest) int { return compareToID(a, b.ID) })
+	return chosen, len(tests) - len(chosen)
+}
+
+func compareToID(t suites.KnownTest, id testid.ID) int {
+	return cmp.Compare(t.ID, id)
+}
+
+func idsOf(tests []suites.KnownTest) []testid.ID {
+	return collect.Map(tests, func(t suites.KnownTest) testid.ID { return t.ID })
 }
 
 func namesOf(tests []testid.ID) testNames {

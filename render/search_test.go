@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"almanac/analyze/suites"
 	"almanac/internal/testid"
 	"almanac/render/pages"
 )
@@ -33,9 +34,9 @@ func TestANameRepeatsOnlyOneWordOfThePreviousOne(t *testing.T) {
 }
 
 func TestOfTooManyTestsTheSearchKeepsTheTroubledAndTheTimed(t *testing.T) {
-	seconds := map[testid.ID]*float64{"a": nil, "b": nil, "timed": new(1.0), "flaky": nil}
-	tests, leftOut := chooseTests([]pages.Entry{{Text: "only in a log"}, {Text: "flaky"}}, seconds, 4)
-	if diff := cmp.Diff([]testid.ID{"a", "flaky", "only in a log", "timed"}, tests); diff != "" || leftOut != 1 {
+	known := []suites.KnownTest{{ID: "a"}, {ID: "b"}, {ID: "flaky"}, {ID: "timed", Seconds: new(1.0)}}
+	tests, leftOut := chooseTests([]pages.Entry{{Text: "only in a log"}, {Text: "flaky"}}, known, 4)
+	if diff := cmp.Diff([]testid.ID{"a", "flaky", "only in a log", "timed"}, idsOf(tests)); diff != "" || leftOut != 1 {
 		t.Errorf("%d are left out, want 1; (-want +got):\n%s", leftOut, diff)
 	}
 }

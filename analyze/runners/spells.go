@@ -45,14 +45,20 @@ type pool struct {
 }
 
 func findPools(v history.View) []*pool {
-	byJob := map[history.JobKey][]turn{}
+	byJob := map[history.JobKey]*[]turn{}
 	for r, j := range v.Recent().Jobs() {
 		if j.OnNamedRunner() && j.Decided() && !j.Summary && j.Completed <= v.Present() {
-			byJob[r.Key(j)] = append(byJob[r.Key(j)], turn{run: r, job: j})
+			turns := collect.Entry(byJob, r.Key(j))
+			*turns = append(*turns, turn{run: r, job: j})
 		}
 	}
 	var pools []*pool
-	for job, turns := range byJob {
+	for job, gathered := range byJob {
+		turns := *gathered
+		onAnother := func(t turn) bool { return t.job.Runner != turns[0].job.Runner }
+		if !slices.ContainsFunc(turns, onAnother) {
+			continue
+		}
 		slices.SortFunc(turns, func(a, b turn) int {
 			return cmp.Or(cmp.Compare(a.ended(), b.ended()), cmp.Compare(a.job.ID, b.job.ID))
 		})
@@ -61,9 +67,7 @@ func findPools(v history.View) []*pool {
 			p.all.Add(t.ended(), t.failed())
 			p.byRunner[t.job.Runner] = append(p.byRunner[t.job.Runner], t)
 		}
-		if len(p.byRunner) > 1 {
-			pools = append(pools, p)
-		}
+		pools = append(pools, p)
 	}
 	return pools
 }

@@ -38,5 +38,11 @@ func Slowest(weights []float64, n int) float64 {
 
 // lightest is the index of the first of the least loads.
 func lightest(loads []float64) int {
-	return slices.Index(loads, slices.Min(loads))
+	least := 0
+	for i, load := range loads {
+		if load < loads[least] {
+			least = i
+		}
+	}
+	return least
 }

@@ -8,6 +8,11 @@ func Percentile(values []float64, percent int) float64 {
 	return sorted(values)[rank(len(values), percent)]
 }
 
+// PercentileOfSorted is Percentile for values that ascend already.
+func PercentileOfSorted[T any](ascending []T, percent int) T {
+	return ascending[rank(len(ascending), percent)]
+}
+
 func sorted(values []float64) []float64 {
 	ascending := slices.Clone(values)
 	slices.Sort(ascending)

@@ -13,7 +13,6 @@ import (
 	"almanac/analyze/stats"
 	"almanac/data"
 	"almanac/internal/collect"
-	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
 
@@ -27,9 +26,8 @@ type Suite struct {
 	RunIDs  []int64 `json:"run_ids"`
 	// WhatIf predicts the slowest shard, without set-up time, for 2 to 16 shards.
 	WhatIf []Split `json:"what_if"`
-	// Timings is each test's median seconds, by its file and name if the reports give a file.
-	// It is too large for the record.
-	Timings map[string]float64 `json:"-"`
+	// Timings is too large for the record.
+	Timings Timings `json:"-"`
 }
 
 // Split is the predicted seconds of the slowest shard.
@@ -52,49 +50,85 @@ var shardNumber = regexp.MustCompile(
 type sample struct {
 	runIDs  []int64 // newest first
 	reports []*history.Artifact
-	tests   map[testid.ID]*timedTest
 }
 
-type timedTest struct {
-	file string
-	// milliseconds is whole numbers, whose sums come out the same in any order.
-	milliseconds []float64
+// size is how many executions its reports have, and how many of those one run has on average.
+func (s *sample) size() (executions, tests int) {
+	for _, a := range s.reports {
+		executions += a.Executions()
+	}
+	return executions, executions / len(s.runIDs)
+}
+
+// timedSuite is a sample, and the executions in it that have a duration.
+type timedSuite struct {
+	*sample
+	name      string
+	tests     testList
+	files     []string // by the test's number
+	durations []duration
+}
+
+func newTimedSuite(name string, s *sample) *timedSuite {
+	executions, tests := s.size()
+	timed := &timedSuite{sample: s, name: name}
+	timed.tests.expect(tests)
+	timed.files = make([]string, 0, tests)
+	timed.durations = make([]duration, 0, executions)
+	return timed
+}
+
+func (s *timedSuite) add(r *data.Result) {
+	if r.DurationMS == data.NoDuration {
+		return
+	}
+	test := s.tests.number(r.Test)
+	if int(test) == len(s.files) {
+		s.files = append(s.files, "")
+	}
+	s.files[test] = max(s.files[test], r.File)
+	s.durations = append(s.durations, duration{test: test, milliseconds: r.DurationMS})
 }
 
 // Time describes the suites of the counted runs, by name.
 func Time(v history.View) ([]*Suite, error) {
 	samples := findSamples(v.Counted, timedRuns)
 	var reports []*history.Artifact
-	byReport := map[int64]*sample{}
-	for _, s := range samples {
+	var all []*timedSuite
+	byReport := map[int64]*timedSuite{}
+	for _, name := range collect.SortedKeys(samples) {
+		s := newTimedSuite(name, samples[name])
+		all = append(all, s)
 		reports = append(reports, s.reports...)
 		for _, a := range s.reports {
 			byReport[a.ID] = s
 		}
 	}
-	err := scanExecutions(v.Source, reports, func(r *data.Result) {
-		if r.DurationMS != data.NoDuration {
-			t := collect.Entry(byReport[r.ArtifactID].tests, r.Test)
-			t.file = max(t.file, r.File)
-			t.milliseconds = append(t.milliseconds, float64(r.DurationMS))
-		}
-	})
-	if err != nil {
+	if err := scanExecutions(v.Source, reports, func(r *data.Result) { byReport[r.ArtifactID].add(r) }); err != nil {
 		return nil, err
 	}
 	var suites []*Suite
-	for _, name := range collect.SortedKeys(samples) {
-		if len(samples[name].tests) > 0 {
-			suites = append(suites, samples[name].describe(name))
+	for _, s := range all {
+		if len(s.durations) > 0 {
+			suites = append(suites, s.describe())
 		}
 	}
 	return suites, nil
 }
 
-// reportsOf lists the test reports of a run's opening attempt, if that has ended and the run is no fork's.
-func reportsOf(r *history.Run) []*history.Artifact {
+// trustedOpening is a run's opening attempt, if that has ended and the run is no fork's.
+func trustedOpening(r *history.Run) *history.Attempt {
 	opening, _ := r.Opening()
 	if r.Fork || opening == nil || !opening.Done() {
+		return nil
+	}
+	return opening
+}
+
+// reportsOf lists the test reports of a run's trusted opening attempt.
+func reportsOf(r *history.Run) []*history.Artifact {
+	opening := trustedOpening(r)
+	if opening == nil {
 		return nil
 	}
 	return collect.Filter(opening.Artifacts, func(a *history.Artifact) bool { return a.HasTests() })
@@ -125,14 +159,18 @@ func findSamples(runs history.Runs, mostRuns int) map[string]*sample {
 	samples := map[string]*sample{}
 	byLane := map[string]*sample{} // as the pattern is slow
 	for _, r := range slices.Backward(runs) {
-		for _, a := range reportsOf(r) {
-			if a.Attempt.Outcome != history.Succeeded {
+		opening := trustedOpening(r)
+		if opening == nil || opening.Outcome != history.Succeeded {
+			continue
+		}
+		for _, a := range opening.Artifacts {
+			if !a.HasTests() {
 				continue
 			}
 			if byLane[a.Lane] == nil {
 				name := shardNumber.ReplaceAllString(a.Lane, "")
 				if samples[name] == nil {
-					samples[name] = &sample{tests: map[testid.ID]*timedTest{}}
+					samples[name] = &sample{}
 				}
 				byLane[a.Lane] = samples[name]
 			}
@@ -165,21 +203,24 @@ func (s *sample) shownName(name string) string {
 	return name
 }
 
-func (s *sample) describe(name string) *Suite {
+func (s *timedSuite) describe() *Suite {
+	ids := s.tests.ids
 	suite := &Suite{
-		Name:    s.shownName(name),
+		Name:    s.shownName(s.name),
 		Lanes:   len(s.lanes()),
-		Tests:   len(s.tests),
+		Tests:   len(ids),
 		RunIDs:  s.runIDs,
-		Timings: make(map[string]float64, len(s.tests)),
+		Timings: Timings{tests: ids, files: s.files, milliseconds: make([]int32, len(ids))},
 	}
+	durations := groupDurations(s.durations, len(ids))
+	// These are whole milliseconds, whose sums come out the same in any order.
 	byFile := map[string]float64{}
-	tests := make([]float64, 0, len(s.tests))
-	for id, t := range s.tests {
-		median := stats.Percentile(t.milliseconds, 50)
-		tests = append(tests, median)
-		byFile[cmp.Or(t.file, id.Group())] += median
-		suite.Timings[timingKey(id, t.file)] = median / msPerSecond
+	tests := make([]float64, len(ids))
+	for i, id := range ids {
+		milliseconds := median(durations.of(int32(i)))
+		suite.Timings.milliseconds[i] = milliseconds
+		tests[i] = float64(milliseconds)
+		byFile[cmp.Or(s.files[i], id.Group())] += tests[i]
 	}
 	files := slices.Collect(maps.Values(byFile))
 	sortDescending(files)
@@ -194,14 +235,6 @@ func (s *sample) describe(name string) *Suite {
 		})
 	}
 	return suite
-}
-
-// timingKey puts a test's file before its id, unless the id begins with it.
-func timingKey(id testid.ID, file string) string {
-	if file == "" || file == id.Group() {
-		return string(id)
-	}
-	return string(testid.New(file, string(id)))
 }
 
 func sortDescending(values []float64) {

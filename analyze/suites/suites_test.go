@@ -3,6 +3,8 @@ package suites_test
 import (
 	"testing"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/google/go-cmp/cmp"
 
 	"almanac/analyze/alert"
@@ -66,7 +68,11 @@ func TestShardsAreOneSuite(t *testing.T) {
 	check(t, "lanes", suite.Lanes, 2)
 	check(t, "runs", len(suite.RunIDs), 3)
 	check(t, "seconds", suite.Seconds, 20)
-	check(t, "timings", suite.Timings, map[string]float64{"a::one": 6, "a::two": 6, "b::three": 6, "c.py::c::four": 2})
+	timings, err := json.Marshal(suite.Timings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	check(t, "timings", string(timings), `{"a::one":6,"a::two":6,"b::three":6,"c.py::c::four":2}`)
 	check(t, "two shards", suite.WhatIf[0], suites.Split{Shards: 2, ByFile: 12, ByTest: 12})
 	check(t, "four shards", suite.WhatIf[2], suites.Split{Shards: 4, ByFile: 12, ByTest: 6})
 }
