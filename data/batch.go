@@ -74,7 +74,13 @@ func (b Batch) On(t utc.Time) *Rows {
 // GroupBy splits loaded rows by the id of the run, job or artifact that they belong to, sharing their memory.
 // The rows of one id must be next to each other, as every write leaves them.
 func GroupBy[T any](rows []T, id func(*T) int64) map[int64][]T {
-	groups := map[int64][]T{}
+	count := 0
+	for i := range rows {
+		if i == 0 || id(&rows[i]) != id(&rows[i-1]) {
+			count++
+		}
+	}
+	groups := make(map[int64][]T, count)
 	for len(rows) > 0 {
 		group := id(&rows[0])
 		n := 1

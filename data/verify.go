@@ -67,10 +67,14 @@ func (s *Store) Recheck(paths []string) error {
 // CheckSizes finds a repository's files that are missing or cut short, so that a Repo taken afterwards leaves out their
 // days. It is far quicker than Verify, as it reads no good file.
 func (s *Store) CheckSizes(dir, repo string) error {
-	return s.findDamage(collect.Filter(s.manifest(s.keyOf(repo)).files(), func(f file) bool {
-		info, err := os.Stat(filepath.Join(dir, f.path))
-		return err != nil || info.Size() != f.Size
-	}))
+	const filesAtATime = 256
+	files := s.manifest(s.keyOf(repo)).files()
+	return parallel.Each(slices.Collect(slices.Chunk(files, filesAtATime)), func(some []file) error {
+		return s.findDamage(collect.Filter(some, func(f file) bool {
+			info, err := os.Stat(filepath.Join(dir, f.path))
+			return err != nil || info.Size() != f.Size
+		}))
+	})
 }
 
 // AroundDamage calls read. If that meets a damaged file, it finds them all and calls read again, which must take its

@@ -2,6 +2,8 @@ package render
 
 import (
 	"bytes"
+	"io"
+	"sync"
 
 	"almanac/analyze"
 	"almanac/internal/parallel"
@@ -107,7 +109,7 @@ func chartImage(section *doc.Section) []byte {
 // addLiveFiles adds what follows the present, and so has no place in a pinned report.
 func (s *Site) addLiveFiles(p *plan) {
 	p.add("feed.xml", s.feed)
-	p.add("timings.json", func() ([]byte, error) { return asJSON(s.Record.Timings()) })
+	p.add("timings.json", s.timingsFile)
 	p.add(HistoryPath, func() ([]byte, error) { return asJSON(s.Record.TestHistory()) })
 	for _, badge := range pages.Badges(s.Record) {
 		p.addInfallible("badges/"+badge.Name+".svg", func() []byte { return chart.Badge(badge) })
@@ -131,8 +133,34 @@ func (s *Site) addDetailPages(p *plan, menu []doc.Page) {
 }
 
 func asJSON(value any) ([]byte, error) {
+	return wrappedJSON("", value, "")
+}
+
+var spareBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// wrappedJSON puts a value between two texts. The result has no room to spare, as a whole site is held in memory.
+func wrappedJSON(before string, value any, after string) ([]byte, error) {
 	const indented = false
-	var out bytes.Buffer
-	err := analyze.WriteJSON(&out, value, indented)
+	out := spareBuffers.Get().(*bytes.Buffer)
+	defer spareBuffers.Put(out)
+	out.Reset()
+	out.WriteString(before)
+	err := analyze.WriteJSON(out, value, indented)
+	out.WriteString(after)
+	return bytes.Clone(out.Bytes()), err
+}
+
+// timingsFile can be by far the largest file, so it is written where it stays.
+func (s *Site) timingsFile() ([]byte, error) {
+	const indented = false
+	size := bytes.MinRead
+	for _, suite := range s.Record.Runtime.Suites {
+		size += len(suite.Name) + suite.Timings.Bytes()
+	}
+	out := bytes.NewBuffer(make([]byte, 0, size+size/16))
+	err := analyze.WriteJSON(streamed{out}, s.Record.Timings(), indented)
 	return out.Bytes(), err
 }
+
+// streamed hides that a writer is a bytes.Buffer, which the JSON encoder would make larger than it need be.
+type streamed struct{ io.Writer }

@@ -1,15 +1,15 @@
 package render
 
 import (
+	"bytes"
 	"html"
 	"html/template"
-	"strings"
 )
 
 // htmlWriter builds HTML. It escapes text and the values of attributes. The names of tags and attributes
 // are constants of the caller.
 type htmlWriter struct {
-	out strings.Builder
+	out bytes.Buffer // it doubles as it grows, where a strings.Builder adds a quarter
 }
 
 // markup writes HTML as it is. Text from the record must never reach it.

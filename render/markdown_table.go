@@ -41,9 +41,13 @@ func (m *markdownWriter) table(table *doc.Table, mostRows int) {
 // row is one line of a table, with its line break.
 func (m *markdownWriter) row(row doc.Row) string {
 	var line strings.Builder
+	const usualCell = 32 // bytes
+	line.Grow(usualCell * len(row.Cells))
 	line.WriteString("|")
 	for i := range row.Cells {
-		line.WriteString(" " + m.cell(&row.Cells[i]) + " |")
+		line.WriteString(" ")
+		line.WriteString(m.cell(&row.Cells[i]))
+		line.WriteString(" |")
 	}
 	line.WriteString("\n")
 	return line.String()

@@ -3,8 +3,6 @@ package render
 // This file decides which rows of a table a page holds, and which it loads only on demand.
 
 import (
-	"fmt"
-
 	"almanac/render/doc"
 )
 
@@ -50,6 +48,5 @@ func findLaterRows(mainPages []doc.Page) map[string]string {
 // asScript is a file that hands a value to a function of the page. A page that was opened from a disk can load
 // a script, but cannot fetch JSON.
 func asScript(function string, value any) ([]byte, error) {
-	argument, err := asJSON(value)
-	return fmt.Appendf(nil, "%s(%s);\n", function, argument), err
+	return wrappedJSON(function+"(", value, ");\n")
 }

@@ -16,6 +16,9 @@ type Attempt struct {
 	Outcome   Outcome
 	Jobs      []*Job
 	Artifacts []*Artifact
+
+	// awaitsAnnotations is set if the harvest is still to fetch those of one of its jobs.
+	awaitsAnnotations bool
 }
 
 // Outcome is how an attempt really ended, which GitHub's conclusion does not always say.
@@ -125,8 +128,7 @@ func (a *Attempt) Fetched() bool {
 	if a.Conclusion == data.Skipped {
 		return true
 	}
-	awaited := func(j *Job) bool { return j.Annotations == data.AnnotationsPending }
-	return a.JobsListed && !slices.ContainsFunc(a.Jobs, awaited)
+	return a.JobsListed && !a.awaitsAnnotations
 }
 
 // MayHideATimeout reports whether the attempt seems cancelled, and GitHub refused the annotations that would confirm

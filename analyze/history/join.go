@@ -96,6 +96,9 @@ func (r *Run) addJobs(rows []data.Job, annotations map[int64][]data.Annotation, 
 			attempt.Jobs = make([]*Job, 0, len(rows)/len(r.Attempts))
 		}
 		attempt.Jobs = append(attempt.Jobs, job)
+		if job.Annotations == data.AnnotationsPending {
+			attempt.awaitsAnnotations = true
+		}
 	}
 }
 

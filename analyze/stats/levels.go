@@ -105,15 +105,27 @@ func withoutOutliers(logs []float64, noise float64) []float64 {
 	// In this many values the shortest level is still the greater part.
 	const width = 2*shortestLevel - 1
 	pulled := make([]float64, len(logs))
-	var neighbours [width]float64
+	neighbours := sorted(logs[:width])
 	for i, v := range logs {
-		start := min(max(i-width/2, 0), len(logs)-width)
-		copy(neighbours[:], logs[start:])
-		slices.Sort(neighbours[:])
+		if entering := i + width/2; entering >= width && entering < len(logs) {
+			replaceInSorted(neighbours, logs[entering-width], logs[entering])
+		}
 		middle := neighbours[width/2]
 		pulled[i] = min(max(v, middle-3*noise), middle+3*noise)
 	}
 	return pulled
+}
+
+// replaceInSorted puts a value in the place of another, and keeps the order.
+func replaceInSorted(ascending []float64, old, value float64) {
+	i := slices.Index(ascending, old)
+	for ; i > 0 && ascending[i-1] > value; i-- {
+		ascending[i] = ascending[i-1]
+	}
+	for ; i < len(ascending)-1 && ascending[i+1] < value; i++ {
+		ascending[i] = ascending[i+1]
+	}
+	ascending[i] = value
 }
 
 // gain is by how much the squared error of a stretch falls if a new level begins at an index.

@@ -1,11 +1,15 @@
 // Package stats holds statistics, and knows nothing of CI.
 package stats
 
-import "slices"
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
 
 // Percentile is the value at rank ceil(percent/100 × n), ascending. values must not be empty, and is left as it is.
 func Percentile(values []float64, percent int) float64 {
-	return sorted(values)[rank(len(values), percent)]
+	return selectRank(slices.Clone(values), rank(len(values), percent))
 }
 
 // PercentileOfSorted is Percentile for values that ascend already.
@@ -17,6 +21,43 @@ func sorted(values []float64) []float64 {
 	ascending := slices.Clone(values)
 	slices.Sort(ascending)
 	return ascending
+}
+
+// selectRank moves the value that a sort would put at an index there, with none greater before it, and returns it.
+// It is Hoare's selection, which leaves the last few values, or many after bad luck, to a sort.
+func selectRank(values []float64, index int) float64 {
+	const fewValues = 12
+	for rounds := 2 * bits.Len(uint(len(values))); len(values) > fewValues && rounds > 0; rounds-- {
+		split := partition(values)
+		if index < split {
+			values = values[:split]
+		} else {
+			values = values[split:]
+			index -= split
+		}
+	}
+	slices.Sort(values)
+	return values[index]
+}
+
+// partition splits two values or more so that none before the result is greater than any from it on.
+func partition(values []float64) int {
+	pivot := values[(len(values)-1)/2]
+	low, high := 0, len(values)-1
+	for {
+		for cmp.Less(values[low], pivot) {
+			low++
+		}
+		for cmp.Less(pivot, values[high]) {
+			high--
+		}
+		if low >= high {
+			return high + 1
+		}
+		values[low], values[high] = values[high], values[low]
+		low++
+		high--
+	}
 }
 
 // rank is the index of a percentile among n ascending values.
@@ -37,8 +78,10 @@ func SpreadOf(seconds []float64) Spread {
 	if n == 0 {
 		return Spread{}
 	}
-	ascending := sorted(seconds)
-	return Spread{N: n, P50: new(ascending[rank(n, 50)]), P90: new(ascending[rank(n, 90)])}
+	values := slices.Clone(seconds)
+	p90 := selectRank(values, rank(n, 90))
+	p50 := selectRank(values[:rank(n, 90)+1], rank(n, 50))
+	return Spread{N: n, P50: &p50, P90: &p90}
 }
 
 // Sum adds values in order.

@@ -11,6 +11,26 @@ import (
 
 var roughly = cmpopts.EquateApprox(0, 0.0005)
 
+func TestAPercentileIsWhatASortFinds(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		values := make([]float64, 1+rng.IntN(300))
+		different := 1 + rng.IntN(300)
+		for i := range values {
+			values[i] = float64(rng.IntN(different))
+		}
+		ascending := slices.Sorted(slices.Values(values))
+		percent := rng.IntN(101)
+		if got, want := Percentile(values, percent), PercentileOfSorted(ascending, percent); got != want {
+			t.Fatalf("percentile %d of %v is %v, want %v", percent, values, got, want)
+		}
+		spread := SpreadOf(values)
+		if *spread.P50 != PercentileOfSorted(ascending, 50) || *spread.P90 != PercentileOfSorted(ascending, 90) {
+			t.Fatalf("the spread of %v is %v and %v", values, *spread.P50, *spread.P90)
+		}
+	}
+}
+
 func TestEstimates(t *testing.T) {
 	oneToTen := []float64{3, 1, 2, 4, 5, 10, 9, 8, 7, 6}
 	cases := []struct {

@@ -45,6 +45,19 @@ func (t Timings) MarshalJSONTo(out *jsontext.Encoder) error {
 	return out.WriteToken(jsontext.EndObject)
 }
 
+// Bytes is about the size of its JSON.
+func (t Timings) Bytes() int {
+	const aroundName = len(`"":0.123,`)
+	size := 0
+	for i, id := range t.tests {
+		size += len(id) + aroundName
+		if t.files[i] != id.Group() {
+			size += len(t.files[i])
+		}
+	}
+	return size
+}
+
 // timingKey puts a test's file before its id, unless the id begins with it.
 func timingKey(id testid.ID, file string) string {
 	if file == "" || file == id.Group() {

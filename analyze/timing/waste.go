@@ -148,7 +148,7 @@ func buildsItsCommit(r *history.Run) bool {
 // findRepeats finds the jobs that had passed, or were running, on their commit in another run of their workflow.
 func findRepeats(runs history.Runs) map[*history.Job]bool {
 	type build struct{ workflow, sha string }
-	byBuild := map[build]history.Runs{}
+	byBuild := make(map[build]history.Runs, len(runs))
 	for _, r := range runs {
 		if buildsItsCommit(r) {
 			key := build{workflow: r.Workflow, sha: r.SHA}

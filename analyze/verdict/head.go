@@ -29,9 +29,12 @@ func Counts(workflow string, c *config.Verdicts) bool {
 // FindHeads groups and judges the runs. It returns the heads that have a counted run, oldest first.
 func FindHeads(runs history.Runs, c *config.Verdicts) []*Head {
 	type headKey struct{ event, sha string }
-	var heads []*Head
-	byCommit := map[headKey]*Head{}
-	for _, r := range runs.Where((*history.Run).PerChange) {
+	heads := make([]*Head, 0, len(runs))
+	byCommit := make(map[headKey]*Head, len(runs))
+	for _, r := range runs {
+		if !r.PerChange() {
+			continue
+		}
 		h := collect.Entry(byCommit, headKey{event: r.Event, sha: r.SHA})
 		if len(h.Runs) == 0 {
 			heads = append(heads, h)
@@ -42,7 +45,7 @@ func FindHeads(runs history.Runs, c *config.Verdicts) []*Head {
 		h.Counted = countedRuns(h.Runs, c)
 		h.Verdict = h.judge()
 	}
-	return collect.Filter(heads, func(h *Head) bool { return len(h.Counted) > 0 })
+	return slices.DeleteFunc(heads, func(h *Head) bool { return len(h.Counted) == 0 })
 }
 
 // countedRuns takes the run with the highest id of each workflow that counts, unless it was skipped.

@@ -45,14 +45,14 @@ func main() {
 	os.Exit(code)
 }
 
-// tuneCollector lets a small heap go uncollected, and a large one grow by half between collections and not double.
+// tuneCollector lets a small heap go uncollected, and a large one grow by a quarter between collections, not double.
 // The ballast does the first, by making the heap look larger. It is never touched, so it takes no memory.
 func tuneCollector() (ballast []byte) {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
-	ballast = make([]byte, 96<<20)
-	debug.SetGCPercent(50)
+	ballast = make([]byte, 192<<20)
+	debug.SetGCPercent(25)
 	return ballast
 }
 

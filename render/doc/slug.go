@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,7 +10,9 @@ import (
 // readableBytes is how much of a text's end a slug spells out. Names of tests differ most at their ends.
 const readableBytes = 48
 
-var unsafeInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+func isUnsafeInSlug(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+}
 
 // Slug makes a file name or an anchor that is unique and safe for any text: a readable part, a dash and a Hash.
 // Published links hold slugs, so its results must never change.
@@ -20,8 +21,7 @@ func Slug(parts ...string) string {
 	if len(text) > readableBytes {
 		text = text[len(text)-readableBytes:]
 	}
-	readable := unsafeInSlug.ReplaceAllString(strings.ToLower(text), "-")
-	readable = strings.Trim(readable, "-")
+	readable := strings.Join(strings.FieldsFunc(strings.ToLower(text), isUnsafeInSlug), "-")
 	if readable == "" {
 		readable = "x"
 	}

@@ -4,6 +4,7 @@ package md
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // zeroWidthSpace breaks a sign that no escape can disarm, and is invisible to the reader.
@@ -63,6 +64,9 @@ var mentionEscapes = strings.NewReplacer(
 
 // Text escapes prose for a paragraph or a table's cell.
 func Text(text string) string {
+	if isPlain(text, " %()+,-/;=") {
+		return text
+	}
 	text = proseEscapes.Replace(text)
 	if !strings.Contains(text, "_") { // most text has none, and the pattern is slow
 		return text
@@ -72,9 +76,22 @@ func Text(text string) string {
 	})
 }
 
+// isPlain reports whether a text has only letters, digits and some harmless signs. Most has, and escaping is slow.
+func isPlain(text, harmless string) bool {
+	for _, c := range []byte(text) {
+		isInWord := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c >= utf8.RuneSelf
+		if !isInWord && strings.IndexByte(harmless, c) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // Code makes a code span of one line. It is empty for blank text.
 func Code(text string) string {
-	text = sourceEscapes.Replace(text)
+	if !isPlain(text, " %()+,-/;=.:_") {
+		text = sourceEscapes.Replace(text)
+	}
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}

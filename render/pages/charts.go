@@ -76,6 +76,9 @@ func rowsOfDay(path, sectionID string, day utc.Time, listed map[utc.Time]bool) s
 
 // toSixDigits rounds a chart's value. More digits would only add bytes to the page.
 func toSixDigits(value float64) float64 {
+	if value == math.Trunc(value) && math.Abs(value) < 1e6 { // as most are, and formatting is slow
+		return value
+	}
 	rounded, _ := strconv.ParseFloat(doc.SixDigits(value), 64) // it reads all that FormatFloat writes
 	return rounded
 }
