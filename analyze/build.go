@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"runtime"
+
 	"golang.org/x/sync/errgroup"
 
 	"almanac/analyze/alert"
@@ -85,14 +87,15 @@ func Build(source history.Source, state data.State, cfg *config.Config, q Query)
 	b := &builder{record: newRecord(state, cfg, q), query: q, view: h.At(window)}
 	b.earlier = h.At(b.view.WindowEndingAt(earlier))
 	var topics errgroup.Group
+	topics.SetLimit(runtime.GOMAXPROCS(0)) // more at once would only add to the memory
 	topics.Go(b.judgeTests)
 	topics.Go(b.judgeRuntime)
-	topics.Go(b.judgeCost)
 	topics.Go(b.judgeHeadroom)
-	topics.Go(b.judgeVerdicts)
 	if q.Detail != NoDetail {
 		topics.Go(b.addDetail)
 	}
+	topics.Go(b.judgeVerdicts)
+	topics.Go(b.judgeCost)
 	if err := topics.Wait(); err != nil {
 		return nil, err
 	}

@@ -55,6 +55,9 @@ func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
 	for i := range rows.Logs {
 		logs[rows.Logs[i].JobID] = &rows.Logs[i]
 	}
+	// A day's jobs lie side by side in memory, as every rule walks over them. So do its artifacts.
+	jobRoom := make([]Job, len(rows.Jobs))
+	artifactRoom := make([]Artifact, len(rows.Artifacts))
 	var runs Runs
 	for i := range rows.Runs {
 		row := &rows.Runs[i]
@@ -65,16 +68,25 @@ func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
 		for _, a := range attempts[row.ID] {
 			r.Attempts = append(r.Attempts, &Attempt{Attempt: a})
 		}
-		r.addJobs(jobs[row.ID], annotations, logs)
-		r.addArtifacts(artifacts[row.ID])
+		r.addJobs(take(&jobRoom, len(jobs[row.ID])), jobs[row.ID], annotations, logs)
+		r.addArtifacts(take(&artifactRoom, len(artifacts[row.ID])), artifacts[row.ID])
 		runs = append(runs, r)
 	}
 	return runs
 }
 
-// addJobs puts the run's jobs side by side in memory, as every rule walks over them.
-func (r *Run) addJobs(rows []data.Job, annotations map[int64][]data.Annotation, logs map[int64]*data.Log) {
-	jobs := make([]Job, len(rows))
+// take uses up some of the room.
+func take[T any](room *[]T, count int) []T {
+	if count > len(*room) {
+		return make([]T, count)
+	}
+	taken := (*room)[:count]
+	*room = (*room)[count:]
+	return taken
+}
+
+// addJobs fills in a job for each row, and gives it to its attempt.
+func (r *Run) addJobs(jobs []Job, rows []data.Job, annotations map[int64][]data.Annotation, logs map[int64]*data.Log) {
 	for i := range jobs {
 		job := &jobs[i]
 		job.Job = rows[i]
@@ -102,9 +114,8 @@ func (r *Run) addJobs(rows []data.Job, annotations map[int64][]data.Annotation, 
 	}
 }
 
-// addArtifacts gives each artifact to the last attempt that started before it was made.
-func (r *Run) addArtifacts(rows []data.Artifact) {
-	artifacts := make([]Artifact, len(rows))
+// addArtifacts fills in an artifact for each row, and gives it to the last attempt that started before it was made.
+func (r *Run) addArtifacts(artifacts []Artifact, rows []data.Artifact) {
 	r.Artifacts = slices.Grow(r.Artifacts, len(rows))
 	for i := range artifacts {
 		artifact := &artifacts[i]

@@ -157,13 +157,14 @@ func runnerSeconds(turns []history.Failure) float64 {
 	return seconds
 }
 
-func (g *gathered) begin() {
+func (g *gathered) begin(turns int) {
+	g.Points = slices.Grow(g.Points, turns)
 	g.waits = make([][]float64, len(g.calendar))
 	g.Days = collect.Map(g.calendar, func(day utc.Time) Day { return Day{Day: day} })
 }
 
 func (g *gathered) describeJob(v history.View) {
-	g.begin()
+	g.begin(len(g.jobs))
 	for _, turn := range g.jobs {
 		j := turn.Job
 		g.addWait(turn.Run, j)
@@ -188,7 +189,7 @@ func (g *gathered) describeJob(v history.View) {
 }
 
 func (g *gathered) describeWorkflow(v history.View, attempts []history.Failure) {
-	g.begin()
+	g.begin(len(attempts))
 	for _, turn := range attempts {
 		r, a := turn.Run, turn.Attempt
 		g.RunnerSeconds += a.JobSeconds()
@@ -267,6 +268,7 @@ func (g *gathered) finish(v history.View) {
 	}
 	g.Causes = describeCauses(v, g.failures)
 	g.Failures = newestFailures(v, g.failures)
+	*g = gathered{Profile: g.Profile} // the rest is large, and the other profiles need its memory
 }
 
 // evenSample takes points at even steps, the newest among them.

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -43,17 +42,6 @@ func main() {
 	code := execute(ctx, os.Args[1:], os.Stdin, console.Console{Stdout: os.Stdout, Stderr: os.Stderr})
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
-}
-
-// tuneCollector lets a small heap go uncollected, and a large one grow by a quarter between collections, not double.
-// The ballast does the first, by making the heap look larger. It is never touched, so it takes no memory.
-func tuneCollector() (ballast []byte) {
-	if os.Getenv("GOGC") != "" {
-		return nil
-	}
-	ballast = make([]byte, 192<<20)
-	debug.SetGCPercent(25)
-	return ballast
 }
 
 // execute runs a command line, and returns its exit code.

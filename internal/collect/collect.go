@@ -43,15 +43,16 @@ func Last[T any](items []T, n int) []T {
 
 // Filter returns a new slice with the items that keep accepts, in their order.
 func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
-	// Room for this many at once spares a short list from growing again and again.
+	// The room doubles from this, but never passes what could be kept. append would make far more garbage.
 	const firstRoom = 32
 	var kept S
 	for i, item := range items {
 		if !keep(item) {
 			continue
 		}
-		if kept == nil {
-			kept = make(S, 0, min(len(items)-i, firstRoom))
+		if len(kept) == cap(kept) {
+			room := min(max(2*len(kept), firstRoom), len(kept)+len(items)-i)
+			kept = append(make(S, 0, room), kept...)
 		}
 		kept = append(kept, item)
 	}
