@@ -136,14 +136,21 @@ func asJSON(value any) ([]byte, error) {
 	return wrappedJSON("", value, "")
 }
 
+// spareBuffers is where files grow. What is kept is a copy with no room to spare, as a whole site is held in memory.
 var spareBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// wrappedJSON puts a value between two texts. The result has no room to spare, as a whole site is held in memory.
+// borrowBuffer returns an empty buffer, which goes back to spareBuffers.
+func borrowBuffer() *bytes.Buffer {
+	buffer := spareBuffers.Get().(*bytes.Buffer)
+	buffer.Reset()
+	return buffer
+}
+
+// wrappedJSON puts a value between two texts.
 func wrappedJSON(before string, value any, after string) ([]byte, error) {
 	const indented = false
-	out := spareBuffers.Get().(*bytes.Buffer)
+	out := borrowBuffer()
 	defer spareBuffers.Put(out)
-	out.Reset()
 	out.WriteString(before)
 	err := analyze.WriteJSON(out, value, indented)
 	out.WriteString(after)

@@ -19,9 +19,6 @@ var frameSource string
 // frame is all of a page but its sections.
 var frame = template.Must(template.New("page").Parse(frameSource))
 
-// frameBytes is about how much the frame adds to a page.
-const frameBytes = 4096
-
 // htmlPage is a page on its way to HTML. The frame uses its exported fields and methods.
 type htmlPage struct {
 	Site *Site
@@ -42,13 +39,18 @@ type htmlPage struct {
 func (s *Site) html(page *doc.Page, menu []doc.Page) ([]byte, error) {
 	depth := strings.Count(page.Path, "/")
 	p := &htmlPage{Site: s, Page: page, Root: strings.Repeat("../", depth), menu: menu}
-	if err := p.writeSections(); err != nil {
+	buffer := borrowBuffer()
+	defer spareBuffers.Put(buffer)
+	p.body.out = *buffer
+	err := p.writeSections()
+	*buffer = p.body.out
+	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	out.Grow(p.body.len() + frameBytes)
-	err := frame.Execute(&out, p)
-	return out.Bytes(), err
+	out := borrowBuffer()
+	defer spareBuffers.Put(out)
+	err = frame.Execute(out, p)
+	return bytes.Clone(out.Bytes()), err
 }
 
 // isMain reports whether the page is one of pages.Main, whose tables and charts also have files of their own.

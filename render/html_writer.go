@@ -38,7 +38,5 @@ func (w *htmlWriter) link(address, text string) *htmlWriter {
 	return w.markup("<a").attribute("href", address).markup(">").text(text).markup("</a>")
 }
 
-func (w *htmlWriter) len() int { return w.out.Len() }
-
 // html is what has been written, for a template to take as it is.
 func (w *htmlWriter) html() template.HTML { return template.HTML(w.out.String()) }
