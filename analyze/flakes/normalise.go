@@ -50,7 +50,9 @@ func Normalise(message string) string {
 }
 
 func mayHaveTemporaryPath(line string) bool {
-	return strings.Contains(line, "/tmp/") || strings.Contains(line, "/var/folders/") || strings.Contains(line, `\Temp\`)
+	return strings.Contains(line, "/tmp/") ||
+		strings.Contains(line, "/var/folders/") ||
+		strings.Contains(line, `\Temp\`)
 }
 
 func mayHaveIdentifier(line string) bool {

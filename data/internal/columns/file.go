@@ -2,7 +2,8 @@
 //
 // parquet-go decodes the footer, the headers and the values. Its own reader unpacks every row of a page and every
 // file's dictionary anew, which is most of the work when a report wants one row in a hundred. This one leaves the
-// indexes into a dictionary as the runs in which Parquet keeps them, and lets files share a dictionary that is the same.
+// indexes into a dictionary as the runs in which Parquet keeps them, and lets files share a dictionary that is the
+// same.
 package columns
 
 import (
