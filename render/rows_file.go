@@ -18,7 +18,7 @@ import (
 
 const (
 	// shortestValue is in bytes. A shorter text stays in its form, as it would also be found in the markup around it.
-	shortestValue = 5
+	shortestValue = 4
 	// linesWithValues bounds the time that a cell with a long list takes. Its other lines stay in its form.
 	linesWithValues = 8
 )

@@ -19,7 +19,7 @@ import (
 
 const (
 	// marksInPage keeps a page of the grid quick, however many jobs there are.
-	marksInPage       = 4000
+	marksInPage       = 2400
 	mostCommitsInPage = 100
 	linesUnderCommit  = 2
 	longestLine       = 240 // bytes
