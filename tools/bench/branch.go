@@ -6,11 +6,12 @@ import (
 )
 
 // nightsPublished is enough for the branch's history to start anew. The rest of a year repeats that.
-const nightsPublished = 9
+const nightsPublished = 6
 
 // pagesBranch publishes a busy repository's site on some nights in a row, and measures what a Pages branch then holds.
 func pagesBranch(b *bench) {
 	b.fillBusy("store", windowDays+nightsPublished)
+	b.write("almanac.toml", []byte("[publish]\nmake_private_data_public = true\nmake_private_logs_public = true\n"))
 	b.measure("git", "init", "--quiet", "--bare", "remote.git")
 	publish := func(day int) (packed float64) {
 		b.reportNight(day)
