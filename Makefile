@@ -74,7 +74,7 @@ fuzz:
 		done; \
 	done
 
-# Needs python3 and duckdb on the PATH. ONLY names some of the benchmarks.
+# Needs python3, duckdb and chromium on the PATH. ONLY names some of the benchmarks.
 bench: build
 	go -C tools run ./bench ../bin/almanac $(ONLY)
 
