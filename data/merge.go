@@ -239,12 +239,7 @@ func (m *repoMerge) read(f file, ourPath string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, spare := range spares {
-		if content, err := spare.ReadFile(f.path); err == nil && f.describes(content) {
-			return content, nil
-		}
-	}
-	return nil, nil
+	return findIn(spares, f.fileEntry, []string{f.path})
 }
 
 // hasRemovedMore reports whether other still holds something that m has forgotten, replaced or withdrawn.

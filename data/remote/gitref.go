@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,8 @@ func (g GitRef) Read(ctx context.Context, use func(Version) error) error {
 			return err
 		}
 		defer tip.Close()
-		return use(g.versionAt(ctx, repo, tip))
+		err = use(g.versionAt(ctx, repo, tip))
+		return cmp.Or(repo.FetchFailure(), err)
 	})
 }
 
@@ -45,7 +47,7 @@ func (g GitRef) Update(ctx context.Context, prepare func(Version) (data.Outgoing
 	err = g.withRepo(ctx, func(repo *git.Repo) error {
 		changed, err = repo.Update(ctx, g.Ref, "Update the store", func(tip *git.Tree) (git.Change, error) {
 			out, err := prepare(g.versionAt(ctx, repo, tip))
-			if err != nil {
+			if err := cmp.Or(repo.FetchFailure(), err); err != nil {
 				return git.Change{}, err
 			}
 			return g.changeOf(out)

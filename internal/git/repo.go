@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // fetchedRef points at the last commit that was fetched or pushed, so that it need not be fetched again.
@@ -19,6 +20,9 @@ type Repo struct {
 	env    []string
 	// isSparing is set if it came from OpenSparing.
 	isSparing bool
+
+	fetching     sync.Mutex // held while contents are fetched, and guards fetchFailure
+	fetchFailure error
 }
 
 // Open creates the repository in dir, if need be. Nothing else may be using it.

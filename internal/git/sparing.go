@@ -63,7 +63,20 @@ func (r *Repo) missingBlobs(ctx context.Context, commit string) (map[string]bool
 	return missing, err
 }
 
+// FetchFailure is why some content could not be fetched, or nil. After one failure no more is fetched, so that a reader
+// who took it for a damaged file cannot go on without it.
+func (r *Repo) FetchFailure() error {
+	r.fetching.Lock()
+	defer r.fetching.Unlock()
+	return r.fetchFailure
+}
+
 func (r *Repo) fetchBlobs(ctx context.Context, ids []string) error {
+	r.fetching.Lock()
+	defer r.fetching.Unlock()
+	if r.fetchFailure != nil {
+		return r.fetchFailure
+	}
 	// To say which commits we have would be to claim their content.
 	env := r.remote.environment(r.dir, append(r.remote.promisorSettings(),
 		setting{key: "fetch.negotiationAlgorithm", value: "noop"},
@@ -72,7 +85,8 @@ func (r *Repo) fetchBlobs(ctx context.Context, ids []string) error {
 	args := append([]string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--stdin"}, r.source()...)
 	for some := range slices.Chunk(ids, blobsAtOnce) {
 		if _, err := run(ctx, env, strings.Join(some, "\n")+"\n", args...); err != nil {
-			return fmt.Errorf("%w from %s: %w", ErrNoContent, r.remote, err)
+			r.fetchFailure = fmt.Errorf("%w from %s: %w", ErrNoContent, r.remote, err)
+			return r.fetchFailure
 		}
 	}
 	return nil

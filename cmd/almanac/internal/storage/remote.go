@@ -54,7 +54,12 @@ func FindRemote(ctx context.Context, ws *workspace.Workspace) (*Remote, error) {
 // Pull adds the remote's store to the local one. After a *data.ConflictError, the pull is whole none the less.
 // For as long as ctx lasts, the store then fetches any day that was not chosen and is needed after all.
 func (r *Remote) Pull(ctx context.Context, store *data.Writer, choice Choice) error {
-	store.BorrowFrom(func(loan data.Loan) error { return remote.Lend(ctx, r.backend(store), loan) })
+	store.BorrowFrom(func(loan data.Loan) error {
+		if _, err := r.pushAddress(ctx); err != nil { // for the token that it renews
+			return err
+		}
+		return remote.Lend(ctx, r.backend(store), loan)
+	})
 	options := choice.options()
 	options.Outlines = choice.outlines()
 	result, err := remote.Pull(ctx, store, r.backend(store), options)
