@@ -41,7 +41,8 @@ func TestEveryWeekOfTheStoreCountsOnceHoweverMuchWasLoaded(t *testing.T) {
 		t.Fatal(diff)
 	}
 	first := weeks[0]
-	if first.Monday.UTC().Weekday() != time.Monday || !first.Partial || weeks[1].Partial || !weeks[len(weeks)-1].Partial {
+	onlyEndsArePartial := first.Partial && !weeks[1].Partial && weeks[len(weeks)-1].Partial
+	if first.Monday.UTC().Weekday() != time.Monday || !onlyEndsArePartial {
 		t.Errorf("want weeks from a Monday, whole but for the first and the last, got %+v", weeks)
 	}
 	if *first.FirstAttempt.Value != 0.25 || first.OnDefault.N != 3 || first.Misses != 3 || first.Executions != 4 {
