@@ -49,6 +49,18 @@ func (c *Config) For(repo string) *Config {
 	return &own
 }
 
+// ForRenamed is For, but falls back on the override of a former name. That can withhold a consent, and cannot give one,
+// as a consent is given by name.
+func (c *Config) ForRenamed(repo, former string) *Config {
+	if c.Overridden[shortName(repo)] != nil {
+		return c.For(repo)
+	}
+	own := c.For(former)
+	own.Publish.MakePrivateDataPublic = own.Publish.MakePrivateDataPublic && c.Publish.MakePrivateDataPublic
+	own.Publish.MakePrivateLogsPublic = own.Publish.MakePrivateLogsPublic && c.Publish.MakePrivateLogsPublic
+	return own
+}
+
 // orgPattern has one group, which is the name.
 var orgPattern = regexp.MustCompile(`^(?:https?://[^/]+/(?:orgs/)?|@)?([\w-]+)/?$`)
 

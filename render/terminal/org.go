@@ -29,7 +29,7 @@ func OrgStatus(r *org.Record) string {
 	t.cost(bill)
 	if len(r.Repos) > 0 {
 		t.heading("Repositories, worst first:")
-		list(&t, r.Repos, reposShown, repoDescriber(collect.First(r.Repos, reposShown)))
+		list(&t, r.Repos, reposShown, repoDescriber(collect.First(r.Repos, reposShown+1)))
 	}
 	if ongoing := collect.Filter(r.Shared, func(s *org.Shared) bool { return s.Ongoing }); len(ongoing) > 0 {
 		t.heading("Failing several repositories:")

@@ -34,6 +34,9 @@ func (t *text) heading(format string, args ...any) {
 
 // list adds an indented line for each of the first few items, and says how many more there are.
 func list[T any](t *text, items []T, most int, describe func(T) string) {
+	if len(items) == most+1 { // the last takes no more room than saying that it is there
+		most++
+	}
 	for _, item := range collect.First(items, most) {
 		t.line("  %s", describe(item))
 	}

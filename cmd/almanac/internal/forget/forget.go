@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/locate"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
@@ -58,11 +59,15 @@ func Run(ctx context.Context, ws *workspace.Workspace, unwanted Unwanted) error 
 	if err := ws.RequireStore(); err != nil {
 		return err
 	}
+	locate.Org(ctx, ws)
 	store, err := ws.OpenWriter(ctx, "store forget")
 	if err != nil {
 		return err
 	}
 	defer store.Close()
+	if err := locate.Repo(ctx, ws, store.Store, locate.Things(unwanted)); err != nil {
+		return err
+	}
 	repo, err := ws.StoredRepo(ctx, store.Store)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/harvest"
@@ -63,6 +64,9 @@ func harvestOrg(ctx context.Context, ws *workspace.Workspace, limits Limits) err
 	if errors.Is(err, fault.ErrUsage) {
 		return err
 	}
+	if err == nil {
+		report.NoteUnmatchedOverrides(ws, store.Store)
+	}
 	return cmp.Or(ws.Result(orgResultOf(summary, err == nil), ""), err)
 }
 
@@ -85,6 +89,7 @@ func (f OrgFetch) Into(ctx context.Context, ws *workspace.Workspace, store *data
 			return f.Chooses == nil || f.Chooses(id, name)
 		},
 		Prepare: func(repo string) (harvest.Options, bool) {
+			ws.FollowRenames(store.Store)
 			member := log.workspaceOf(ctx, repo)
 			isWanted := f.Before == nil || f.Before(member)
 			return harvest.Options{Config: member.Config, Progress: log.progressOf(repo)}, isWanted

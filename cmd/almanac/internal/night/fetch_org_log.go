@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +15,6 @@ import (
 	"almanac/data"
 	"almanac/harvest"
 	"almanac/internal/collect"
-	"almanac/internal/config"
 	"almanac/internal/words"
 )
 
@@ -25,7 +23,7 @@ const (
 	// namesInANote is how many repositories a note names, of those that it holds for.
 	namesInANote = 5
 
-	leftOutNote = "this workflow's log may be public, so it leaves out the repositories that are not"
+	leftOutNote = "this workflow's log may be public, so it neither names nor counts private repositories"
 )
 
 // orgLog says what the harvest of an organisation does. It neither names nor counts a repository that the log of the
@@ -34,8 +32,6 @@ type orgLog struct {
 	ws       *workspace.Workspace
 	store    *data.Store
 	discreet map[string]bool // of each repository that was asked about
-	// unusedOverrides holds those of the configuration's overrides that no listed repository has been found for.
-	unusedOverrides map[string]*config.Config
 	// notes holds the repositories that each note was made of, so that one which holds for many is said once.
 	notes map[string][]string
 	// seen has enough of the names of workflows and artifacts to tell what the shared selection fails to match.
@@ -52,7 +48,6 @@ func newOrgLog(ws *workspace.Workspace, store *data.Store) *orgLog {
 		ws:              ws,
 		store:           store,
 		discreet:        map[string]bool{},
-		unusedOverrides: maps.Clone(ws.Config.Overridden),
 		notes:           map[string][]string{},
 		lastProgress:    time.Now(),
 	}
@@ -60,8 +55,6 @@ func newOrgLog(ws *workspace.Workspace, store *data.Store) *orgLog {
 
 // listed takes in the name of a repository that is not archived.
 func (l *orgLog) listed(repo string) {
-	_, name, _ := strings.Cut(strings.ToLower(repo), "/")
-	delete(l.unusedOverrides, name)
 	if l.ws.Config.Repos.Selects(repo) {
 		l.unseen++
 	}
@@ -135,8 +128,8 @@ func (l *orgLog) end(ctx context.Context, whole harvest.OrgSummary, stopped erro
 		l.ws.Logf("Harvested %s of %s: %s.", words.Count(reached, "repository"), l.ws.Org(), workDone(totalOf(shown)))
 	}
 	notes := l.notesOf(shown)
-	if whole.Budget == nil && stopped == nil {
-		notes = append(notes, l.likelyTypos()...)
+	if whole.Budget == nil && stopped == nil && l.unseen == 0 {
+		notes = append(notes, likelyTypos(&l.ws.Config.Harvest, l.seen)...)
 	}
 	for _, note := range notes {
 		l.ws.Logf("Note: %s", note)
@@ -188,18 +181,6 @@ func (l *orgLog) notesOf(shown harvest.OrgSummary) []string {
 	if len(shown.Gone) > 0 {
 		const gone = ": deleted, moved, or hidden from the token; what was harvested is kept"
 		notes = append(notes, words.List(shown.Gone, namesInANote)+gone)
-	}
-	return notes
-}
-
-// likelyTypos points out what in the configuration matches nothing of the whole organisation.
-func (l *orgLog) likelyTypos() []string {
-	var notes []string
-	if l.unseen == 0 {
-		notes = likelyTypos(&l.ws.Config.Harvest, l.seen)
-	}
-	for _, name := range collect.SortedKeys(l.unusedOverrides) {
-		notes = append(notes, "override."+name+" names no repository that is listed; was it renamed or archived?")
 	}
 	return notes
 }

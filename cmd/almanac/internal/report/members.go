@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"almanac/cmd/almanac/internal/fault"
@@ -25,6 +26,7 @@ type Member struct {
 
 // Members lists the organisation's repositories that the configuration chooses, the retired ones too.
 func Members(ctx context.Context, ws *workspace.Workspace, store *data.Store) ([]Member, error) {
+	ws.FollowRenames(store)
 	names := ws.OrgRepos(store)
 	if len(names) == 0 {
 		return nil, fault.Usagef("the store in %s has no repository of %s that repos.include and repos.exclude "+
@@ -64,26 +66,24 @@ func JoinDistinct(failures []error) error {
 	return errors.Join(distinct...)
 }
 
-// noteUnmatchedOverrides points out a misspelt name, which would silently leave a repository with the shared values.
-func noteUnmatchedOverrides(ws *workspace.Workspace, store *data.Store) {
-	stored := collect.Map(store.Repos(), func(repo string) string {
-		_, name, _ := strings.Cut(strings.ToLower(repo), "/")
-		return name
-	})
+// NoteUnmatchedOverrides points out a misspelt name, which would silently leave a repository with the shared values.
+func NoteUnmatchedOverrides(ws *workspace.Workspace, store *data.Store) {
+	stored := collect.Map(store.Repos(), func(repo string) string { return path.Base(strings.ToLower(repo)) })
 	for _, name := range collect.SortedKeys(ws.Config.Overridden) {
 		repo := ws.Org() + "/" + name
-		switch current := store.Repo(repo).Name; {
+		switch present := store.Repo(repo).Name; {
 		case !store.HasRepo(repo):
-			ws.Logf("Note: override.%s names no repository of %s%s", name, ws.Org(), hintIn(ws, name, stored))
-		case !strings.EqualFold(current, repo):
-			ws.Logf("Note: override.%s has no effect, as that repository was renamed.", name)
+			ws.Logf("Note: override.%s names no repository of %s that is harvested%s",
+				name, ws.Org(), hintIn(ws, name, stored))
+		case !strings.EqualFold(present, repo):
+			ws.Logf("Note: override.%s has the former name of a repository; give it the new one.", name)
 		}
 	}
 }
 
 // hintIn offers a name that is much like a misspelt one, but not in a workflow, as that name may be private.
 func hintIn(ws *workspace.Workspace, typed string, names []string) string {
-	if hint := suggest.Hint(typed, names); hint != "" && ws.Step().SummaryFile == "" {
+	if hint := suggest.Hint(typed, names); hint != "" && !workspace.InWorkflow() {
 		return hint
 	}
 	return "."

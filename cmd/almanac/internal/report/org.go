@@ -75,7 +75,7 @@ func newSurvey(ctx context.Context, ws *workspace.Workspace, store *data.Store, 
 		mayBeShown := !q.Public || privacy.MayPublish(member.WS.Config, member.State)
 		s.parts = append(s.parts, &part{Member: member, shown: mayBeShown && !member.discreet})
 	}
-	noteUnmatchedOverrides(ws, store)
+	NoteUnmatchedOverrides(ws, store)
 	return s, nil
 }
 
@@ -162,8 +162,11 @@ func (s *survey) whole() *Whole {
 
 func (s *survey) tellWhatIsLeftOut() {
 	if slices.ContainsFunc(s.parts, func(p *part) bool { return !p.shown && !p.Retired() }) {
-		s.ws.Logf("Note: private repositories are left out, as this may be public. To publish one, set %s for it. "+
-			"To see them all on this machine, give a window, like `almanac report --since 30d`.", privacy.DataConsent)
+		note := "Note: private repositories are left out, as this may be public."
+		if !workspace.InWorkflow() {
+			note += " `almanac report --since 30d` writes a site with them all, which is never published."
+		}
+		s.ws.Logf("%s", note)
 	}
 	if damage := s.store.Damage(); len(damage) > 0 {
 		s.ws.Logf("Warning: the report goes without some damaged files, which `almanac store verify` names; " +

@@ -64,6 +64,7 @@ func (r *Remote) Pull(ctx context.Context, store *data.Writer, choice Choice) er
 	options.Outlines = choice.outlines()
 	result, err := remote.Pull(ctx, store, r.backend(store), options)
 	r.tell(result)
+	r.ws.FollowRenames(store.Store)
 	if _, err := forget.Settle(r.ws, store); err != nil {
 		return err
 	}

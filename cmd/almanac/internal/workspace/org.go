@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"strings"
@@ -37,9 +39,35 @@ func (ws *Workspace) Org() string {
 	return cmp.Or(ws.Flags.Org, ws.Config.Org)
 }
 
+// NamesRepo reports whether the user has said which one repository the command is about.
+func (ws *Workspace) NamesRepo() bool {
+	return ws.Flags.Repo != "" || ws.Config.Repo != "" && ws.Org() == ""
+}
+
+// HasSubject reports whether anything, if only the checkout, says what the command is about.
+func (ws *Workspace) HasSubject(ctx context.Context) bool {
+	_, err := ws.Repo(ctx)
+	return ws.Org() != "" || !errors.Is(err, errNoRepo)
+}
+
+// AdoptOrg makes the command about an organisation, as if the configuration named it.
+func (ws *Workspace) AdoptOrg(org string) {
+	ws.Flags.Org = org
+	ws.Config.Org = org
+}
+
+// AdoptRepo makes the command about one repository, as if --repo named it.
+func (ws *Workspace) AdoptRepo(repo string) error {
+	ws.Flags.Repo = repo
+	return ws.narrowToNamedRepo()
+}
+
+// sharedConfig is the configuration with no override applied.
+func (ws *Workspace) sharedConfig() *config.Config { return cmp.Or(ws.shared, ws.Config) }
+
 // ConfigFor is the configuration of any repository, with its override.
 func (ws *Workspace) ConfigFor(repo string) *config.Config {
-	return cmp.Or(ws.shared, ws.Config).For(repo)
+	return ws.renames.configFor(ws.sharedConfig(), repo)
 }
 
 // narrowToNamedRepo applies the override of the repository that --repo names, so that it is judged as it is within its
@@ -55,12 +83,16 @@ func (ws *Workspace) narrowToNamedRepo() error {
 	if err != nil {
 		return fault.AsUsage(err)
 	}
-	ws.shared = cmp.Or(ws.shared, ws.Config)
-	ws.Config = ws.shared.For(repo)
-	if isOwnedBy(repo, ws.Config.Org) {
+	ws.applyOverrideOf(repo)
+	return nil
+}
+
+func (ws *Workspace) applyOverrideOf(repo string) {
+	ws.shared = ws.sharedConfig()
+	ws.Config = ws.ConfigFor(repo)
+	if isOwnedBy(repo, ws.shared.Org) {
 		ws.Config.Publish.URL = ws.siteURLOf(repo)
 	}
-	return nil
 }
 
 // ForRepo is the workspace of one of the organisation's repositories, given as OWNER/NAME. It has that repository's
@@ -68,7 +100,7 @@ func (ws *Workspace) narrowToNamedRepo() error {
 func (ws *Workspace) ForRepo(repo string) *Workspace {
 	member := *ws
 	member.MemberOf = ws.Org()
-	member.shared = cmp.Or(ws.shared, ws.Config)
+	member.shared = ws.sharedConfig()
 	member.Config = ws.ConfigFor(repo)
 	member.Config.Publish.URL = ws.siteURLOf(repo)
 	member.Flags.Repo = repo
@@ -79,7 +111,7 @@ func (ws *Workspace) ForRepo(repo string) *Workspace {
 // ForOrg is the workspace of a whole organisation, for a command that was told of one of its repositories.
 func (ws *Workspace) ForOrg(org string) *Workspace {
 	whole := *ws
-	whole.Config = cmp.Or(ws.shared, ws.Config)
+	whole.Config = ws.sharedConfig()
 	whole.shared = nil
 	whole.Flags.Repo = ""
 	whole.Flags.Org = org
@@ -88,7 +120,7 @@ func (ws *Workspace) ForOrg(org string) *Workspace {
 
 // siteURLOf is the address of a repository's site within the organisation's, or "".
 func (ws *Workspace) siteURLOf(repo string) string {
-	whole := cmp.Or(ws.shared, ws.Config).Publish.URL
+	whole := ws.sharedConfig().Publish.URL
 	if whole == "" {
 		return ""
 	}
@@ -106,9 +138,12 @@ func (ws *Workspace) Silenced() *Workspace {
 // OrgRepos names the organisation's repositories in a store that the configuration chooses, as OWNER/NAME.
 func (ws *Workspace) OrgRepos(store *data.Store) []string {
 	return collect.Filter(store.Repos(), func(repo string) bool {
-		return isOwnedBy(repo, ws.Org()) && ws.Config.Repos.Selects(repo)
+		return ws.IsOfOrg(repo) && ws.Config.Repos.Selects(repo)
 	})
 }
+
+// IsOfOrg reports whether a repository, given as OWNER/NAME, belongs to Org.
+func (ws *Workspace) IsOfOrg(repo string) bool { return isOwnedBy(repo, ws.Org()) }
 
 func isOwnedBy(repo, org string) bool {
 	owner, _, _ := strings.Cut(repo, "/")

@@ -20,8 +20,7 @@ func (ws *Workspace) ParseRun(text string) (int64, error) {
 		if ws.Flags.Repo != "" && !strings.EqualFold(ws.Flags.Repo, repo) {
 			return 0, fault.Usagef("that run is of %s, but --repo is %s", repo, ws.Flags.Repo)
 		}
-		ws.Flags.Repo = repo
-		if err := ws.narrowToNamedRepo(); err != nil {
+		if err := ws.AdoptRepo(repo); err != nil {
 			return 0, err
 		}
 	}

@@ -21,7 +21,11 @@ const writerPatience = 5 * time.Second
 
 // OpenStore opens the store to read it. The caller closes it.
 func (ws *Workspace) OpenStore() (*data.Store, error) {
-	return data.Open(ws.Flags.Store)
+	store, err := data.Open(ws.Flags.Store)
+	if err == nil {
+		ws.FollowRenames(store)
+	}
+	return store, err
 }
 
 // RequireStore fails unless there is a store. It is for commands that write to one but must not create it.
@@ -44,6 +48,7 @@ func (ws *Workspace) OpenWriter(ctx context.Context, command string) (*data.Writ
 		return nil, err
 	}
 	ws.hideFromGit()
+	ws.FollowRenames(store.Store)
 	damaged, err := store.Mend()
 	if err != nil {
 		store.Close()

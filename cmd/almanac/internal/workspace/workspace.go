@@ -48,7 +48,8 @@ type Workspace struct {
 	Visibilities *Visibilities
 
 	// shared is the configuration with no override applied. It is nil if Config is.
-	shared *config.Config
+	shared  *config.Config
+	renames *renames
 }
 
 // New returns a workspace with the default store, site and configuration.
@@ -60,6 +61,7 @@ func New(out console.Console, version string) *Workspace {
 		Version: version,
 
 		Visibilities: &Visibilities{},
+		renames:      &renames{},
 	}
 }
 
@@ -72,6 +74,7 @@ func (ws *Workspace) Configure() error {
 	ws.Config = cfg
 	ws.shared = nil
 	ws.Visibilities = &Visibilities{}
+	ws.renames = &renames{}
 	return ws.narrowToNamedRepo()
 }
 
@@ -81,7 +84,7 @@ func (ws *Workspace) ReadConfig(repo string) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cfg.For(repo), nil
+	return ws.renames.configFor(cfg, repo), nil
 }
 
 func (ws *Workspace) readShared() (*config.Config, error) {
@@ -125,6 +128,9 @@ func (ws *Workspace) SiteURL() string {
 	}
 	return strings.TrimSuffix(ws.Config.Publish.URL, "/") + "/"
 }
+
+// InWorkflow reports whether the command is a step of a workflow, whose log others can read.
+func InWorkflow() bool { return os.Getenv("GITHUB_REPOSITORY") != "" }
 
 // Checkout is the top of the git checkout that holds the current folder.
 // It is "." if the current folder is that top, or is in no checkout.
