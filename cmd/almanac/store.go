@@ -23,7 +23,7 @@ func verifyCommand(ws *workspace.Workspace) *cobra.Command {
 		Short:   "Check every file of the store",
 		Example: "  almanac store verify",
 		Args:    noArguments,
-		RunE:    func(*cobra.Command, []string) error { return storage.Verify(ws) },
+		RunE:    configured(ws, func(c *cobra.Command, _ []string) error { return storage.Verify(c.Context(), ws) }),
 	}
 	addJSONFlag(c, ws)
 	return c

@@ -120,6 +120,11 @@ func Discreet(ctx context.Context, ws *workspace.Workspace, store *data.Store, r
 	return !MayShowInWorkflow(ctx, ws, store, repo, quotesLogs)
 }
 
+// Nameable lists the repositories of a store that are not Discreet.
+func Nameable(ctx context.Context, ws *workspace.Workspace, store *data.Store) []string {
+	return collect.Filter(store.Repos(), func(repo string) bool { return !Discreet(ctx, ws, store, repo) })
+}
+
 // visibilityOf is what the last harvest saw, or else what GitHub says now.
 func visibilityOf(ctx context.Context, ws *workspace.Workspace, store *data.Store, repo string) data.Visibility {
 	stored := store.Repo(repo)

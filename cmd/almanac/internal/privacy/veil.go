@@ -22,11 +22,12 @@ type Veil struct {
 	lifted sync.Map
 }
 
-// NewVeil puts a veil over all that the workspace prints from now on, if it runs in a workflow.
+// NewVeil puts a veil over all that the workspace prints from now on, if it is about an organisation and runs in
+// a workflow.
 func NewVeil(ws *workspace.Workspace) *Veil {
 	v := &Veil{ws: ws, names: regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(ws.Org()) + `(?:/|%2F)([\w.-]*[\w-])`)}
 	host := os.Getenv("GITHUB_REPOSITORY")
-	if host == "" {
+	if host == "" || ws.Org() == "" {
 		return v
 	}
 	v.lift(host)
@@ -37,6 +38,9 @@ func NewVeil(ws *workspace.Workspace) *Veil {
 
 // Lift lets the log name those of some repositories that it may.
 func (v *Veil) Lift(ctx context.Context, store *data.Store, repos ...string) {
+	if v.ws.Org() == "" {
+		return
+	}
 	for _, repo := range repos {
 		if !Discreet(ctx, v.ws, store, repo) {
 			v.lift(repo)
@@ -52,7 +56,11 @@ func (v *Veil) lift(repo string) {
 
 // cover takes text that matches v.names. The name may be part of the name of a file.
 func (v *Veil) cover(text string) string {
-	name := strings.ToLower(v.names.FindStringSubmatch(text)[1])
+	name := v.names.FindStringSubmatch(text)[1]
+	if name == "NAME" { // as in advice to give --repo
+		return text
+	}
+	name = strings.ToLower(name)
 	for _, extension := range []string{"", ".git", ".json", ".json.copy"} {
 		if _, isLifted := v.lifted.Load(strings.TrimSuffix(name, extension)); isLifted {
 			return text

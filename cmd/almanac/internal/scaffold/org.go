@@ -120,13 +120,19 @@ func lookAtHome(ctx context.Context, ws *workspace.Workspace) (*survey, error) {
 	return &survey{repo: repo, site: findSite(ctx, client, repo)}, nil
 }
 
-// print names no repository, as this may be a public workflow's log.
+// print says what a night will harvest. In a workflow, whose log may be public, it counts only what is public.
 func (s *orgSurvey) print(out console.Console, org string) {
-	out.Printf("Of the repositories of %s that this token sees, a night takes %s: %s public and %s private.",
-		org, words.Int(s.public+s.private), words.Int(s.public), words.Int(s.private))
-	if s.archived > 0 || s.excluded > 0 {
-		out.Printf("It leaves out those that are archived (%s), or that [repos] does not choose (%s).",
-			words.Int(s.archived), words.Int(s.excluded))
+	if workspace.InWorkflow() {
+		out.Printf("A night will harvest %s of %s, and any private ones.", words.Count(s.public, "public repository"), org)
+		return
+	}
+	out.Printf("With this token, a night will harvest %s of %s: %s public and %s private.",
+		words.Count(s.public+s.private, "repository"), org, words.Int(s.public), words.Int(s.private))
+	if s.archived > 0 {
+		out.Printf("It leaves out %s.", words.Count(s.archived, "archived repository"))
+	}
+	if s.excluded > 0 {
+		out.Printf("[repos] in %s leaves out %s.", config.FileName, words.Count(s.excluded, "repository"))
 	}
 }
 

@@ -19,9 +19,11 @@ type allowance struct {
 	barred []data.State
 	// refusal is set if the command's own repository is among them, or all are.
 	refusal error
+	// note says what is left out, if there is no refusal. It is empty if nothing is.
+	note string
 }
 
-// allowanceFor also says what it leaves out. isPart is set if the store has only some of an organisation.
+// allowanceFor works that out for the remote at an address. isPart is set if the store has only some of an organisation.
 func allowanceFor(
 	ctx context.Context, ws *workspace.Workspace, store *data.Store, address string, isPart bool,
 ) allowance {
@@ -35,7 +37,8 @@ func allowanceFor(
 		what = "the private repositories"
 	}
 	why := "the remote may be public, so it gets no rows of " + what +
-		"; use another --remote or --store, or set private_remote = true or "
+		"; to keep them, use a private repository or s3://BUCKET/PREFIX as --remote. " +
+		"If this remote is private, set private_remote = true; to make them public, set "
 	if ws.Config.Publish.MakePrivateDataPublic {
 		why += privacy.LogsConsent + ", as the rows have excerpts of logs"
 	} else {
@@ -43,15 +46,21 @@ func allowanceFor(
 	}
 	own, _ := ws.Repo(ctx) // with none named, the command is about them all
 	barsOwn := ws.Org() == "" && a.bars(store.Repo(own).State)
-	switch {
-	case barsOwn || len(names) == len(store.Repos()) && !isPart:
+	if barsOwn || len(names) == len(store.Repos()) && !isPart {
 		a.refusal = fault.Usagef("%s", why)
-	case ws.Org() != "":
-		ws.Step().Annotate(actions.Notice, "almanac", "Note: %s.", why)
-	default:
-		ws.Logf("Note: %s.", why)
+	} else {
+		a.note = why
 	}
 	return a
+}
+
+// tellOfBarred puts an organisation's note on the page of the workflow's run, as history is lost every night.
+func tellOfBarred(ws *workspace.Workspace, note string) {
+	if ws.Org() != "" {
+		ws.Step().Annotate(actions.Notice, "almanac", "Note: %s.", note)
+	} else {
+		ws.Logf("Note: %s.", note)
+	}
 }
 
 // bars also goes by the id, as a push can learn of a new name.

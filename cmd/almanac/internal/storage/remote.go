@@ -10,6 +10,7 @@ import (
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/forget"
+	"almanac/cmd/almanac/internal/privacy"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
@@ -26,6 +27,10 @@ type Remote struct {
 	// bucket is nil unless the store is in S3, and then git is not used.
 	bucket *s3.Client
 	memory remote.BucketMemory
+	// veil is set for a transfer that is no part of a night, which has its own.
+	veil *privacy.Veil
+	// hasToldOfBarred is set once a push has said that it leaves out some repositories.
+	hasToldOfBarred bool
 }
 
 func (r *Remote) String() string {
@@ -95,6 +100,10 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer, choice Choice) er
 	allowed := allowanceFor(ctx, r.ws, store.Store, address, choice.Repos != nil)
 	if allowed.refusal != nil {
 		return allowed.refusal
+	}
+	if allowed.note != "" && !r.hasToldOfBarred {
+		r.hasToldOfBarred = true
+		tellOfBarred(r.ws, allowed.note)
 	}
 	options := choice.options()
 	options.MayHold = allowed.mayHold()
@@ -185,7 +194,9 @@ func Pull(ctx context.Context, ws *workspace.Workspace) error {
 		if err := other.Pull(ctx, store, Choice{Days: days}); err != nil {
 			return err
 		}
-		for _, left := range listNotPulled(store.Store) {
+		shown := shownOf(ctx, ws, store.Store)
+		other.veil.Lift(ctx, store.Store, shown...)
+		for _, left := range listNotPulled(store.Store, shown) {
 			ws.Logf("%s", left)
 		}
 		return nil
@@ -256,10 +267,13 @@ func transfer(
 	if err != nil {
 		return err
 	}
+	other.veil = privacy.NewVeil(ws)
 	store, err := ws.OpenWriter(ctx, command)
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	return move(other, store)
+	err = move(other, store)
+	other.veil.Lift(ctx, store.Store, shownOf(ctx, ws, store.Store)...)
+	return err
 }

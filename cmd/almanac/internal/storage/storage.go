@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"almanac/cmd/almanac/internal/forget"
+	"almanac/cmd/almanac/internal/privacy"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/internal/utc"
@@ -16,12 +17,14 @@ import (
 )
 
 // Verify checks every file of the store.
-func Verify(ws *workspace.Workspace) error {
+func Verify(ctx context.Context, ws *workspace.Workspace) error {
 	store, err := ws.OpenStore()
 	if err != nil {
 		return err
 	}
 	defer store.Close()
+	shown := shownOf(ctx, ws, store)
+	privacy.NewVeil(ws).Lift(ctx, store, shown...)
 	files, rows, err := store.Verify(ws.Flags.Store)
 	if len(store.Damage()) > 0 {
 		return fmt.Errorf("%w\n`almanac store pull`, `store merge` of a backup, or `harvest` mends what it can", err)
@@ -29,17 +32,22 @@ func Verify(ws *workspace.Workspace) error {
 	if err != nil {
 		return err
 	}
-	result := verified{Files: files, Rows: rows, Lost: []lostTime{}, NotPulled: listNotPulled(store)}
-	amount := words.Count(rows, "row") + " in " + words.Count(files, "file")
-	if len(result.NotPulled) == 0 {
-		ws.Printf("The store is whole: %s.", amount)
+	result := verified{Lost: []lostTime{}, NotPulled: listNotPulled(store, shown)}
+	amount := ""
+	if len(shown) == len(store.Repos()) {
+		result.Files = &files
+		result.Rows = &rows
+		amount = ": " + words.Count(rows, "row") + " in " + words.Count(files, "file")
+	}
+	if store.HasDaysAway() {
+		ws.Printf("The store has only some days, and those are sound%s.", amount)
 	} else {
-		ws.Printf("The store has only some days, and those are sound: %s.", amount)
+		ws.Printf("The store is whole%s.", amount)
 	}
 	for _, left := range result.NotPulled {
 		ws.Printf("%s", left)
 	}
-	for _, name := range store.Repos() {
+	for _, name := range shown {
 		for _, lost := range store.Repo(name).Lost {
 			ws.Printf("%s lacks rows from %s to %s, which were in a damaged file.", name, lost.Since, lost.Until)
 			result.Lost = append(result.Lost, lostTime{Repo: name, Since: lost.Since, Until: lost.Until})
@@ -48,10 +56,19 @@ func Verify(ws *workspace.Workspace) error {
 	return ws.Result(result, "")
 }
 
+// shownOf lists the repositories that a command about the whole store may name and count.
+func shownOf(ctx context.Context, ws *workspace.Workspace, store *data.Store) []string {
+	if ws.Org() == "" {
+		return store.Repos()
+	}
+	return privacy.Nameable(ctx, ws, store)
+}
+
 // verified is the result of `store verify --json`.
 type verified struct {
-	Files     int         `json:"files"`
-	Rows      int         `json:"rows"`
+	// Files and Rows are nil if they would count a private repository in a public log.
+	Files     *int        `json:"files"`
+	Rows      *int        `json:"rows"`
 	Lost      []lostTime  `json:"lost"`
 	NotPulled []notPulled `json:"not_pulled"`
 }
@@ -76,9 +93,9 @@ func (n notPulled) String() string {
 		words.Count(n.Days, "day"), n.Repo, n.Since.Date(), n.Until.Date())
 }
 
-func listNotPulled(store *data.Store) []notPulled {
+func listNotPulled(store *data.Store, repos []string) []notPulled {
 	list := []notPulled{}
-	for _, name := range store.Repos() {
+	for _, name := range repos {
 		repo := store.Repo(name)
 		if away := repo.Away(); len(away) > 0 {
 			days := len(repo.Days(away))
