@@ -11,6 +11,7 @@ import (
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/locate"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
 )
@@ -85,6 +86,10 @@ func runReport(ctx context.Context, ws *workspace.Workspace, flags reportFlags) 
 	}
 	question.Now = now
 	question.Window = ws.Flags.Window
+	locate.Org(ctx, ws)
+	if err := locate.Runs(ctx, ws, question.Filter.Runs...); err != nil {
+		return err
+	}
 	if ws.Org() != "" {
 		return reportOnOrg(ctx, ws, question, flags)
 	}

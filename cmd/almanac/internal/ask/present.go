@@ -7,8 +7,10 @@ import (
 
 	"almanac/analyze"
 	"almanac/cmd/almanac/internal/fault"
+	"almanac/cmd/almanac/internal/locate"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
+	"almanac/data"
 	"almanac/render/terminal"
 )
 
@@ -23,6 +25,7 @@ func Status(ctx context.Context, ws *workspace.Workspace) error {
 	if err != nil {
 		return err
 	}
+	locate.Org(ctx, ws)
 	if ws.Org() != "" {
 		whole, err := report.ReadOrg(ctx, ws, question)
 		if err != nil {
@@ -65,13 +68,23 @@ func readStory(ctx context.Context, ws *workspace.Workspace, name string) (*anal
 	if err != nil {
 		return nil, err
 	}
+	locate.Org(ctx, ws)
 	store, err := ws.OpenStore()
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
+	if ws.Org() != "" {
+		return tellInOrg(ctx, ws, store, question, name)
+	}
+	return tell(ctx, ws, store, question, name)
+}
+
+func tell(
+	ctx context.Context, ws *workspace.Workspace, store *data.Store, question report.Question, name string,
+) (*analyze.TestStory, error) {
 	var story *analyze.TestStory
-	err = report.AroundDamage(ws, store, func() error {
+	err := report.AroundDamage(ws, store, func() error {
 		repo, query, err := report.Prepare(ctx, ws, store, question)
 		if err == nil {
 			story, err = analyze.TellTest(repo, repo.State, ws.Config, query, name)

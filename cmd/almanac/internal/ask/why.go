@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"almanac/analyze"
+	"almanac/cmd/almanac/internal/locate"
 	"almanac/cmd/almanac/internal/night"
 	"almanac/cmd/almanac/internal/report"
 	"almanac/cmd/almanac/internal/workspace"
@@ -16,6 +17,10 @@ import (
 
 // Why says why a run failed. It asks GitHub only if the store lacks some of the run.
 func Why(ctx context.Context, ws *workspace.Workspace, run int64) error {
+	locate.Org(ctx, ws)
+	if err := locate.Runs(ctx, ws, run); err != nil {
+		return err
+	}
 	why, storeErr := explainStored(ctx, ws, run)
 	if storeErr != nil || !why.Complete {
 		fetchErr := night.HarvestRun(ctx, ws, run)

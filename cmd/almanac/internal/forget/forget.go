@@ -101,7 +101,7 @@ func findRows(repo *data.Repo, unwanted Unwanted) (*traces, error) {
 	if err := repo.CheckKnown(unwanted.Runs, unwanted.Artifacts); err != nil {
 		return nil, fault.AsUsage(err)
 	}
-	return locate(repo, unwanted)
+	return findTraces(repo, unwanted)
 }
 
 // forgotten is what `store forget --json` prints.

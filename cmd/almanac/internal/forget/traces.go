@@ -45,8 +45,8 @@ type owner struct {
 
 func (t *traces) covers(o owner) bool { return t.runs[o.run] || t.artifacts[o.artifact] }
 
-// locate finds the rows.
-func locate(repo *data.Repo, unwanted Unwanted) (*traces, error) {
+// findTraces finds the rows.
+func findTraces(repo *data.Repo, unwanted Unwanted) (*traces, error) {
 	t := &traces{runs: map[int64]bool{}, artifacts: map[int64]bool{}, from: utc.Always.Until, phrases: phrases{}}
 	for _, day := range repo.Days(utc.Spans{utc.Always}) {
 		rows, err := repo.Load(day, data.RunTable, data.ArtifactTable, data.ImportedTable)

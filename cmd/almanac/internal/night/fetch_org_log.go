@@ -45,11 +45,11 @@ type orgLog struct {
 
 func newOrgLog(ws *workspace.Workspace, store *data.Store) *orgLog {
 	return &orgLog{
-		ws:              ws,
-		store:           store,
-		discreet:        map[string]bool{},
-		notes:           map[string][]string{},
-		lastProgress:    time.Now(),
+		ws:           ws,
+		store:        store,
+		discreet:     map[string]bool{},
+		notes:        map[string][]string{},
+		lastProgress: time.Now(),
 	}
 }
 

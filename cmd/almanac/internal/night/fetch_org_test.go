@@ -446,7 +446,7 @@ func TestAPublicWorkflowsLogNeitherNamesNorCountsAPrivateRepository(t *testing.T
 	cmdtest.Fails(t, err, "something failed for a repository that this log leaves out")
 	log := tr.Stderr() + err.Error()
 	cmdtest.Lacks(t, log, "secret")
-	cmdtest.Contains(t, log, "Harvested 1 repository of acme: 2 runs", "leaves out the repositories that are not")
+	cmdtest.Contains(t, log, "Harvested 1 repository of acme: 2 runs", "neither names nor counts private repositories")
 	cmdtest.Equal(t, "the repositories", len(result.Repos), 1)
 	cmdtest.Equal(t, "the requests", result.Requests, tr.requestsFor("/acme/api/"))
 

@@ -14,6 +14,7 @@ import (
 	"almanac/cmd/almanac/internal/forget"
 	"almanac/cmd/almanac/internal/publish"
 	"almanac/cmd/almanac/internal/report"
+	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/internal/utc"
 )
@@ -195,7 +196,9 @@ func TestARunnerDoesNotFetchWhatItCannotKeep(t *testing.T) {
 	a.Configure(ofAcme + "remote = '" + a.remote.Dir + "'\n")
 	cmdtest.Refuse(a.hub, http.MethodGet, vault+"/actions/runs", http.StatusUnprocessableEntity)
 	cmdtest.Must(t, Run(t.Context(), a.WS, Options{}))
-	cmdtest.Contains(t, a.Stdout(), "::notice", "no rows of the private repositories")
+	printed := a.Stdout()
+	cmdtest.Contains(t, printed, "no rows of the private repositories")
+	cmdtest.Equal(t, "the notices", strings.Count(printed, "::notice"), 1)
 }
 
 func TestLegsShareOutTheHarvest(t *testing.T) {
@@ -266,4 +269,20 @@ func TestALegIsWrittenAsAPartOfAWhole(t *testing.T) {
 			t.Errorf("%q gives %q and %v, want %q", text, leg.String(), err, want)
 		}
 	}
+}
+
+func TestTheStoresCommandsNeitherNameNorCountAPrivateRepositoryInPublic(t *testing.T) {
+	a := newAcme(t, "private_remote = true\n")
+	cmdtest.Must(t, Run(t.Context(), a.WS, Options{}))
+	cmdtest.Must(t, os.RemoveAll(a.Path(workspace.Home)))
+	a.Stdout()
+	a.Stderr()
+
+	t.Setenv("GITHUB_REPOSITORY", "acme/web")
+	a.WS.Flags.Window.Until = "10d"
+	cmdtest.Must(t, storage.Pull(t.Context(), a.WS))
+	cmdtest.Must(t, storage.Verify(t.Context(), a.WS))
+	printed := a.Stdout() + a.Stderr()
+	cmdtest.Contains(t, printed, "1 day more of acme/api", "those are sound.")
+	cmdtest.Lacks(t, printed, vault, "***")
 }

@@ -154,7 +154,7 @@ func TestAStoreWithOnlySomeDaysSaysHowToGetTheOthers(t *testing.T) {
 	_, err := report.Write(t.Context(), r.WS, report.Question{Now: now})
 	cmdtest.Must(t, err)
 	cmdtest.Must(t, Harvest(t.Context(), r.WS, Limits{}, 0))
-	cmdtest.Must(t, storage.Verify(r.WS))
+	cmdtest.Must(t, storage.Verify(t.Context(), r.WS))
 	cmdtest.Contains(t, r.Stdout(), "only some days", "23 days more of acme/widgets", "`almanac store pull`")
 
 	_, err = report.Read(t.Context(), r.WS, report.Question{Now: now, Window: clock.Window{Since: "300d"}})

@@ -81,8 +81,8 @@ func newSurvey(ctx context.Context, ws *workspace.Workspace, store *data.Store, 
 
 // CheckForOrg refuses a question that only one repository can answer, or that none can.
 func (q Question) CheckForOrg(ws *workspace.Workspace) error {
-	if q.Pin != "" || len(q.Filter.Runs) > 0 {
-		return fault.Usagef("--pin and --run are about one repository; give --repo %s/NAME", ws.Org())
+	if q.Pin != "" {
+		return fault.Usagef("a pin is of one repository; give --repo %s/NAME", ws.Org())
 	}
 	if q.Baseline != "" {
 		if _, err := clock.Baseline(q.Baseline, q.Now); err != nil {

@@ -48,15 +48,15 @@ func held(t *testing.T, s *cmdtest.Sandbox) holdings {
 
 func TestVerifyNamesADamagedFile(t *testing.T) {
 	s := twoRuns(t)
-	cmdtest.Fails(t, storage.Verify(s.WS), "there is no store")
+	cmdtest.Fails(t, storage.Verify(t.Context(), s.WS), "there is no store")
 	harvest(t, s, "store", everyRun)
-	cmdtest.Must(t, storage.Verify(s.WS))
+	cmdtest.Must(t, storage.Verify(t.Context(), s.WS))
 	cmdtest.Contains(t, s.Stdout(), "The store is whole")
 
 	files, err := filepath.Glob("store/jobs/*/*/*.parquet")
 	cmdtest.Must(t, err)
 	s.Write(files[0], "not Parquet")
-	cmdtest.Fails(t, storage.Verify(s.WS), "jobs/")
+	cmdtest.Fails(t, storage.Verify(t.Context(), s.WS), "jobs/")
 }
 
 func TestMergePassesOverTheStoreItself(t *testing.T) {

@@ -96,6 +96,10 @@ func (ws *Workspace) StoredRepo(ctx context.Context, store *data.Store) (*data.R
 	if len(stored) == 0 {
 		return nil, fmt.Errorf("the store in %s is empty; run `almanac harvest` first", ws.Flags.Store)
 	}
+	if !store.HasRepo(name) && InWorkflow() && len(stored) > 1 { // the others may be private
+		return nil, fault.Usagef("the store in %s has nothing of %s; give --repo, or run `almanac harvest`",
+			ws.Flags.Store, name)
+	}
 	if !store.HasRepo(name) {
 		hint := cmp.Or(suggest.Hint(name, stored), "; give --repo, or run `almanac harvest`")
 		return nil, fault.Usagef("the store in %s has %s, but not %s%s",
