@@ -88,8 +88,8 @@ func addBuiltIns(root *cobra.Command) {
 	}
 }
 
-// takeOrg has the commands that work on a whole organisation, that look for a repository in one, or that work on a whole
-// store or site whatever that holds.
+// takeOrg has the commands that work on a whole organisation, that look for a repository in one, or that work on a
+// whole store or site whatever that holds.
 var takeOrg = []string{
 	"harvest", "init", "notify", "publish", "report", "run", "schedule", "status", "merge", "pull", "push", "verify",
 	"why", "test", "forget",

@@ -40,8 +40,8 @@ func Org(ctx context.Context, ws *workspace.Workspace) {
 	}
 }
 
-// Candidates lists the repositories that a command may turn out to be about. A workflow whose log may be public is never
-// led to a private one.
+// Candidates lists the repositories that a command may turn out to be about. A workflow whose log may be public is
+// never led to a private one.
 func Candidates(ctx context.Context, ws *workspace.Workspace, store *data.Store) []string {
 	return collect.Filter(privacy.Nameable(ctx, ws, store), func(repo string) bool {
 		return ws.Org() == "" || ws.IsOfOrg(repo)

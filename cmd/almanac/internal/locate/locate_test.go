@@ -86,7 +86,7 @@ func TestATestLeadsToTheRepositoryThatItFitsBest(t *testing.T) {
 	cmdtest.Contains(t, a.Stderr()+a.Stdout(), "In acme/api:", "c::checkout")
 
 	err := ask.Test(t.Context(), a.command(t, ""), "common")
-	cmdtest.FailsAs(t, err, fault.ErrUsage, "in 2 repositories: acme/api and acme/web", "--repo acme/api")
+	cmdtest.FailsAs(t, err, fault.ErrUsage, "in 2 repositories: acme/api, acme/web", "--repo acme/api")
 	cmdtest.Fails(t, ask.Test(t.Context(), a.command(t, ""), "nothing"), "no report or log of acme")
 }
 
@@ -94,7 +94,7 @@ func TestWhatIsToBeForgottenLeadsToItsRepository(t *testing.T) {
 	a := newAcme(t)
 	try := func(unwanted forget.Unwanted) error { return forget.Run(t.Context(), a.command(t, ""), unwanted) }
 	both := forget.Unwanted{Runs: []int64{runOfAPI, runOfWeb}}
-	cmdtest.FailsAs(t, try(both), fault.ErrUsage, "acme/api and acme/web")
+	cmdtest.FailsAs(t, try(both), fault.ErrUsage, "acme/api, acme/web")
 	cmdtest.FailsAs(t, try(forget.Unwanted{Artifacts: []int64{noRun}}), fault.ErrUsage, "no repository of acme")
 
 	one := forget.Unwanted{Runs: []int64{runOfWeb}}

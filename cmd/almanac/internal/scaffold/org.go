@@ -120,10 +120,11 @@ func lookAtHome(ctx context.Context, ws *workspace.Workspace) (*survey, error) {
 	return &survey{repo: repo, site: findSite(ctx, client, repo)}, nil
 }
 
-// print says what a night will harvest. In a workflow, whose log may be public, it counts only what is public.
+// print says what a night will harvest. In a workflow whose log may be public, it counts only what is public.
 func (s *orgSurvey) print(out console.Console, org string) {
-	if workspace.InWorkflow() {
-		out.Printf("A night will harvest %s of %s, and any private ones.", words.Count(s.public, "public repository"), org)
+	if home := s.home.repo; workspace.InWorkflow() && (home.FullName == "" || home.Public()) {
+		out.Printf("A night will harvest %s of %s, and any private ones.",
+			words.Count(s.public, "public repository"), org)
 		return
 	}
 	out.Printf("With this token, a night will harvest %s of %s: %s public and %s private.",

@@ -47,7 +47,7 @@ func TestAnOrganisationGetsOneWorkflowAndIsToldOfItsToken(t *testing.T) {
 		"GH_TOKEN: ${{ secrets.ALMANAC_TOKEN }}", "ALMANAC_GIT_TOKEN: ${{ github.token }}")
 	cmdtest.Lacks(t, s.Read(nightly), "matrix", "AWS_")
 	said := s.Stdout()
-	cmdtest.Contains(t, said, "takes 3: 1 public and 2 private", "archived (1)",
+	cmdtest.Contains(t, said, "3 repositories of acme: 1 public and 2 private", "1 archived repository",
 		"GITHUB_TOKEN sees no other private repository", "fine-grained", "GitHub App", "read access to Actions")
 	cmdtest.Lacks(t, said+s.Read(nightly)+s.Read(config.FileName), vault)
 }
@@ -92,7 +92,7 @@ func TestASecondInitKeepsTheLegsAndTheBucket(t *testing.T) {
 	s.Configure("[repos]\nexclude = ['shop']\n")
 	s.WS.Flags.Remote = bucket
 	runInit(t, s, Options{Legs: 3})
-	cmdtest.Contains(t, s.Stdout(), "does not choose (1)", "AWS_SECRET_ACCESS_KEY")
+	cmdtest.Contains(t, s.Stdout(), "almanac.toml leaves out 1 repository", "AWS_SECRET_ACCESS_KEY")
 	first := s.Read(nightly)
 	cmdtest.Contains(t, first, "leg: [1, 2, 3]", `--leg "$LEG"`, "--remote "+bucket+" --skip-harvest")
 	cmdtest.Lacks(t, first, "contents: write")

@@ -23,7 +23,8 @@ type allowance struct {
 	note string
 }
 
-// allowanceFor works that out for the remote at an address. isPart is set if the store has only some of an organisation.
+// allowanceFor works that out for the remote at an address. isPart is set if the store has only some of an
+// organisation.
 func allowanceFor(
 	ctx context.Context, ws *workspace.Workspace, store *data.Store, address string, isPart bool,
 ) allowance {
