@@ -149,3 +149,11 @@ func TestMistakesInAnOrganisationsInitWriteNothing(t *testing.T) {
 	s.WS.Flags.Org = "acne"
 	cmdtest.Fails(t, Run(t.Context(), s.WS, Options{}), "acne: GitHub has no such organisation")
 }
+
+func TestInitCountsNoPrivateRepositoryInAPublicWorkflow(t *testing.T) {
+	s := inOrg(t, "acme/shop")
+	runInit(t, s, Options{})
+	said := s.Stdout()
+	cmdtest.Contains(t, said, "1 public repository of acme, and any private ones")
+	cmdtest.Lacks(t, said, "2 private", "archived")
+}
