@@ -40,6 +40,9 @@ var (
 func parseListing(text string) (selection, error) {
 	text = terminalColour.ReplaceAllString(strings.ReplaceAll(text, "\r", ""), "")
 	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
 	if i := slices.IndexFunc(lines, listingFailed.Match); i >= 0 {
 		return nil, fmt.Errorf("its list says %q, so its tests are not all known", clean.Name(lines[i]))
 	}

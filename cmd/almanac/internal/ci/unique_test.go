@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"almanac/cmd/almanac/internal/ci"
@@ -237,4 +238,15 @@ func FuzzUniqueListing(f *testing.F) {
 			t.Error("two jobs with the same list passed")
 		}
 	})
+}
+
+func TestSpacesAtTheEndsOfAListsLinesChangeNothing(t *testing.T) {
+	for _, listing := range []string{"TestA\nok  \texample.com/m/a\t0.002s\n", "shop:\n    adds\n"} {
+		want, err := parseListing(listing)
+		cmdtest.Must(t, err)
+		got, err := parseListing(strings.ReplaceAll(listing, "\n", "  \n"))
+		cmdtest.Must(t, err)
+		cmdtest.Equal(t, "the number of tests", len(want), 1)
+		cmdtest.Equal(t, "the tests", got, want)
+	}
 }

@@ -3,12 +3,14 @@ package retries
 import (
 	"context"
 	"errors"
+	"io"
 	"strconv"
 	"strings"
 	"sync"
 
 	"almanac/analyze/allowlist"
 	"almanac/cmd/almanac/internal/workspace"
+	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/git"
 	"almanac/internal/utc"
@@ -63,13 +65,20 @@ func (p past) entriesAt(ctx context.Context, commit string, files []listFile) ([
 		if err != nil {
 			return nil, err
 		}
-		entries, err := file.parse([]byte(text))
+		entries, err := file.parse(asFile(text))
 		if err != nil && len(entries) == 0 {
 			return nil, err
 		}
 		all = append(all, entries...)
 	}
 	return all, nil
+}
+
+// asFile reads git's copy of a file as the one on disk is read. It gives back the last newline, which git's output has
+// lost, as TOML refuses the carriage return that is left of a Windows line end.
+func asFile(blob string) []byte {
+	text, _ := io.ReadAll(clean.Reader(strings.NewReader(blob))) // what cannot be decoded is replaced, not refused
+	return append(text, '\n')
 }
 
 // textAt is empty for a file that did not exist yet. A partial clone fetches an old file as it is asked for: first with

@@ -2,6 +2,7 @@ package retries_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,4 +98,12 @@ func TestACloneWithoutOldFilesFetchesThemOrLeavesTheEntryUndated(t *testing.T) {
 	cmdtest.Equal(t, "the age with no remote", ages(t, s, "shop::a"), map[testid.ID]int{"shop::a": 9})
 	s.Run("git", "remote", "set-url", "origin", "file://"+origin.Dir)
 	cmdtest.Equal(t, "the age", ages(t, s, "shop::a"), map[testid.ID]int{"shop::a": 40})
+}
+
+func TestAFileThatWasSavedOnWindowsIsDated(t *testing.T) {
+	asOnWindows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
+	s := newCheckout(t)
+	commit(s, 40, nextestFile, asOnWindows(override("test(=a)")))
+	commit(s, 20, config.FileName, asOnWindows("[[flakes.allowlist]]\ntest = 'shop::b'\nadded = 2026-11-15\n"))
+	cmdtest.Equal(t, "the ages", ages(t, s, "shop::a", "shop::b"), map[testid.ID]int{"shop::a": 40, "shop::b": 20})
 }
