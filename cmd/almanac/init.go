@@ -25,6 +25,7 @@ Run again, it shows how its workflows would change, and changes them only with -
 		Args: noArguments,
 		RunE: func(c *cobra.Command, _ []string) error {
 			options.OwnSource = source
+			options.EachRunIsGiven = c.Flags().Changed("each-run")
 			options.Pages = scaffold.Pages(pages)
 			return scaffold.Run(c.Context(), ws, options)
 		},
@@ -37,8 +38,8 @@ Run again, it shows how its workflows would change, and changes them only with -
 		"the `WAY` to publish: deploy (replaces the whole Pages site), branch or none (default: whichever is safe)")
 	f.BoolVar(&options.EachRun, "each-run", true,
 		"harvest each failed run as it ends, before a re-run can delete its reports")
-	f.BoolVar(&options.Verdicts, "verdicts", false, "also post a verdict on each head")
-	f.BoolVar(&options.Sweep, "sweep", false, "also look for stale heads every four hours")
+	f.BoolVar(&options.Verdicts, "verdicts", false, "also comment on each pull request with its overall result")
+	f.BoolVar(&options.Sweep, "sweep", false, "also look for such comments that are stuck, every four hours")
 	f.IntVar(&options.Legs, "legs", 0, "with --org, spread the harvest over a matrix of `N` jobs (default: one job)")
 	f.BoolVar(&options.Upgrade, "upgrade", false, "replace the workflows that an earlier init wrote")
 	addJSONFlag(c, ws)

@@ -8,16 +8,21 @@ import (
 	"strings"
 
 	"almanac/cmd/almanac/internal/workflows"
+	"almanac/cmd/almanac/internal/workspace"
 	"almanac/internal/clean"
 )
 
 // The workflows that init writes, by their path from the top of the checkout.
 const (
-	nightlyFile = workflows.Folder + "/almanac.yml"
+	nightlyFile = workspace.NightlyFile
 	eachRunFile = workflows.Folder + "/almanac-harvest.yml"
 	verdictFile = workflows.Folder + "/almanac-verdict.yml"
 	sweepFile   = workflows.Folder + "/almanac-sweep.yml"
 )
+
+// withoutEachRun is in a comment of a nightly that was written with that option. A missing file would not show the
+// choice, as the first release wrote none.
+const withoutEachRun = "init --each-run=false"
 
 var (
 	usesAction = regexp.MustCompile(`(?m)^\s*-? *uses: *(\S+)`)
@@ -32,6 +37,7 @@ func (o Options) keepingEarlierChoices(root string) Options {
 		_, err := os.Stat(filepath.Join(root, file))
 		return err == nil
 	}
+	o.pagesIsGiven = o.Pages != PagesIfSafe
 	o.Verdicts = o.Verdicts || has(verdictFile)
 	o.Sweep = o.Sweep || has(sweepFile)
 	text, err := clean.ReadFile(filepath.Join(root, nightlyFile))
@@ -40,7 +46,11 @@ func (o Options) keepingEarlierChoices(root string) Options {
 		return o
 	}
 	nightly := string(text)
+	o.keepsAction = o.Action == "" && o.OwnSource == ""
 	o.Action = cmp.Or(o.Action, o.OwnSource, almanacActionIn(nightly), LocalAction)
+	if !o.EachRunIsGiven && strings.Contains(nightly, withoutEachRun) {
+		o.EachRun = false
+	}
 	if match := usesBucket.FindStringSubmatch(nightly); match != nil {
 		o.remote = cmp.Or(o.remote, match[1])
 	}

@@ -50,13 +50,35 @@ func choosePublishing(s *survey, options Options) (chosen publishing, advice []s
 		advice = append(advice, "Warning: each deployment by "+s.branchWiper+" replaces the whole branch, "+
 			"and deletes the report until the next night. Make it keep the folder ci/.")
 	}
-	if chosen.Pages != PagesNone && !s.repo.Public() && options.org == "" {
+	hasConsent := options.settings != nil && options.settings.Publish.MakePrivateDataPublic
+	if chosen.Pages != PagesNone && !s.repo.Public() && options.org == "" && !hasConsent {
 		advice = append(advice, "Publishing is refused until "+config.FileName+" has make_private_data_public = true.")
+	}
+	if asked != PagesIfSafe && !s.repo.HasPages {
+		advice = append(advice, adviceOnSource(chosen)...)
 	}
 	if chosen.Pages == PagesBranch && chosen.URL != "" {
 		chosen.URL = strings.TrimSuffix(chosen.URL, "/") + "/ci/"
 	}
 	return chosen, advice
+}
+
+// How to turn Pages on.
+const (
+	serveDeployments = "Under Settings, Pages, set the source to GitHub Actions."
+	serveBranch      = "After the first night, under Settings, Pages, set the source to the branch "
+)
+
+// adviceOnSource is for a repository that has no Pages site yet.
+func adviceOnSource(chosen publishing) []string {
+	switch chosen.Pages {
+	case PagesDeploy:
+		return []string{serveDeployments}
+	case PagesBranch:
+		return []string{serveBranch + chosen.Branch + "."}
+	case PagesIfSafe, PagesNone:
+	}
+	return nil
 }
 
 // safePages never publishes a private repository, and never replaces a site that exists.
@@ -65,7 +87,8 @@ func safePages(s *survey) (way Pages, advice string) {
 	switch {
 	case !s.repo.Public():
 		return PagesNone, "The repository is private, and a Pages site is usually public, " + artifactOnly +
-			"To publish it all the same, see docs/privacy.md."
+			"To publish it all the same, read almanac's docs/privacy.md, " +
+			"and run init again with --upgrade --pages deploy."
 	case s.site.branch != "" && s.branchWiper != "":
 		return PagesNone, s.branchWiper + " replaces the whole of " + s.site.branch + " at each deployment, " +
 			artifactOnly + "Make it keep the folder ci/, and run init again with --upgrade --pages branch."
@@ -74,11 +97,12 @@ func safePages(s *survey) (way Pages, advice string) {
 			"The report goes into its folder ci/, and the rest stays as it is."
 	case s.repo.HasPages:
 		return PagesNone, "The repository has a Pages site, which a deployment would replace, " + artifactOnly +
-			"If that site is empty, run init again with --upgrade --pages deploy; to share it, see docs/nightly.md."
+			"If that site is empty, run init again with --upgrade --pages deploy. " +
+			"If it is served from a branch, --upgrade --pages branch adds a folder to it."
 	case s.enterpriseServer:
-		return PagesBranch, "After the first night, under Settings, Pages, set the source to the branch gh-pages."
+		return PagesBranch, serveBranch + "gh-pages."
 	default:
-		return PagesDeploy, "Under Settings, Pages, set the source to GitHub Actions."
+		return PagesDeploy, serveDeployments
 	}
 }
 

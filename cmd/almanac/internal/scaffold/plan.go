@@ -57,6 +57,7 @@ type facts struct {
 	// Disabled has the files of workflows that would otherwise be waited for.
 	Disabled []string
 	Verdicts bool
+	EachRun  bool
 	// Runner and UploadAction differ on Enterprise Server, which has neither hosted runners nor the newer uploads.
 	Runner       string
 	UploadAction string
@@ -88,6 +89,7 @@ func factsOf(s *survey, options Options, chosen publishing) facts {
 	f.ChangeWorkflows = collect.Map(s.followed, patternSigns.Replace)
 	f.Disabled = s.disabled
 	f.Verdicts = options.Verdicts
+	f.EachRun = options.EachRun
 	for _, family := range s.usefulArtifacts() {
 		f.Artifacts = append(f.Artifacts, family.glob)
 		if !family.readByDefault() {
@@ -107,6 +109,8 @@ type plan struct {
 	// files has each file's content, by its path from the top of the checkout.
 	files     map[string][]byte
 	nextSteps []string
+	// edits is what to change in a configuration that exists. It holds even if no file has to be written.
+	edits []string
 }
 
 func makePlan(s *survey, options Options) (*plan, error) {
@@ -120,6 +124,10 @@ func makePlan(s *survey, options Options) (*plan, error) {
 	p := &plan{nextSteps: advice}
 	if err := p.fill(options.files(), "", known); err != nil {
 		return nil, err
+	}
+	if options.settings != nil {
+		p.edits = publishingEdits(options.settings, chosen, options.pagesIsGiven)
+		p.edits = append(p.edits, artifactEdits(options.settings, s)...)
 	}
 	if known.Hourly {
 		p.nextSteps = append(p.nextSteps, "The workflow runs every hour, as one a night could not keep up with "+
@@ -150,20 +158,25 @@ func (p *plan) addLastSteps(s *survey, options Options, forIssues string) {
 			"The bucket must exist, and be private. To keep a store that the repository has already, "+
 			"run `almanac store pull --remote origin`, and push it to the bucket.")
 	}
-	if options.Action == LocalAction {
+	if options.keepsAction {
+		p.nextSteps = append(p.nextSteps, "The workflows still get almanac from "+options.Action+". Make sure that "+
+			"is this version or a later one, or run init again with --upgrade --action OWNER/REPO@REF.")
+	} else if options.Action == LocalAction {
 		p.nextSteps = append(
 			p.nextSteps,
 			"Put almanac's source at "+LocalAction+", for example with `git submodule add`. "+
-				"Or edit the workflows to use your copy of it on GitHub, as OWNER/REPO@REF.",
+				"Or, if you keep almanac on GitHub, run init again with --upgrade --action OWNER/REPO@REF.",
 		)
 	}
 	if s.enterpriseServer {
 		p.nextSteps = append(p.nextSteps, "On Enterprise Server the workflows need a self-hosted Linux runner, "+
 			"and a copy of each action that they use on the server or through GitHub Connect.")
 	}
-	p.nextSteps = append(p.nextSteps, "For issues about flaky tests, set enabled = true under [notify] in "+
-		config.FileName+". "+forIssues)
-	p.nextSteps = append(p.nextSteps, "Commit the new files, and start the almanac workflow once from the Actions tab.")
+	if options.settings == nil || !options.settings.Notify.Enabled {
+		p.nextSteps = append(p.nextSteps, "For issues about flaky tests, set enabled = true under [notify] in "+
+			config.FileName+". "+forIssues)
+	}
+	p.nextSteps = append(p.nextSteps, "Commit and push the files, and start the almanac workflow from the Actions tab.")
 }
 
 // files lists the paths to write for one repository.

@@ -13,6 +13,7 @@ import (
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/internal/collect"
+	"almanac/internal/config"
 	"almanac/internal/s3"
 	"almanac/internal/words"
 )
@@ -30,6 +31,8 @@ type Options struct {
 	EachRun  bool
 	Verdicts bool
 	Sweep    bool
+	// EachRunIsGiven is set if EachRun is the user's word, and not the default.
+	EachRunIsGiven bool
 	// Legs is how many jobs share an organisation's harvest, or 0 if that was not said.
 	Legs int
 	// Upgrade replaces the workflows that exist. The configuration is always the user's own.
@@ -38,6 +41,10 @@ type Options struct {
 	org            string // "" for one repository
 	remote         string // the store's, or "" if that was not said
 	deploysAlready bool   // the Pages site that a deployment would replace is almanac's own
+	pagesIsGiven   bool   // Pages is the user's word, and not that of the earlier workflows
+	keepsAction    bool   // Action is that of the earlier workflows, and may be an older almanac than this one
+	// settings is the configuration that the checkout has already, or nil.
+	settings *config.Config
 }
 
 var actionForm = regexp.MustCompile(`^(\./[\w./-]*|[\w.-]+/[\w./-]+@[\w./-]+)$`)
@@ -80,6 +87,9 @@ func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
 	}
 	options.org = ws.Org()
 	options.remote = ws.RemoteName()
+	if ws.ConfigFile() != "" {
+		options.settings = ws.Config
+	}
 	if err := options.checkScope(); err != nil {
 		return err
 	}
@@ -104,7 +114,9 @@ func Run(ctx context.Context, ws *workspace.Workspace, options Options) error {
 		return err
 	}
 	if len(done.written) > 0 {
-		printNextSteps(ws.Console, planned.nextSteps)
+		printNextSteps(ws.Console, slices.Concat(planned.edits, planned.nextSteps))
+	} else if len(planned.edits) > 0 && len(done.outdated) == 0 {
+		printNextSteps(ws.Console, planned.edits)
 	}
 	return ws.Result(result{Written: done.written, Kept: done.kept, Outdated: done.outdated}, "")
 }
@@ -139,7 +151,7 @@ func printSurvey(out console.Console, s *survey) {
 		}
 		out.Printf("  %-28s %s", w.file, strings.Join(events, ", "))
 	}
-	out.Printf("Artifacts (+ will be read):")
+	out.Printf("Artifacts (+ is worth reading):")
 	for _, family := range s.artifacts {
 		mark := " "
 		if family.useful {
@@ -148,8 +160,8 @@ func printSurvey(out console.Console, s *survey) {
 		out.Printf("%s %-28s %s", mark, family.glob, family.finding)
 	}
 	if len(s.usefulArtifacts()) == 0 {
-		out.Printf("  None holds a test report. You still get verdicts, runtimes and flaky jobs; " +
-			"docs/formats.md says how to add tests.")
+		out.Printf("  None holds a test report. Flaky and broken tests are then estimated from job logs, and all " +
+			"else works. For exact figures, see almanac's docs/formats.md.")
 	}
 }
 

@@ -56,3 +56,48 @@ func TestABranchThatAnotherDeploymentWipesIsNotShared(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUpgradeSaysWhatTheConfigurationLacksForANewWayToPublish(t *testing.T) {
+	s := initialised(t, smallProject(), Options{Action: action, Pages: PagesNone})
+	s.Stdout()
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{Upgrade: true, Pages: PagesBranch}))
+	cmdtest.Contains(t, s.Stdout(), `set enabled = true, branch = "gh-pages" and dir = "ci"`,
+		"set the source to the branch gh-pages")
+
+	s.Write("almanac.toml", "[publish]\nenabled = true\n[notify]\nenabled = true")
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{Upgrade: true, Pages: PagesNone}))
+	said := s.Stdout()
+	cmdtest.Contains(t, said, "set enabled = false")
+	cmdtest.Lacks(t, said, "set enabled = true")
+}
+
+func TestAnUpgradeSaysIfTheWorkflowsMayStillGetAnOlderAlmanac(t *testing.T) {
+	const warning = "still get almanac from " + action
+	s := initialised(t, smallProject(), Options{Action: action})
+	cmdtest.Lacks(t, s.Stdout(), warning)
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{Upgrade: true, Verdicts: true}))
+	cmdtest.Contains(t, s.Stdout(), warning)
+}
+
+func TestInitNamesTheReportsThatTheConfigurationPassesOver(t *testing.T) {
+	w := cmdtest.NewWorld()
+	cmdtest.AddPush(w, cmdtest.SHA(1), "ci.yml", "success", cmdtest.Passed("c::t"))
+	s := initialised(t, w, Options{Action: action})
+	s.Stdout()
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{}))
+	cmdtest.Lacks(t, s.Stdout(), "Next:")
+
+	s.Write("almanac.toml", "[harvest]\nartifacts = ['older-*']")
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{}))
+	cmdtest.Contains(t, s.Stdout(), `To read "junit`, "add to artifacts under [harvest]")
+}
+
+func TestLeavingOutTheHarvestOfEachRunIsAChoiceThatIsKept(t *testing.T) {
+	s := initialised(t, smallProject(), Options{Action: action, EachRunIsGiven: true})
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{Upgrade: true, EachRun: true}))
+	cmdtest.Equal(t, "whether the default wrote it", s.Has(eachRunFile), false)
+
+	cmdtest.Must(t, Run(t.Context(), s.WS, Options{Upgrade: true, EachRun: true, EachRunIsGiven: true}))
+	cmdtest.Equal(t, "whether --each-run wrote it", s.Has(eachRunFile), true)
+	cmdtest.Lacks(t, s.Read(nightly), withoutEachRun)
+}

@@ -1,3 +1,6 @@
+<< if not .EachRun ->>
+# Written by almanac init --each-run=false, so only this workflow saves runs.
+<< end ->>
 name: almanac
 
 on:
