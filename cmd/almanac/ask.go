@@ -9,12 +9,16 @@ import (
 	"almanac/cmd/almanac/internal/workspace"
 )
 
+const pullsHelp = `
+It answers from the store, and first pulls the nightly's if this machine's is missing or over a day old.`
+
 func whyCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "why RUN",
 		Short: "Say why a run failed, and whose failure it is",
 		Long: `Say why each job of a run failed, and whose failure it is: the infrastructure's, a flake,
-the default branch's, or this change's. RUN is an id or an address. It is fetched if the store lacks it.`,
+the default branch's, or this change's. RUN is an id or an address. It is fetched if the store lacks it.` +
+			pullsHelp,
 		Example: `  almanac why 18574057201
   almanac why https://github.com/acme/widgets/actions/runs/18574057201 --json`,
 		Args: showingForm(cobra.ExactArgs(1)),
@@ -33,9 +37,8 @@ the default branch's, or this change's. RUN is an id or an address. It is fetche
 func testCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "test NAME",
-		Short: "Tell one test's story",
-		Long: `Tell one test's story. NAME is any part of its id, or its runner's own spelling of it.
-It needs no network.`,
+		Short: "Say how one test has done",
+		Long:  "Say how one test has done. NAME is any part of its id, or its runner's own spelling of it." + pullsHelp,
 		Example: `  almanac test test_checkout
   almanac test tests/test_cart.py::test_checkout --since 90d --json`,
 		Args: someArguments,
@@ -51,7 +54,7 @@ func statusCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "status",
 		Short:   "Say how things stand, in one screen",
-		Long:    `Say how things stand, from the store: the default branch, the alerts, and what to fix first.`,
+		Long:    "Say how things stand: the default branch, the cost, the alerts, and what to fix first." + pullsHelp,
 		Example: `  almanac status`,
 		Args:    noArguments,
 	}

@@ -47,7 +47,7 @@ func verdictCommand(ws *workspace.Workspace) *cobra.Command {
 	var post bool
 	c := &cobra.Command{
 		Use:   "verdict",
-		Short: "Print, and post, the verdict on a head",
+		Short: "Print, and post, one verdict over all of a commit's workflows",
 		Long: `Print the verdict comment for a pull request's head, and with --post add it unless it is there already.
 Without --pr, judge the default branch, and open an incident if it is red.`,
 		Example: "  almanac ci verdict --pr 412 --post",
@@ -83,7 +83,7 @@ func releaseCommand(ws *workspace.Workspace) *cobra.Command {
 	var patience, interval float64
 	c := &cobra.Command{
 		Use:   "release",
-		Short: "Refuse to release a commit on which the nightly has not passed",
+		Short: "Refuse to release a commit on which the scheduled full test run has not passed",
 		Long: `Check that each [[verdicts.backstop]] ran its whole suite on this very commit, and passed. It waits for a
 night that has begun, and exits 3 if one is missing, red, too slow or cannot be read.`,
 		Example: "  almanac ci release",

@@ -77,7 +77,7 @@ func routeCommand(ws *workspace.Workspace) *cobra.Command {
 func greenCommand(ws *workspace.Workspace) *cobra.Command {
 	return &cobra.Command{
 		Use:         "green",
-		Short:       "Let a pull request marked ready skip a merge that has passed already",
+		Short:       "Skip the jobs of a draft that is marked ready, if the same code has passed",
 		Example:     "  almanac ci green",
 		Args:        noArguments,
 		Annotations: onlyWarns(ci.GreenTitle),

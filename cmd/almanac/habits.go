@@ -56,7 +56,8 @@ var completions = map[string]func() []string{
 // polishFlags gives the flags of a command, and of those under it, their completions and a tidy help.
 func polishFlags(c *cobra.Command) {
 	c.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.DefValue == "[]" {
+		// For this type of list alone, pflag would print "(default [])".
+		if flag.Value.Type() == "int64Slice" && flag.DefValue == "[]" {
 			flag.DefValue = ""
 		}
 		values := completions[flag.Name]

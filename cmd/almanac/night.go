@@ -46,9 +46,9 @@ func runCommand(ws *workspace.Workspace) *cobra.Command {
 	var options night.Options
 	c := &cobra.Command{
 		Use:   "run",
-		Short: "Do a whole night: pull, harvest, push, report, publish and notify",
-		Long: `Do a whole night. With a remote, the store is pulled first and pushed after the harvest, even one that
-stopped part-way. Publishing and notifying happen if the configuration enables them.
+		Short: "Fetch the history and write the site, as the nightly does",
+		Long: `Harvest, and then report. With a remote, the store is pulled first and pushed after the harvest, even one
+that stopped part-way. Publishing and notifying happen if the configuration enables them.
 --since and --until choose the window of the pin if there is one, and otherwise of an answer that is not published.`,
 		Example: `  almanac run --remote origin --max-time 2h
   almanac run --org acme --remote origin`,

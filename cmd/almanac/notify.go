@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/cmd/almanac/internal/notify"
+	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
 )
 
@@ -11,9 +12,10 @@ func notifyCommand(ws *workspace.Workspace) *cobra.Command {
 	var post, sweepOnly bool
 	c := &cobra.Command{
 		Use:   "notify",
-		Short: "Keep flake issues, watch for stale heads, escalate nightlies, and tell Slack",
-		Long: `Plan issues for flaky tests, flaky jobs, recurring causes and nightlies that do not pass, and comments on
-heads stuck at running. With a webhook's address in ALMANAC_SLACK_WEBHOOK, also tell Slack what began and ended.
+		Short: "Open and close issues about flaky tests and failures, and tell Slack",
+		Long: `Plan issues for flaky tests, flaky jobs, recurring causes and each [[verdicts.backstop]] that does not
+pass, and comments on pull requests whose verdict is stuck at running.
+With a webhook's address in ALMANAC_SLACK_WEBHOOK, also tell Slack which alerts began and ended.
 It prints the plan, and writes only with --post. It never posts a verdict.`,
 		Example: `  almanac notify
   almanac notify --post`,
@@ -26,11 +28,12 @@ It prints the plan, and writes only with --post. It never posts a verdict.`,
 			if sweepOnly {
 				return notify.Sweep(c.Context(), ws, mode)
 			}
+			storage.PullIfMissing(c.Context(), ws)
 			return notify.Run(c.Context(), ws, mode)
 		}),
 	}
 	c.Flags().BoolVar(&post, "post", false, "carry out the plan")
-	c.Flags().BoolVar(&sweepOnly, "sweep-only", false, "only watch for stale heads, which needs no store")
+	c.Flags().BoolVar(&sweepOnly, "sweep-only", false, "only look for verdicts that are stuck, which needs no store")
 	addJSONFlag(c, ws)
 	return c
 }

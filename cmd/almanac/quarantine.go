@@ -5,6 +5,7 @@ import (
 
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/quarantine"
+	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/internal/testid"
 )
@@ -29,11 +30,12 @@ TEST is an id, as almanac or the test's runner spells it, or a glob.`,
 			if release {
 				return quarantine.Release(ws, request.Test)
 			}
+			storage.PullIfMissing(c.Context(), ws)
 			return quarantine.Add(c.Context(), ws, request)
 		}),
 	}
 	f := c.Flags()
-	f.StringVar(&request.Owner, "owner", "", "who mends it, as `@NAME` (default: its owner in the report)")
+	f.StringVar(&request.Owner, "owner", "", "who will fix it, as `@NAME` (default: its owner in the report)")
 	f.IntVar(&request.Issue, "issue", 0, "the `NUMBER` of its issue (default: the one that notify opened)")
 	f.StringVar(&request.Until, "until", "", "its last day, as a `DATE` (default: flakes.allowlist_days from today)")
 	f.BoolVar(&release, "release", false, "take it out of quarantine")

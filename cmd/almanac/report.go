@@ -13,6 +13,7 @@ import (
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/locate"
 	"almanac/cmd/almanac/internal/report"
+	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
 )
 
@@ -36,9 +37,10 @@ func reportCommand(ws *workspace.Workspace) *cobra.Command {
 	var flags reportFlags
 	c := &cobra.Command{
 		Use:   "report",
-		Short: "Judge a window of the store, and write the site",
-		Long: `Judge a window of the store by today's constants, and write the site. It needs no network.
-The window is the 30 days up to now, unless --since or --until says otherwise.`,
+		Short: "Analyse the stored history, and write the site",
+		Long: `Analyse the stored history with today's configuration, and write the site. The period, or window, is
+the 30 days up to now, unless --since or --until says otherwise.
+It needs no network, except to pull the nightly's store if this machine has none.`,
 		Example: `  almanac report
   almanac report --since 2026-09-21 --until 2026-09-24 --event merge_group --format markdown
   almanac report --org acme
@@ -50,11 +52,11 @@ The window is the 30 days up to now, unless --since or --until says otherwise.`,
 		}),
 	}
 	f := c.Flags()
-	f.StringVar(&flags.format, "format", formatSite, "write the `site` to --out, or print json or markdown")
-	f.BoolVar(&flags.check, "check", false, "exit 3 if an alert has the severity error")
+	f.StringVar(&flags.format, "format", formatSite, "the `FORMAT`: site, in --out; or json or markdown, on stdout")
+	f.BoolVar(&flags.check, "check", false, "exit 3 if a limit is broken, that is, if an alert is an error")
 	q := &flags.question
 	f.StringVar(&q.Pin, "pin", "", "freeze this report for ever at reports/`NAME`/, beside the usual one")
-	f.StringArrayVar(&q.Settings, "set", nil, "try a constant, as `KEY=VALUE`, and list the verdicts that it changes")
+	f.StringArrayVar(&q.Settings, "set", nil, "try a setting, as `KEY=VALUE`, and list the conclusions that it changes")
 	f.StringVar(&q.Baseline, "baseline", "", "compare with the window `SINCE..UNTIL`")
 	f.StringSliceVar(&q.Filter.Events, "event", nil, "only the runs of this `EVENT`")
 	f.StringSliceVar(&q.Filter.Workflows, "workflow", nil, "only the runs of this workflow `FILE`")
@@ -86,6 +88,7 @@ func runReport(ctx context.Context, ws *workspace.Workspace, flags reportFlags) 
 	}
 	question.Now = now
 	question.Window = ws.Flags.Window
+	storage.PullIfMissing(ctx, ws)
 	locate.Org(ctx, ws)
 	if err := locate.Runs(ctx, ws, question.Filter.Runs...); err != nil {
 		return err

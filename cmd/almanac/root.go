@@ -18,12 +18,17 @@ func rootCommand(ws *workspace.Workspace) *cobra.Command {
 		Short: about,
 		Long: about + `.
 
+"run" copies the history into a folder, the store, and writes a site from it. "status", "why" and "test"
+answer questions from the store. "init" sets up a workflow, the nightly, that does "run" every night.
+
 The token comes from GH_TOKEN, GITHUB_TOKEN or your gh login, or from an app in
 ALMANAC_APP_ID and ALMANAC_APP_KEY.
-Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a rule is violated,
-4 the harvest stopped at its budget and the next one resumes.`,
+Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 a limit is broken,
+4 the harvest ran out of requests or time, and the next one goes on from there.`,
 		Example: `  almanac demo
-  almanac harvest --repo acme/widgets && almanac report`,
+  almanac run --repo acme/widgets
+  almanac status
+  almanac why 18574057201`,
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -66,9 +71,9 @@ func addSharedFlags(f *pflag.FlagSet, flags *workspace.Flags) {
 	f.StringVar(&flags.Store, "store", workspace.DefaultStore, "the store's `DIR`")
 	f.StringVar(&flags.Out, "out", workspace.DefaultOut, "the site's `DIR`")
 	f.StringVar(&flags.APIURL, "api-url", "", "the `URL` of GitHub's API (default: GITHUB_API_URL, else github.com's)")
-	f.StringVar(&flags.Window.Since, "since", "", "the window's start: a `TIME`, a date, or an age like 36h, 30d or 2w")
+	f.StringVar(&flags.Window.Since, "since", "", "the period's start: a `TIME`, a date, or an age like 36h, 30d or 2w")
 	f.StringVar(&flags.Window.Until, "until", "",
-		"the window's end: a `TIME`, a date, which includes that day, or an age")
+		"the period's end: a `TIME`, a date, which includes that day, or an age")
 	f.StringVar(&flags.Remote, "remote", "",
 		"the git remote for the store and for Pages, as a `NAME` or a URL; or s3://BUCKET/PREFIX for the store")
 	f.StringVar(&flags.Now, "now", "", "the `TIME` to take for the present, to reproduce a report")

@@ -17,7 +17,7 @@ func headroomCommand(ws *workspace.Workspace) *cobra.Command {
 	var step shakenfist.Headroom
 	c := &cobra.Command{
 		Use:   "headroom",
-		Short: "Judge this job's cluster against the band",
+		Short: "Fail if this job's Shaken Fist cluster was too full",
 		Long: `Judge a headroom series. It exits 3 only if the cluster is oversubscribed and the gate is not withheld.
 CI_HEADROOM_GATE=false turns the gate off, and so does gate_armed = false in the job's [[headroom.bundle]].
 Any fault of the instrument, a usage error included, is a warning and exits 0.`,
@@ -50,7 +50,7 @@ func topologyCommand(ws *workspace.Workspace) *cobra.Command {
 	var patience, interval float64
 	c := &cobra.Command{
 		Use:   "topology",
-		Short: "Wait for the cluster to meet the structural minimum",
+		Short: "Wait until a Shaken Fist cluster is large enough",
 		Long: "Wait for the cluster to meet the structural minimum, and exit 3 if it does not or cannot be read." +
 			clusterHelp,
 		Example: "  almanac ci topology",
@@ -75,7 +75,7 @@ func probeCommand(ws *workspace.Workspace) *cobra.Command {
 	var limit, interval float64
 	c := &cobra.Command{
 		Use:   "probe OUTPUT",
-		Short: "Sample the cluster's resources into a headroom series",
+		Short: "Sample a Shaken Fist cluster's resources",
 		Long: "Append a sample of the cluster to OUTPUT at fixed intervals. A poll that fails gives an error line." +
 			clusterHelp,
 		Example: "  almanac ci probe traces/headroom.jsonl --max-seconds 3600 &",
@@ -100,7 +100,7 @@ func probeCommand(ws *workspace.Workspace) *cobra.Command {
 func importCommand(ws *workspace.Workspace) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "import FILE...",
-		Short: "Add headroom summary records that another harvester wrote",
+		Short: "Add summaries of Shaken Fist clusters that another harvester wrote",
 		Long: `Add JSON Lines of headroom summary records, of versions 1 to 4.
 Each goes to the repository that it names. If any line is bad, nothing is added.`,
 		Example: "  almanac import records.jsonl",

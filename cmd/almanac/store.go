@@ -46,6 +46,7 @@ func forgetCommand(ws *workspace.Workspace) *cobra.Command {
 		Use:   "forget",
 		Short: "Remove a run, an artifact or a pin for good",
 		Long: `Remove a run, an artifact or a pin for good: no harvest, merge or pull brings it back.
+It first pulls the nightly's store, so that all of that is searched.
 Its text also leaves the past nights and the site in --out, and a pin that quotes it is withdrawn.
 The next push and publication drop it from the remote's ref and the Pages branch, and from their history.`,
 		Example: "  almanac store forget --artifact 9966437168",
@@ -67,7 +68,8 @@ The next push and publication drop it from the remote's ref and the Pages branch
 
 const transferHelp = ` Neither side loses anything.
 A git remote keeps it in refs/almanac/store, which an ordinary clone does not fetch.
-With --remote s3://BUCKET/PREFIX it is kept in S3, by way of the AWS_* variables.`
+With --remote s3://BUCKET/PREFIX it is kept in S3, by way of the AWS_* variables.
+With no remote given, it is the one that the checkout's nightly uses.`
 
 const someDaysHelp = `
 With --since or --until it takes only those days. The usual report reads the last 92.`
@@ -79,7 +81,9 @@ func pullCommand(ws *workspace.Workspace) *cobra.Command {
 		Long:    "Add the remote's store to the local one." + transferHelp + someDaysHelp,
 		Example: "  almanac store pull --remote origin\n  almanac store pull --remote origin --since 100d",
 		Args:    noArguments,
-		RunE:    configured(ws, func(c *cobra.Command, _ []string) error { return storage.Pull(c.Context(), ws) }),
+		RunE: configured(ws, func(c *cobra.Command, _ []string) error {
+			return storage.Pull(c.Context(), ws.WithNightlysRemote())
+		}),
 	}
 }
 
@@ -93,6 +97,8 @@ func pushCommand(ws *workspace.Workspace) *cobra.Command {
 		Long:    "Add the local store to the remote's." + transferHelp + pushHelp,
 		Example: "  almanac store push --remote origin",
 		Args:    noArguments,
-		RunE:    configured(ws, func(c *cobra.Command, _ []string) error { return storage.Push(c.Context(), ws) }),
+		RunE: configured(ws, func(c *cobra.Command, _ []string) error {
+			return storage.Push(c.Context(), ws.WithNightlysRemote())
+		}),
 	}
 }

@@ -154,13 +154,13 @@ func (p problem) since() doc.Cell {
 }
 
 func (p problem) rule() doc.Cell {
-	return doc.Text(ruleTitle(p.first().Rule)).With(string(p.first().Rule))
+	return doc.Text(RuleTitle(p.first().Rule)).With(string(p.first().Rule))
 }
 
 // kind names the rule, and leads to all its alerts.
 func (p problem) kind() doc.Cell {
 	rule := p.first().Rule
-	return doc.Text(ruleTitle(rule)).To(doc.SearchLink(AlertsPath, "alerts", string(rule)))
+	return doc.Text(RuleTitle(rule)).To(doc.SearchLink(AlertsPath, "alerts", string(rule)))
 }
 
 // newsItem is a problem that began or ended in the day before the present.

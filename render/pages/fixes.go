@@ -132,9 +132,17 @@ func (l layout) fixLink(f fixes.Fix) string {
 
 func fixProblem(f fixes.Fix) doc.Cell {
 	if f.Broken {
-		return doc.Status("broken "+f.Kind, doc.Bad)
+		return doc.Status(ProblemOf(f), doc.Bad)
 	}
-	return doc.Status(cmp.Or(fixKindNames[f.Kind], string(f.Kind)), doc.Warn)
+	return doc.Status(ProblemOf(f), doc.Warn)
+}
+
+// ProblemOf says in two words what is wrong with something that is to be fixed.
+func ProblemOf(f fixes.Fix) string {
+	if f.Broken {
+		return "broken " + string(f.Kind)
+	}
+	return cmp.Or(fixKindNames[f.Kind], string(f.Kind))
 }
 
 func (l layout) fixCause(f fixes.Fix) doc.Cell {

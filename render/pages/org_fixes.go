@@ -262,7 +262,7 @@ func (l orgLayout) sharedNews(s *org.Shared) orgNews {
 }
 
 func (l orgLayout) alertNews(news org.News, change doc.Cell) orgNews {
-	what := doc.Text(ruleTitle(news.Rule))
+	what := doc.Text(RuleTitle(news.Rule))
 	if news.Alerts > 1 {
 		what = what.With(words.Count(news.Alerts, "alert"))
 	}

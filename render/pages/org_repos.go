@@ -112,7 +112,7 @@ func ExplainState(r *org.Repo) string {
 
 // ruleInProse is a rule's title for the middle of a sentence. One that starts with capitals, as PRs does, keeps them.
 func ruleInProse(rule alert.Rule) string {
-	title := ruleTitle(rule)
+	title := RuleTitle(rule)
 	if strings.HasPrefix(title, "PR") || title == "" {
 		return title
 	}

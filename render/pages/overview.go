@@ -175,7 +175,7 @@ func (l layout) newsExcerpt() doc.Section {
 		{
 			Heading:    "Alert",
 			Definition: kindOfAlertMeaning,
-			Cell:       func(n newsItem) doc.Cell { return doc.Text(ruleTitle(n.first().Rule)) },
+			Cell:       func(n newsItem) doc.Cell { return doc.Text(RuleTitle(n.first().Rule)) },
 		},
 		newsChangeColumn,
 		{

@@ -43,5 +43,5 @@ var ruleTitles = map[alert.Rule]string{
 	alert.ConfigUnmatched: "Setting matches nothing",
 }
 
-// ruleTitle says in plain words what a rule's alerts are about. A stored night can have a rule that is gone.
-func ruleTitle(rule alert.Rule) string { return cmp.Or(ruleTitles[rule], string(rule)) }
+// RuleTitle says in plain words what a rule's alerts are about. A stored night can have a rule that is gone.
+func RuleTitle(rule alert.Rule) string { return cmp.Or(ruleTitles[rule], string(rule)) }

@@ -22,6 +22,8 @@ func (t *text) cost(c cost.Brief) {
 		line += "; no price is known"
 	} else if c.UnpricedMinutes > 0 {
 		line += "; " + words.Count(c.UnpricedMinutes, "minute") + " with no known price"
+	} else if !c.Charged() {
+		line += "; GitHub charges for none"
 	}
 	if c.Charged() {
 		line += " (list prices of " + c.PricesAsOf + ", before included minutes)"

@@ -29,7 +29,7 @@ func TestStatusGivesTheBillAndTheLargestSaving(t *testing.T) {
 		},
 		{
 			brief: cost.Brief{Amount: cost.Amount{BilledMinutes: 900, Dollars: new(0.0)}, Complete: true, Trend: trend},
-			want:  "Cost: 900 billed minutes, down 10%.\n",
+			want:  "Cost: 900 billed minutes, down 10%; GitHub charges for none.\n",
 		},
 		{
 			brief: cost.Brief{Amount: cost.Amount{BilledMinutes: 900, UnpricedMinutes: 900}},

@@ -65,7 +65,8 @@ func repoDescriber(repos []org.Repo) func(org.Repo) string {
 }
 
 func describeNews(news org.News) string {
-	line := fmt.Sprintf("%s: %s: %s", path.Base(news.Repo), news.Rule, clean.Cut(news.Subject, longestPart))
+	title := pages.RuleTitle(news.Rule)
+	line := fmt.Sprintf("%s: %s: %s", path.Base(news.Repo), title, clean.Cut(news.Subject, longestPart))
 	if news.Alerts > 1 {
 		line += " and " + words.Int(news.Alerts-1) + " more"
 	}
@@ -74,8 +75,5 @@ func describeNews(news org.News) string {
 
 func describeOrgFix(f org.Fix) string {
 	const namesShown = 3
-	if f.Cause == f.Name {
-		f.Cause = ""
-	}
 	return words.List(collect.Map(f.Repos, path.Base), namesShown) + ": " + describeFix(f.Fix)
 }

@@ -13,6 +13,7 @@ import (
 	"almanac/internal/clean"
 	"almanac/internal/collect"
 	"almanac/internal/words"
+	"almanac/render/pages"
 )
 
 // longestPart keeps a name or a message from filling the screen.
@@ -34,18 +35,30 @@ func Status(s analyze.Status) string {
 		t.line("%s", unknown)
 	}
 	t.defaultBranch(s.DefaultBranch)
-	runs := s.Headline.Runs
-	t.line("Since %s: %s, of which %d green, %d yellow and %d red.",
-		s.Window.Since.Date(), words.Count(runs.Total, "run"), runs.Green, runs.Yellow, runs.Red)
+	t.runs(s)
 	t.cost(s.Cost)
 	t.alerts("Alerts:", s.Alerts)
 	t.alerts("New since yesterday:", s.Changes.New)
 	t.alerts("Resolved since yesterday:", s.Changes.Resolved)
 	if len(s.FixFirst) > 0 {
 		t.heading("Fix first:")
-		list(&t, collect.First(s.FixFirst, fixesShown), fixesShown, describeFix)
+		for _, fix := range collect.First(s.FixFirst, fixesShown) {
+			t.line("  %s", describeFix(fix))
+			t.line("    %s", clean.Cut(fix.Explanation, 2*longestPart))
+		}
 	}
 	return t.String()
+}
+
+func (t *text) runs(s analyze.Status) {
+	runs := s.Headline.Runs
+	line := fmt.Sprintf("Since %s: %s, of which %s passed, %s passed after a retry and %s failed",
+		s.Window.Since.Date(), words.Count(runs.Total, "run"),
+		words.Int(runs.Green), words.Int(runs.Yellow), words.Int(runs.Red))
+	if others := runs.Total - runs.Green - runs.Yellow - runs.Red; others > 0 {
+		line += "; " + words.Int(others) + " cancelled or other"
+	}
+	t.line("%s.", line)
 }
 
 func (t *text) defaultBranch(b branch.DefaultBranch) {
@@ -86,15 +99,24 @@ func (t *text) alerts(heading string, alerts alert.List) {
 	}
 	t.heading("%s", heading)
 	list(t, firstOfRule, rulesShown, func(a alert.Alert) string {
-		named := clean.Cut(words.List(subjects[a.Rule], subjectsShown), longestPart)
-		return fmt.Sprintf("%-7s  %s: %s", a.Severity, a.Rule, named)
+		about := words.List(subjects[a.Rule], subjectsShown)
+		if slices.Contains(aboutTheWhole, a.Rule) {
+			about = a.Message
+		}
+		return fmt.Sprintf("%-7s  %s: %s", a.Severity, pages.RuleTitle(a.Rule), clean.Cut(about, longestPart))
 	})
 }
 
+// aboutTheWhole has the rules whose subject is always the same, and so says less than their message.
+var aboutTheWhole = []alert.Rule{
+	alert.PullsNotGreenAtOnce, alert.OuterReruns, alert.FullMatrixRed, alert.PullCostRise, alert.QueueFailures,
+	alert.DuplicateTests,
+}
+
 func describeFix(fix fixes.Fix) string {
-	line := fmt.Sprintf("%s %s", fix.Kind, clean.Cut(fix.Name, longestPart))
-	if fix.Cause != "" {
-		line += ": " + clean.Cut(fix.Cause, longestPart)
+	line := fmt.Sprintf("%s: %s", pages.ProblemOf(fix), clean.Cut(fix.Name, longestPart))
+	if fix.Cause != "" && fix.Cause != fix.Name {
+		line += " (" + clean.Cut(fix.Cause, longestPart) + ")"
 	}
 	return line
 }

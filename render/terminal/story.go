@@ -8,9 +8,27 @@ import (
 	"almanac/analyze/flakes"
 	"almanac/internal/testid"
 	"almanac/internal/words"
+	"almanac/render/pages"
 )
 
 const linesShown = 5
+
+var stateWords = map[flakes.State]string{
+	flakes.Broken:   "is broken",
+	flakes.Flaky:    "is flaky",
+	flakes.Failed:   "has failed",
+	flakes.OnBranch: "has failed only on one pull request",
+	flakes.Fixed:    "is fixed",
+	flakes.Removed:  "has been removed",
+	flakes.Healthy:  "is healthy",
+}
+
+var statusWords = map[flakes.SetStatus]string{
+	flakes.Breach:    "a breach of the target",
+	flakes.Met:       "within the target",
+	flakes.Over:      "more than the target allows, but not counted as a breach",
+	flakes.Undecided: "too little is known to judge it",
+}
 
 // Test tells one test's story. If several tests fit what was typed, it lists them.
 func Test(story *analyze.TestStory) string {
@@ -22,21 +40,19 @@ func Test(story *analyze.TestStory) string {
 		list(&t, story.Matches, matchesShown, func(id testid.ID) string { return string(id) })
 		return t.String()
 	}
-	t.line("%s is %s.", test.ID, test.State)
+	t.line("%s %s.", test.ID, stateWords[test.State])
 	t.line("%s", test.Explanation)
-	list(&t, story.Alerts, linesShown, func(a alert.Alert) string { return fmt.Sprint(a.Severity, " ", a.Rule) })
+	list(&t, story.Alerts, linesShown, func(a alert.Alert) string {
+		return fmt.Sprintf("%s: %s", a.Severity, pages.RuleTitle(a.Rule))
+	})
 	t.owner(test)
 
 	t.heading("From %s to %s it ran %s: %d passed only on a retry, and %d failed.", story.Window.Since.Date(),
 		story.Window.Until.Date(), words.Count(test.Executions, "time"), test.Flaky, test.Failed)
 	t.doubts(story)
-	t.line("Of its last %s that count for the target, %d missed (%s).",
-		words.Count(test.Rolling.Executions, "execution"), test.Rolling.Misses, test.Rolling.Status)
-	list(&t, test.Lanes, linesShown, func(l flakes.LaneRolling) string {
-		return fmt.Sprintf("%d of %d in %s (%s)", l.Rolling.Misses, l.Rolling.Executions, l.Lane, l.Rolling.Status)
-	})
+	t.target(test)
 	if test.Onset != nil {
-		t.line("It began to miss more often between %s and %s.", test.Onset.From.Date(), test.Onset.To.Date())
+		t.line("It began to fail more often between %s and %s.", test.Onset.From.Date(), test.Onset.To.Date())
 	}
 	if len(test.Causes) > 0 {
 		t.heading("Messages:")
@@ -49,6 +65,22 @@ func Test(story *analyze.TestStory) string {
 	}
 	t.evidence(test.Evidence)
 	return t.String()
+}
+
+// target says how the test stands against the target, and in each matrix leg if it has several.
+func (t *text) target(test *flakes.Test) {
+	if test.Rolling.Executions == 0 {
+		return
+	}
+	t.line("It is judged by its last %s, of which %d failed or needed a retry: %s.",
+		words.Count(test.Rolling.Executions, "execution"), test.Rolling.Misses, statusWords[test.Rolling.Status])
+	if len(test.Lanes) < 2 {
+		return
+	}
+	list(t, test.Lanes, linesShown, func(l flakes.LaneRolling) string {
+		set := l.Rolling
+		return fmt.Sprintf("%d of %d in %s: %s", set.Misses, set.Executions, l.Lane, statusWords[set.Status])
+	})
 }
 
 func (t *text) owner(test *flakes.Test) {
@@ -65,7 +97,7 @@ func (t *text) doubts(story *analyze.TestStory) {
 		t.line("Only logs name it, so it is taken to have run whenever its job did.")
 	}
 	if bound := story.Test.UpperBound; bound != nil {
-		t.line("It may have missed more often: %s.", *bound)
+		t.line("It may have failed more often: %s.", *bound)
 	}
 	if len(story.Missing) > 0 {
 		t.line("The window is not whole: %s.", words.List(story.Missing, 2))
@@ -81,7 +113,7 @@ func (t *text) evidence(evidence *flakes.Evidence) {
 	if len(evidence.RecentMisses) == 0 {
 		return
 	}
-	t.heading("Its newest misses:")
+	t.heading("Its newest failures and retries:")
 	list(
 		t,
 		evidence.RecentMisses[:min(len(evidence.RecentMisses), linesShown)],

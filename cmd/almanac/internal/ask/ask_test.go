@@ -104,7 +104,7 @@ func TestATestIsFoundByAnySpelling(t *testing.T) {
 	for typed, want := range map[string][]string{
 		"tests/test_cart.py::test_total": {"tests.test_cart::test_total is healthy.", "it ran 1 time"},
 		"checkout":                       {"test_checkout is flaky.", "1 × timed out after N s", "flaky on main"},
-		"TestTax":                        {"shop::TestTax is failed.", "Only logs name it", "pf  ci.yml/test (log)"},
+		"TestTax":                        {"shop::TestTax has failed.", "Only logs name it", "pf  ci.yml/test (log)"},
 	} {
 		cmdtest.Must(t, ask.Test(t.Context(), s.WS, typed))
 		cmdtest.Contains(t, s.Stdout(), want...)
@@ -119,7 +119,7 @@ func TestStatus(t *testing.T) {
 	s := harvested(t)
 	cmdtest.Must(t, ask.Status(t.Context(), s.WS))
 	cmdtest.Contains(t, s.Stdout(), "needs attention", "main is red.", "test has been failing since", "Round the tax",
-		"warning  default-branch-red: main", "New since yesterday:", "Fix first:\n  job test: ")
+		"warning  Default branch is red: main", "New since yesterday:", "Fix first:\n  broken job: test (")
 	s.WS.JSON = true
 	cmdtest.Must(t, ask.Status(t.Context(), s.WS))
 	cmdtest.Contains(t, s.Stdout(), `"health": "attention"`, `"latest": "red"`)

@@ -9,23 +9,33 @@ import (
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/locate"
 	"almanac/cmd/almanac/internal/report"
+	"almanac/cmd/almanac/internal/storage"
 	"almanac/cmd/almanac/internal/workspace"
 	"almanac/data"
 	"almanac/render/terminal"
 )
 
-func usualQuestion(ws *workspace.Workspace) (report.Question, error) {
+// prepare finds the store and the repository that a person most likely means, and returns the usual question.
+func prepare(ctx context.Context, ws *workspace.Workspace) (report.Question, error) {
 	now, err := ws.Now()
-	return report.Question{Now: now, Window: ws.Flags.Window}, err
+	if err != nil {
+		return report.Question{}, err
+	}
+	ws.PreferCheckoutsStore()
+	storage.PullIfOld(ctx, ws, now)
+	locate.Org(ctx, ws)
+	if err := locate.OnlyRepo(ctx, ws); err != nil {
+		return report.Question{}, err
+	}
+	return report.Question{Now: now, Window: ws.Flags.Window}, nil
 }
 
 // Status says how things stand.
 func Status(ctx context.Context, ws *workspace.Workspace) error {
-	question, err := usualQuestion(ws)
+	question, err := prepare(ctx, ws)
 	if err != nil {
 		return err
 	}
-	locate.Org(ctx, ws)
 	if ws.Org() != "" {
 		whole, err := report.ReadOrg(ctx, ws, question)
 		if err != nil {
@@ -64,11 +74,10 @@ func Test(ctx context.Context, ws *workspace.Workspace, name string) error {
 }
 
 func readStory(ctx context.Context, ws *workspace.Workspace, name string) (*analyze.TestStory, error) {
-	question, err := usualQuestion(ws)
+	question, err := prepare(ctx, ws)
 	if err != nil {
 		return nil, err
 	}
-	locate.Org(ctx, ws)
 	store, err := ws.OpenStore()
 	if err != nil {
 		return nil, err

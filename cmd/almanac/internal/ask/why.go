@@ -17,7 +17,9 @@ import (
 
 // Why says why a run failed. It asks GitHub only if the store lacks some of the run.
 func Why(ctx context.Context, ws *workspace.Workspace, run int64) error {
-	locate.Org(ctx, ws)
+	if _, err := prepare(ctx, ws); err != nil {
+		return err
+	}
 	if err := locate.Runs(ctx, ws, run); err != nil {
 		return err
 	}
@@ -50,13 +52,19 @@ func explainStored(ctx context.Context, ws *workspace.Workspace, run int64) (*an
 	}
 	defer store.Close()
 	var why *analyze.Why
+	var hasHistory bool
 	err = report.AroundDamage(ws, store, func() error {
 		repo, err := ws.StoredRepo(ctx, store)
-		if err == nil {
-			why, err = analyze.ExplainRun(repo, repo.State, ws.Config, run)
+		if err != nil {
+			return err
 		}
+		hasHistory = repo.Harvested != 0
+		why, err = analyze.ExplainRun(repo, repo.State, ws.Config, run)
 		return err
 	})
+	if err == nil && why.Complete && len(why.Jobs) > 0 && !hasHistory {
+		ws.Logf("Note: the store has no history to compare this run with. `almanac harvest` fetches that.")
+	}
 	return why, err
 }
 

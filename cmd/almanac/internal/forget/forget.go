@@ -85,8 +85,8 @@ func Run(ctx context.Context, ws *workspace.Workspace, unwanted Unwanted) error 
 	if err := errors.Join(err, remote.DropCache(store), f.fromSites(ctx)); err != nil {
 		return err
 	}
-	ws.Logf("The remote and the published site still have it. `almanac run` removes it there, " +
-		"as do `almanac store push` and `almanac publish`.")
+	ws.Logf("The remote and the published site still have it. `almanac store push` removes it from the remote, " +
+		"and the next night or `almanac publish` from the site.")
 	return ws.Result(result, "")
 }
 

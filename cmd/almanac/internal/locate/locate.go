@@ -40,6 +40,27 @@ func Org(ctx context.Context, ws *workspace.Workspace) {
 	}
 }
 
+// OnlyRepo makes the command about the store's only repository, if at most the checkout's git remote names another.
+func OnlyRepo(ctx context.Context, ws *workspace.Workspace) error {
+	if ws.GivenRepo() != "" || ws.Org() != "" {
+		return nil
+	}
+	store, err := ws.OpenStore()
+	if err != nil {
+		return nil // the command meets that error itself, or does without a store
+	}
+	defer store.Close()
+	stored := store.Repos()
+	origin := workspace.OriginRepo(ctx)
+	if len(stored) != 1 || origin != "" && store.HasRepo(origin) {
+		return nil
+	}
+	if origin != "" {
+		ws.Logf("Note: this is about %s, as the store has nothing of %s.", stored[0], origin)
+	}
+	return ws.AdoptRepo(stored[0])
+}
+
 // Candidates lists the repositories that a command may turn out to be about. A workflow whose log may be public is
 // never led to a private one.
 func Candidates(ctx context.Context, ws *workspace.Workspace, store *data.Store) []string {

@@ -48,6 +48,9 @@ func writePinned(ctx context.Context, ws *workspace.Workspace, q Question) (*ana
 	if err != nil {
 		return nil, err
 	}
+	if ws.WithNightlysRemote().HasRemote() {
+		ws.Logf("The pin is only on this machine. After `almanac store push`, every night's site has it.")
+	}
 	return record, Rewrite(ctx, ws, store.Store, q.Now)
 }
 

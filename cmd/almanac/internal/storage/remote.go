@@ -31,6 +31,8 @@ type Remote struct {
 	veil *privacy.Veil
 	// hasToldOfBarred is set once a push has said that it leaves out some repositories.
 	hasToldOfBarred bool
+	// hasSent is set once a push has changed the remote.
+	hasSent bool
 }
 
 func (r *Remote) String() string {
@@ -111,9 +113,12 @@ func (r *Remote) Push(ctx context.Context, store *data.Writer, choice Choice) er
 	if err != nil {
 		return err
 	}
-	if sent {
+	switch {
+	case r.hasSent: // a night pushes twice, and says so once
+	case sent:
+		r.hasSent = true
 		r.ws.Logf("Pushed the store to %s.", r)
-	} else {
+	default:
 		r.ws.Logf("%s has the whole store already.", r)
 	}
 	return nil
@@ -237,8 +242,10 @@ func PullAndJudge(ctx context.Context, ws *workspace.Workspace, question report.
 	return record, err
 }
 
-// Forget is `store forget`. A run's traces may be on any day, so it first pulls the days that the store lacks.
+// Forget is `store forget`. A run's traces may be on any day, and in any night or pin, so it first pulls.
+// That may fail only if the store has every day.
 func Forget(ctx context.Context, ws *workspace.Workspace, unwanted forget.Unwanted) error {
+	ws = ws.WithNightlysRemote()
 	if unwanted.HasRows() && ws.HasRemote() && hasDaysAway(ws) {
 		err := transfer(ctx, ws, "store forget", func(other *Remote, store *data.Writer) error {
 			return other.Pull(ctx, store, Choice{})
@@ -246,6 +253,8 @@ func Forget(ctx context.Context, ws *workspace.Workspace, unwanted forget.Unwant
 		if err != nil {
 			return err
 		}
+	} else if unwanted.HasRows() {
+		pullIf(ctx, ws, func(*data.Store) bool { return true })
 	}
 	return forget.Run(ctx, ws, unwanted)
 }

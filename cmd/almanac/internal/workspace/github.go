@@ -17,7 +17,7 @@ var errNoRepo = fault.Usagef("the repository is not known; give --repo OWNER/NAM
 
 // Repo is the repository to work on, as OWNER/NAME. The checkout's remote is the last resort.
 func (ws *Workspace) Repo(ctx context.Context) (string, error) {
-	if given := cmp.Or(ws.Flags.Repo, ws.Config.Repo, os.Getenv("GITHUB_REPOSITORY")); given != "" {
+	if given := ws.GivenRepo(); given != "" {
 		name, err := config.RepoName(given)
 		return name, fault.AsUsage(err)
 	}
@@ -25,6 +25,11 @@ func (ws *Workspace) Repo(ctx context.Context) (string, error) {
 		return name, nil
 	}
 	return "", errNoRepo
+}
+
+// GivenRepo is the repository as a flag, the configuration or the environment names it, or "".
+func (ws *Workspace) GivenRepo() string {
+	return cmp.Or(ws.Flags.Repo, ws.Config.Repo, os.Getenv("GITHUB_REPOSITORY"))
 }
 
 // OriginRepo is the repository that the checkout's remote "origin" names, or "".

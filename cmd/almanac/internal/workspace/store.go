@@ -13,11 +13,16 @@ import (
 
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/data"
+	"almanac/internal/config"
 	"almanac/internal/suggest"
+	"almanac/internal/words"
 )
 
 // writerPatience is how long a command waits for another one that is writing the store.
 const writerPatience = 5 * time.Second
+
+// reposNamed is how many of a store's repositories an error offers.
+const reposNamed = 5
 
 // OpenStore opens the store to read it. The caller closes it.
 func (ws *Workspace) OpenStore() (*data.Store, error) {
@@ -75,11 +80,28 @@ func (f Flags) CheckFolders() error {
 // urlPattern matches "s3://bucket" and "git@host:path", but not a Windows drive.
 var urlPattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+:/|[\w.-]+@[\w.-]+:)`)
 
+// checkoutsStore is the default store of a command that is given at the top of the checkout.
+func checkoutsStore() string { return filepath.Join(Checkout(), DefaultStore) }
+
+// UsesUsualStore reports whether the store is the default one, of this folder or of the checkout.
+func (ws *Workspace) UsesUsualStore() bool {
+	return ws.Flags.Store == DefaultStore || ws.Flags.Store == checkoutsStore()
+}
+
+// PreferCheckoutsStore lets a command in a sub-folder use the store at the top, unless it has one of its own.
+func (ws *Workspace) PreferCheckoutsStore() {
+	if ws.Flags.Store == DefaultStore && !exists(DefaultStore) {
+		ws.Flags.Store = checkoutsStore()
+	}
+}
+
 // hideFromGit keeps `git add` from committing the failure messages in a store under Home.
 func (ws *Workspace) hideFromGit() {
-	ignore := filepath.Join(Home, ".gitignore")
-	if strings.HasPrefix(filepath.ToSlash(ws.Flags.Store), Home+"/") && !exists(ignore) {
-		_ = os.WriteFile(ignore, []byte("*\n"), 0o644) // the store will report a full disk
+	for _, home := range []string{Home, filepath.Join(Checkout(), Home)} {
+		ignore := filepath.Join(home, ".gitignore")
+		if strings.HasPrefix(filepath.ToSlash(ws.Flags.Store), filepath.ToSlash(home)+"/") && !exists(ignore) {
+			_ = os.WriteFile(ignore, []byte("*\n"), 0o644) // the store will report a full disk
+		}
 	}
 }
 
@@ -89,6 +111,10 @@ func (ws *Workspace) StoredRepo(ctx context.Context, store *data.Store) (*data.R
 	name, err := ws.Repo(ctx)
 	if errors.Is(err, errNoRepo) && len(stored) == 1 {
 		return ws.checkedRepo(store, stored[0])
+	}
+	if errors.Is(err, errNoRepo) && len(stored) > 1 {
+		return nil, fault.Usagef("the store in %s has %s; give --repo OWNER/NAME, or set repo in %s",
+			ws.Flags.Store, words.List(stored, reposNamed), config.FileName)
 	}
 	if err != nil {
 		return nil, err
