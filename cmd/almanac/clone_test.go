@@ -34,4 +34,8 @@ func TestACloneWorksWithTheNightlysStoreWithoutNamingItsRemote(t *testing.T) {
 	cmdtest.Lacks(t, laptop.AlmanacExits(0, "run").Stderr, "Pulled", "Pushed")
 	cmdtest.Contains(t, laptop.AlmanacExits(0, "report --pin adr-1").Stderr, "After `almanac store push`")
 	cmdtest.Contains(t, laptop.AlmanacExits(0, "store push").Stderr, "Pushed the store")
+	cmdtest.Contains(t, laptop.AlmanacExits(0, "publish").Stderr, "Published the site")
+
+	laptop.Configure("[publish]\nenabled = true")
+	cmdtest.Contains(t, laptop.AlmanacExits(2, "run").Stderr, "publish.enabled is set", "and `almanac report`")
 }

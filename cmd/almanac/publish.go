@@ -33,7 +33,7 @@ So is one with a window, a filter or constants of its own: pin that instead.`,
 			}
 			target.Dir = folder
 			target.Branch = cmp.Or(branch, target.Branch)
-			return publish.Site(c.Context(), ws)
+			return publish.Site(c.Context(), ws.WithNightlysRemote())
 		}),
 	}
 	f := c.Flags()

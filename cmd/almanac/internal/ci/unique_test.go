@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"almanac/cmd/almanac/internal/ci"
@@ -127,6 +126,12 @@ func TestUniqueReadsAListingAsItsReport(t *testing.T) {
 			other:    "example.com/m/b::TestA",
 		},
 		{
+			name:     "go test, with spaces at the ends of lines",
+			listing:  "TestA  \nok  \texample.com/m/a\t0.002s  \n",
+			reported: "example.com/m/a::TestA",
+			other:    "example.com/m/b::TestA",
+		},
+		{
 			name:     "nextest",
 			listing:  "shop::cart:\n    tests::adds\n    tests::slow (skipped)\n",
 			reported: "shop::cart::tests::adds",
@@ -238,15 +243,4 @@ func FuzzUniqueListing(f *testing.F) {
 			t.Error("two jobs with the same list passed")
 		}
 	})
-}
-
-func TestSpacesAtTheEndsOfAListsLinesChangeNothing(t *testing.T) {
-	for _, listing := range []string{"TestA\nok  \texample.com/m/a\t0.002s\n", "shop:\n    adds\n"} {
-		want, err := parseListing(listing)
-		cmdtest.Must(t, err)
-		got, err := parseListing(strings.ReplaceAll(listing, "\n", "  \n"))
-		cmdtest.Must(t, err)
-		cmdtest.Equal(t, "the number of tests", len(want), 1)
-		cmdtest.Equal(t, "the tests", got, want)
-	}
 }

@@ -4,6 +4,7 @@ package night
 
 import (
 	"context"
+	"fmt"
 
 	"almanac/cmd/almanac/internal/clock"
 	"almanac/cmd/almanac/internal/fault"
@@ -74,7 +75,8 @@ func prepare(ctx context.Context, ws *workspace.Workspace, options Options) (*wo
 	w := &work{ws: ws, options: options, question: question}
 	if ws.Config.Publish.Enabled {
 		if _, err := ws.PagesRemote(ctx); err != nil {
-			return nil, nil, err
+			return nil, nil, fmt.Errorf("publish.enabled is set, but %w; "+
+				"for a site on this machine alone, run `almanac harvest` and `almanac report`", err)
 		}
 	}
 	if ws.HasRemote() {

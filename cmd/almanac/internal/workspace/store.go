@@ -112,7 +112,7 @@ func (ws *Workspace) StoredRepo(ctx context.Context, store *data.Store) (*data.R
 	if errors.Is(err, errNoRepo) && len(stored) == 1 {
 		return ws.checkedRepo(store, stored[0])
 	}
-	if errors.Is(err, errNoRepo) && len(stored) > 1 {
+	if errors.Is(err, errNoRepo) && len(stored) > 1 && !InWorkflow() {
 		return nil, fault.Usagef("the store in %s has %s; give --repo OWNER/NAME, or set repo in %s",
 			ws.Flags.Store, words.List(stored, reposNamed), config.FileName)
 	}
