@@ -26,6 +26,8 @@ type Label struct {
 	Members []string `json:"members,omitempty"`
 	// Public is set if an organisation's site leaves out the repositories that may not be published.
 	Public bool `json:"public,omitzero"`
+	// Predecessor is set only on a branch, for as long as that has some of its pages.
+	Predecessor Predecessor `json:"predecessor,omitzero"`
 
 	Repo string `json:"repo,omitzero"`
 	// RepoID is GitHub's id of the repository, or 0.

@@ -21,6 +21,8 @@ type placement struct {
 	sub   string // its folder in the branch; empty for the root
 	// folder is its MemberPath, or "" for the site at the top.
 	folder string
+	// members has the sites within it.
+	members []*placement
 }
 
 // readPlacement reads the site in one folder of the site in dir, which is to go to sub.
@@ -42,6 +44,11 @@ func (p *placement) target(name string) string {
 	return path.Join(p.sub, name)
 }
 
+// hasAnywhere reports whether the site, or one within it, has a file.
+func (p *placement) hasAnywhere(name string) bool {
+	return p.files[name] || slices.ContainsFunc(p.members, func(member *placement) bool { return member.files[name] })
+}
+
 // layOver adds to a draft all that makes the branch hold this site.
 func (p *placement) layOver(d *draft) error {
 	old, err := d.readPublished(p.sub)
@@ -52,12 +59,14 @@ func (p *placement) layOver(d *draft) error {
 	if err != nil {
 		return err
 	}
+	members := collect.Map(p.members, func(member *placement) Label { return member.label })
+	label, leftoversMayStay := label.inherit(old, members)
 	owned, err := p.putFiles(d, old, label)
 	if err != nil {
 		return err
 	}
-	p.sortLeftovers(d, old, label, owned)
-	if label.HasRemovedMore(old.label) {
+	p.sortLeftovers(d, old, label, owned, leftoversMayStay)
+	if label.HasRemovedMore(old.label) || !leftoversMayStay {
 		d.removesForGood = true
 	}
 	d.notes[p.target(ownedList)] = formatOwned(owned)
@@ -128,18 +137,18 @@ func (p *placement) comparePins(d *draft, old published, label Label) (map[strin
 }
 
 // sortLeftovers takes each published file that is not among owned, and either adds it to them or removes it.
-func (p *placement) sortLeftovers(d *draft, old published, label Label, owned map[string]bool) {
+func (p *placement) sortLeftovers(d *draft, old published, label Label, owned map[string]bool, mayStay bool) {
 	var unsearched []string
 	for name := range old.files {
 		if owned[name] {
 			continue
 		}
-		if !label.keeps(name, old.label) || !d.tip.Has(p.target(name)) {
+		if !mayStay || !label.keeps(name, old.label) || !d.tip.Has(p.target(name)) {
 			d.change.Remove = append(d.change.Remove, p.target(name))
 			continue
 		}
 		owned[name] = true
-		if pin := pinOf(name); pin != "" && !p.files[name] && label.hasForgottenMore(old.label) {
+		if pin := pinOf(name); pin != "" && !p.hasAnywhere(name) && label.hasForgottenMore(old.label) {
 			unsearched = append(unsearched, p.folder+pin)
 		}
 	}

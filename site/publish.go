@@ -59,7 +59,7 @@ func Publish(ctx context.Context, remote git.Remote, dir, branch, sub string) (O
 		if err != nil {
 			return Outcome{}, err
 		}
-		p.members = append(p.members, member)
+		top.members = append(top.members, member)
 	}
 	p.scratch, err = os.MkdirTemp("", "almanac-publish-")
 	if err != nil {
@@ -81,7 +81,6 @@ func Publish(ctx context.Context, remote git.Remote, dir, branch, sub string) (O
 // publication is a site on its way to a branch.
 type publication struct {
 	top      *placement
-	members  []*placement
 	scratch  string // a temporary folder, for the files that only the branch has
 	keepPast bool
 
@@ -121,7 +120,7 @@ func (p *publication) changeTo(tip *git.Tree) (git.Change, error) {
 	if err := p.removeFormerMembers(d); err != nil {
 		return git.Change{}, err
 	}
-	for _, site := range append([]*placement{p.top}, p.members...) {
+	for _, site := range append([]*placement{p.top}, p.top.members...) {
 		if err := site.layOver(d); err != nil {
 			return git.Change{}, err
 		}

@@ -12,7 +12,7 @@ func TestABadPriceIsNamed(t *testing.T) {
 		`big = -0.1`:          `cost.prices."big" is -0.1, but must be from 0 to 100`,
 		`big = nan`:           `cost.prices."big" is NaN`,
 		`" , " = 0.1`:         "names no label",
-		`big = "cheap"`:       "line 2",
+		`big = "cheap"`:       "line 2: this key takes a number, not a TOML string",
 		`ubuntu-24.04 = 0.01`: "line 2: this key takes a number; put a name that has a dot in quotes",
 	}
 	for line, want := range tests {

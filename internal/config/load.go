@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -94,7 +95,7 @@ func (c *Config) decode(text []byte) (line int, err error) {
 		if path := first.Key(); len(path) > 2 && path[0] == overrideTable {
 			return line, fmt.Errorf("unknown key %s%s", key, overrideHint(path))
 		}
-		return line, fmt.Errorf("unknown key %s%s", key, keyHint(key))
+		return line, fmt.Errorf("unknown key %s%s", key, cmp.Or(orgKeyHint(first.Key()), keyHint(key)))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = bad.Position()
@@ -122,7 +123,7 @@ func lastPart(key string) string {
 }
 
 // wrongType matches the decoder's message for a value of the wrong type. Its groups are the TOML type and the Go type.
-var wrongType = regexp.MustCompile(`cannot (?:decode|store) (?:a )?(?:TOML )?([a-z ]+) into .* of type (\S+)`)
+var wrongType = regexp.MustCompile(`cannot (?:decode|store) (?:a )?(?:TOML )?([a-z ]+) into (?:.* of type )?(\S+)`)
 
 func withoutGoTypes(message string) string {
 	if message == "cannot decode TOML table into float64" {

@@ -73,6 +73,9 @@ func OrgName(text string) (string, error) {
 	return match[1], nil
 }
 
+// repoGlobPattern has the characters that GitHub allows in a repository's name, and the two wildcards.
+var repoGlobPattern = regexp.MustCompile(`^[\w.*?-]+$`)
+
 func (c *Config) checkOrg() error {
 	if c.Org != "" {
 		if c.Repo != "" {
@@ -90,6 +93,10 @@ func (c *Config) checkOrg() error {
 			if err != nil {
 				return fmt.Errorf("repos: %w", err)
 			}
+			if !repoGlobPattern.MatchString(name) {
+				return fmt.Errorf("repos: no repository's name can match %q; write one name or glob in each pair of "+
+					`quotes, like ["api", "svc-*"], and put those to leave out under exclude`, glob)
+			}
 			globs[i] = Glob(name)
 		}
 	}
@@ -98,7 +105,7 @@ func (c *Config) checkOrg() error {
 
 // nameWithinOrg takes NAME or OWNER/NAME. An exclusion that matched nothing by its form would publish too much.
 func (c *Config) nameWithinOrg(text string) (string, error) {
-	text = strings.TrimSpace(text)
+	text = strings.TrimSuffix(strings.TrimSpace(text), ".git") // no name on GitHub ends so
 	owner, name, hasOwner := strings.Cut(text, "/")
 	isOfAnother := hasOwner && c.Org != "" && !strings.EqualFold(owner, c.Org)
 	if isOfAnother || strings.Contains(name, "/") || shortName(text) == "" {
@@ -170,6 +177,17 @@ func splitOverrides(text []byte) (shared []byte, overrides map[string][]byte, er
 }
 
 const overrideTable = "override"
+
+// orgKeyHint is for the keys that people guess when they set up an organisation. It is "" for any other.
+func orgKeyHint(path []string) string {
+	switch first := strings.ToLower(path[0]); {
+	case slices.Contains([]string{"organisation", "organization", "owner"}, first):
+		return "; did you mean org?"
+	case first == "overrides" || first == "repos" && len(path) > 2:
+		return "; one repository's own values go in a table like [override.api.flakes]"
+	}
+	return ""
+}
 
 // overrideHint is keyHint for a key of the form override.NAME.KEY.
 func overrideHint(path []string) string {

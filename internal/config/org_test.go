@@ -96,6 +96,12 @@ func TestMistakesAboutAnOrganisationAreNamed(t *testing.T) {
 		{text: "[override.api]\nremote = 'origin'", want: "remote is the same for all repositories"},
 		{text: "[override.acme.io.flakes]\ntarget = 0.9", want: "a name with a dot needs quotes"},
 		{text: "[override.'svc-*'.flakes]\ntarget = 0.9", want: "takes no glob"},
+		{text: "repos.exclude = ['api, web']", want: `no repository's name can match "api, web"`},
+		{text: "repos.include = ['*', '!api']", want: "put those to leave out under exclude"},
+		{text: "repos.exclude = ['{api,web}']", want: "one name or glob in each pair of quotes"},
+		{text: "organization = 'acme'", want: "did you mean org?"},
+		{text: "[overrides.api.flakes]\ntarget = 0.9", want: "a table like [override.api.flakes]"},
+		{text: "[repos.api.flakes]\ntarget = 0.9", want: "a table like [override.api.flakes]"},
 		{text: "[override.api]\n[override.API]", want: "api has two"},
 	}
 	for _, c := range cases {

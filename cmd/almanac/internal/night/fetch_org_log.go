@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"almanac/data"
 	"almanac/harvest"
 	"almanac/internal/collect"
+	"almanac/internal/config"
 	"almanac/internal/words"
 )
 
@@ -32,6 +34,9 @@ type orgLog struct {
 	ws       *workspace.Workspace
 	store    *data.Store
 	discreet map[string]bool // of each repository that was asked about
+	// unmatched holds the globs of repos.include, and the plain names of repos.exclude, that no listed repository has
+	// matched. An exclusion with a wildcard may be meant for the future.
+	unmatched config.Globs
 	// notes holds the repositories that each note was made of, so that one which holds for many is said once.
 	notes map[string][]string
 	// seen has enough of the names of workflows and artifacts to tell what the shared selection fails to match.
@@ -44,7 +49,10 @@ type orgLog struct {
 }
 
 func newOrgLog(ws *workspace.Workspace, store *data.Store) *orgLog {
+	repos := ws.Config.Repos
+	isPlain := func(glob config.Glob) bool { return !strings.ContainsAny(string(glob), "*?") }
 	return &orgLog{
+		unmatched:    slices.Concat(repos.Include, collect.Filter(repos.Exclude, isPlain)),
 		ws:           ws,
 		store:        store,
 		discreet:     map[string]bool{},
@@ -55,6 +63,8 @@ func newOrgLog(ws *workspace.Workspace, store *data.Store) *orgLog {
 
 // listed takes in the name of a repository that is not archived.
 func (l *orgLog) listed(repo string) {
+	name := path.Base(strings.ToLower(repo))
+	l.unmatched = slices.DeleteFunc(l.unmatched, func(glob config.Glob) bool { return glob.Match(name) })
 	if l.ws.Config.Repos.Selects(repo) {
 		l.unseen++
 	}
@@ -128,8 +138,8 @@ func (l *orgLog) end(ctx context.Context, whole harvest.OrgSummary, stopped erro
 		l.ws.Logf("Harvested %s of %s: %s.", words.Count(reached, "repository"), l.ws.Org(), workDone(totalOf(shown)))
 	}
 	notes := l.notesOf(shown)
-	if whole.Budget == nil && stopped == nil && l.unseen == 0 {
-		notes = append(notes, likelyTypos(&l.ws.Config.Harvest, l.seen)...)
+	if whole.Budget == nil && stopped == nil {
+		notes = append(notes, l.likelyTypos()...)
 	}
 	for _, note := range notes {
 		l.ws.Logf("Note: %s", note)
@@ -181,6 +191,19 @@ func (l *orgLog) notesOf(shown harvest.OrgSummary) []string {
 	if len(shown.Gone) > 0 {
 		const gone = ": deleted, moved, or hidden from the token; what was harvested is kept"
 		notes = append(notes, words.List(shown.Gone, namesInANote)+gone)
+	}
+	return notes
+}
+
+// likelyTypos points out what in the configuration matches nothing of the whole organisation.
+func (l *orgLog) likelyTypos() []string {
+	var notes []string
+	if l.unseen == 0 {
+		notes = likelyTypos(&l.ws.Config.Harvest, l.seen)
+	}
+	for _, glob := range l.unmatched {
+		notes = append(notes, fmt.Sprintf("%q under [repos] matches no repository; is it misspelt, or was that one "+
+			"renamed or archived?", glob))
 	}
 	return notes
 }

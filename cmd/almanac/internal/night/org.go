@@ -63,6 +63,9 @@ func (n *orgNight) present(ctx, saving context.Context) {
 	if n.options.Leg.IsGiven() {
 		return
 	}
+	if n.options.SkipHarvest && (n.question.Public || n.ws.Config.Publish.IsSetUp()) {
+		n.listAgain(ctx)
+	}
 	n.veil.Lift(ctx, n.store.Store, n.store.Repos()...)
 	if n.isOnlyAnAnswer() {
 		if n.writeSite(ctx, nil) {
@@ -84,6 +87,17 @@ func (n *orgNight) present(ctx, saving context.Context) {
 	}
 	if isWritten && ctx.Err() == nil {
 		n.offerLiveSite(ctx)
+	}
+}
+
+// listAgain brings the store up to date on which repositories are public. A leg that saw one turn private could not say
+// so through a remote that may be public.
+func (n *orgNight) listAgain(ctx context.Context) {
+	listing := n.fetch
+	listing.Before = func(*workspace.Workspace) bool { return false }
+	if _, err := listing.Into(ctx, n.ws.Silenced(), n.store); err != nil && ctx.Err() == nil {
+		// Nothing is published on the strength of the old listing, as publishing asks GitHub again.
+		n.ws.Logf("Note: the repositories could not be listed again: %s", fault.Describe(ctx, err))
 	}
 }
 
