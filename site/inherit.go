@@ -7,8 +7,8 @@ import (
 	"almanac/internal/collect"
 )
 
-// An organisation's site can take the place of one repository's on a branch. That repository's pins and past nights then
-// stay at the top, as they may have been cited, and must go whenever those in its own folder do.
+// An organisation's site can take the place of one repository's on a branch. That repository's pins and past nights
+// then stay at the top, as they may have been cited, and must go whenever those in its own folder do.
 
 // Predecessor is the repository whose site an organisation's has replaced.
 type Predecessor struct {
