@@ -102,6 +102,11 @@ func (x *index) seeRun(listed *gh.Run) *run {
 		x.runs[listed.ID] = r
 		x.setRow(r, runRow(listed))
 	}
+	if r.Title == "" { // format 1 had no titles
+		row := r.Run
+		row.Title = title(listed)
+		x.setRow(r, row)
+	}
 	if r.Gone { // it was not, and the next listing of its artifacts records that
 		r.Gone = false
 		r.ArtifactsListed = 0

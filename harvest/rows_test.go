@@ -183,3 +183,20 @@ func TestWhichJobsOfARerunAreCopies(t *testing.T) {
 		})
 	}
 }
+
+func TestARunThatWasStoredWithoutATitleGainsIt(t *testing.T) {
+	f := newFixture(t)
+	listed := f.addRun(daysAgo(50)).latest()
+	listed.Title = "Nightly"
+	batch := data.Batch{}
+	batch.On(daysAgo(50)).Runs = []data.Run{{ID: listed.ID, Workflow: "ci.yml", Created: daysAgo(50)}}
+	if err := f.store.Commit(repoName, batch, nil); err != nil {
+		t.Fatal(err)
+	}
+
+	f.harvest()
+
+	if got := f.stored().Runs[0].Title; got != "Nightly" {
+		t.Errorf("the run has the title %q, want the one that GitHub lists", got)
+	}
+}

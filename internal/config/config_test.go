@@ -45,6 +45,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{text: "flakes.target = 'high'", want: "this key takes a number"},
 		{text: "harvest.artifacts = 'junit-*'", want: "this key takes a list"},
 		{text: "publish.enabled = 'yes'", want: "this key takes true or false"},
+		{text: "\nrepo =\u00a0'a/b'", want: "line 2: this line has a no-break space"},
 		{text: "repo = 1", want: "this key takes text in quotes"},
 		{text: "[[flakes.allowlist]]\ntest = 1", want: "this key takes text in quotes"},
 		{text: "flakes = 1", want: "this key takes a table"},

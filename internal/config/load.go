@@ -98,10 +98,23 @@ func (c *Config) decode(text []byte) (line int, err error) {
 		return line, fmt.Errorf("unknown key %s%s", key, cmp.Or(orgKeyHint(first.Key()), keyHint(key)))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ = bad.Position()
+		var column int
+		line, column = bad.Position()
+		if isAtNoBreakSpace(text, line, column) {
+			return line, errors.New("this line has a no-break space, as from a web page; type a plain one")
+		}
 		return line, errors.New(withoutGoTypes(strings.TrimPrefix(bad.Error(), "toml: ")))
 	}
 	return 0, err
+}
+
+// isAtNoBreakSpace takes a line and a column in bytes, both counted from 1.
+func isAtNoBreakSpace(text []byte, line, column int) bool {
+	lines := strings.Split(string(text), "\n")
+	if line > len(lines) || column > len(lines[line-1]) {
+		return false
+	}
+	return strings.HasPrefix(lines[line-1][column-1:], "\u00a0")
 }
 
 // keyHint offers a key that is spelt much like typed or, failing that, one with the same name in another table.

@@ -66,6 +66,9 @@ type payload struct {
 }
 
 func (e *Event) readPayload() (payload, error) {
+	if e.PayloadFile == "" {
+		return payload{}, errors.New("GITHUB_EVENT_PATH is not set; run this step inside a workflow")
+	}
 	p, err := e.parsePayload()
 	if err != nil {
 		return payload{}, fmt.Errorf("read the event in GITHUB_EVENT_PATH: %w", err)
