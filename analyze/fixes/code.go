@@ -130,8 +130,15 @@ func (r *ranker) causeFixes() []Fix {
 		if !r.stillHappens(own) {
 			continue
 		}
-		explanation := fmt.Sprintf("It failed %s between %s and %s, of which %d passed on a re-run. Its kind is %s.",
-			words.Count(g.Jobs, "job"), g.FirstAt.Date(), g.LastAt.Date(), g.Recovered, g.Kind)
+		when := fmt.Sprintf("between %s and %s", g.FirstAt.Date(), g.LastAt.Date())
+		if g.FirstAt.Date() == g.LastAt.Date() {
+			when = "on " + g.LastAt.Date()
+		}
+		explanation := fmt.Sprintf("It failed %s %s, of which %d passed on a re-run.",
+			words.Count(g.Jobs, "job"), when, g.Recovered)
+		if g.Kind != joblog.Other {
+			explanation += fmt.Sprintf(" Its kind is %s.", g.Kind)
+		}
 		fixes = append(
 			fixes,
 			Fix{

@@ -157,3 +157,13 @@ func TestWithNoLogsAJobThatFailsAloneOnManyBranchesIsAFix(t *testing.T) {
 		t.Errorf("got %+v", fix)
 	}
 }
+
+func TestACauseOfOneDayNamesThatDayOnce(t *testing.T) {
+	h := planted.New(t)
+	repeat(h, 4, planted.Printing(planted.Unreachable), passes)
+	day := h.Window().Until.Date()
+	want := "It failed 4 jobs on " + day + ", of which 4 passed on a re-run. Its kind is network."
+	if got := rank(t, h)[0].Explanation; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

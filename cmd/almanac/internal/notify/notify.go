@@ -175,10 +175,13 @@ type result struct {
 }
 
 func conclude(ws *workspace.Workspace, changes []change, mode Mode) error {
-	if len(changes) == 0 {
+	switch {
+	case len(changes) == 0:
 		ws.Printf("There is nothing to post.")
-	} else if mode == DryRun {
+	case mode == DryRun:
 		ws.Printf("Nothing was written. Add --post to make %s.", words.Count(len(changes), "change"))
+	default:
+		ws.Printf("The plan has been carried out.")
 	}
 	summaries := collect.Map(changes, func(c change) string { return c.summary })
 	outcome := result{Posted: mode == Post, Plan: summaries}

@@ -33,3 +33,12 @@ func TestAHealthyRepositoryHearsNothing(t *testing.T) {
 	cmdtest.Contains(t, s.Stdout(), "No head is newly stale.", "There is nothing to post.")
 	cmdtest.WantWrites(t, hub, 0)
 }
+
+func TestPostingSaysThatThePlanWasCarriedOut(t *testing.T) {
+	w := cmdtest.NewWorld()
+	cmdtest.AddPush(w, cmdtest.SHA(1), "ci.yml", "success", cmdtest.Flaky("c::t", "timed out"))
+	s := cmdtest.NewSandbox(t, cmdtest.Serve(t, w))
+	harvest(t, s)
+	post(t, s)
+	cmdtest.Contains(t, s.Stdout(), "Plan: open an issue", "has been carried out")
+}
