@@ -61,6 +61,12 @@ func play(run, leg int) []sample.Test {
 	return tests
 }
 
+// renameOne gives the last test another name on each day. A scan is quicker over days that have the very same tests,
+// which those of a busy project seldom do.
+func renameOne(tests []sample.Test, day int) {
+	tests[len(tests)-1].ID += fmt.Sprint("_v", day)
+}
+
 func junitZip(tests []sample.Test) []byte {
 	return fakehub.Zip(map[string][]byte{"junit.xml": sample.JUnit(tests)}, true)
 }

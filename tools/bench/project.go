@@ -227,6 +227,7 @@ func (a plantedAttempt) play(leg int, rng *rand.Rand) []sample.Test {
 	for i := range tests {
 		tests[i].Seconds *= 0.7 + 0.6*rng.Float64()
 	}
+	renameOne(tests, a.run/a.runsADay)
 	unreliable := &tests[rng.IntN(12)]
 	switch {
 	case leg == a.failingJob:

@@ -40,6 +40,15 @@ func manyResults(b *bench) {
 	b.compareWithDuckDB("every test", everyTest, record, site)
 	b.compareWithDuckDB("the tests with a miss", missedTests, record, site)
 
+	b.fill("changing", h.world(), func(run, leg int) []sample.Test {
+		tests := play(run, leg)
+		renameOne(tests, run/h.runsADay)
+		return tests
+	})
+	b.printf("the same with 20 tests renamed each day: the record %s; the site %s",
+		bestOf3(func() usage { return b.report("changing", after(h.days), "--format", "json") }),
+		bestOf3(func() usage { return b.report("changing", after(h.days)) }))
+
 	h.runsADay *= 10
 	b.fill("large", h.world(), play)
 	large := bestOf3(func() usage { return b.report("large", after(h.days)) })
