@@ -1,37 +1,45 @@
 package data
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"syscall"
 )
 
-var spareContents = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var spareContents = sync.Pool{New: func() any { return new([]byte) }}
 
 // parseBorrowed is parseFile for a parser that keeps nothing of the content, whose memory then serves the next file.
 // Fresh memory for each would cost a scan more than the reading does.
 func (s *Store) parseBorrowed(f file, parse func(content []byte) error) error {
-	content := spareContents.Get().(*bytes.Buffer)
+	content := spareContents.Get().(*[]byte)
 	defer spareContents.Put(content)
 	dir, isOnDisk := s.files.(folder)
-	if !isOnDisk || dir.readInto(content, f) != nil || !f.describes(content.Bytes()) {
+	if !isOnDisk || f.away || !dir.readWhole(f, content) {
 		return s.parseFile(f, parse) // that knows where else to look, and what to call the damage
 	}
-	if err := parse(content.Bytes()); err != nil {
+	if err := parse(*content); err != nil {
 		return s.noteDamage(f.path, err.Error())
 	}
 	return nil
 }
 
-func (dir folder) readInto(content *bytes.Buffer, f file) error {
-	opened, err := os.Open(filepath.Join(string(dir), f.path))
+// readWhole reports whether one read gave the file as it was committed. A report opens a thousand small files, so each
+// call to the system counts.
+func (dir folder) readWhole(f file, into *[]byte) bool {
+	if f.Size < 0 || f.Size > maxPartBytes {
+		return false
+	}
+	// O_NONBLOCK means nothing to a plain file, but spares Go from setting it and taking it back.
+	opened, err := os.OpenFile(filepath.Join(string(dir), f.path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return err
+		return false
 	}
 	defer func() { _ = opened.Close() }() // it is only read
-	content.Reset()
-	content.Grow(int(min(max(f.Size, 0), maxPartBytes)) + bytes.MinRead)
-	_, err = content.ReadFrom(opened)
-	return err
+	room := int(f.Size) + 1               // to tell if it has grown
+	*into = slices.Grow((*into)[:0], room)[:room]
+	count, err := opened.Read(*into)
+	*into = (*into)[:count]
+	return err == nil && f.describes(*into)
 }

@@ -73,7 +73,7 @@ func (s *scan) readOldFile(f *columns.File, q ResultQuery) error {
 }
 
 // respelledTests maps each id in a file that is not canonical to its canonical form, and that form to itself.
-func respelledTests(f *columns.File, names *columns.Dictionaries[string]) (map[testid.ID]testid.ID, error) {
+func respelledTests(f *columns.File, names *columns.Dictionaries) (map[testid.ID]testid.ID, error) {
 	canonical := map[testid.ID]testid.ID{}
 	tests := columns.Column[string]{Shared: names}
 	for _, group := range f.Groups() {

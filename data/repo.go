@@ -15,7 +15,7 @@ type Repo struct {
 	store *Store
 	key   string
 	// testNames spares scans from unpacking the same names for one day after another.
-	testNames *columns.Dictionaries[string]
+	testNames *columns.Dictionaries
 	// seesAway is set if the days that are away count too. What merges, mends and forgets sees only those that are
 	// here.
 	seesAway bool
@@ -52,7 +52,7 @@ func (s *Store) Repo(name string) *Repo {
 func (r *Repo) FormerNames() []string { return r.manifest().FormerNames }
 
 func (s *Store) repoAt(key string) *Repo {
-	return &Repo{State: s.manifest(key).State, store: s, key: key, testNames: new(columns.Dictionaries[string])}
+	return &Repo{State: s.manifest(key).State, store: s, key: key, testNames: new(columns.Dictionaries)}
 }
 
 // manifest is an empty one for a key that the store lacks.

@@ -56,13 +56,13 @@ func (r *Repo) ScanResults(q ResultQuery, visit func([]Result)) error {
 
 // scanResults scans one file.
 func scanResults(file []byte, q ResultQuery, visit func([]Result)) error {
-	s := &scan{visit: visit, names: new(columns.Dictionaries[string])}
+	s := &scan{visit: visit, names: new(columns.Dictionaries)}
 	return s.readFile(file, q)
 }
 
 // scan is what the files of one scan share. They mostly have the same tests, so each starts from what another found.
 type scan struct {
-	names *columns.Dictionaries[string]
+	names *columns.Dictionaries
 
 	visiting sync.Mutex
 	visit    func([]Result)
@@ -106,7 +106,7 @@ func (s *scan) markTests(names []string, q *ResultQuery) []bool {
 		return known.wanted
 	}
 	wanted := make([]bool, len(names))
-	matchNames(names, known.names, func(i, inKnown int) {
+	columns.Match(names, known.names, func(i, inKnown int) {
 		if inKnown >= 0 {
 			wanted[i] = known.wanted[inKnown]
 		} else {
@@ -129,7 +129,7 @@ func (s *scan) nameAll(names []string, wanted []bool) {
 		return
 	}
 	one := make([]Result, 1)
-	matchNames(names, known, func(i, inKnown int) {
+	columns.Match(names, known, func(i, inKnown int) {
 		if inKnown < 0 && wanted[i] {
 			one[0] = Result{Test: testid.ID(names[i])}
 			s.visitInTurn(one)
@@ -139,21 +139,4 @@ func (s *scan) nameAll(names []string, wanted []bool) {
 
 func isSameSlice(a, b []string) bool {
 	return len(a) > 0 && len(a) == len(b) && &a[0] == &b[0]
-}
-
-// matchNames visits each name with its place among the known ones, or -1. It walks both lists side by side, which is
-// faster than hashing. If they are not in order it misses some matches, but makes no false one.
-func matchNames(names, known []string, visit func(i, inKnown int)) {
-	next := 0
-	for i, name := range names {
-		for next < len(known) && known[next] != name && known[next] < name {
-			next++
-		}
-		if next < len(known) && known[next] == name {
-			visit(i, next)
-			next++
-		} else {
-			visit(i, -1)
-		}
-	}
 }

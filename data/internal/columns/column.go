@@ -14,13 +14,19 @@ const Null = math.MaxUint32
 
 var errBadIndex = errors.New("a row's index is outside its dictionary")
 
+// Sharer decodes a dictionary for several columns. *Dictionaries is one.
+type Sharer[V any] interface {
+	// values may use the buffer, and may take its memory.
+	values(dictionary *page, buffer *[]byte) ([]V, error)
+}
+
 // Column is one column of one row group: some values, and for each row an index into them. It can be opened again and
 // again, and reuses its memory. What a method returns lasts until the next call.
 type Column[V any] struct {
 	// Values has the dictionary, and then a value for each row that is stored without it. It must not be changed.
 	Values []V
 	// Shared, if set, is where the dictionary comes from. Values may then be kept, unless some rows are stored without.
-	Shared *Dictionaries[V]
+	Shared Sharer[V]
 
 	name     string
 	kind     Kind[V]
@@ -96,7 +102,7 @@ func (c *Column[V]) open(group Group) error {
 
 func (c *Column[V]) readDictionary(p page) (err error) {
 	if c.Shared != nil {
-		c.Values, err = c.Shared.entry(p, c.kind).values()
+		c.Values, err = c.Shared.values(&p, &c.buffer)
 	} else {
 		err = c.appendValues(&p)
 	}

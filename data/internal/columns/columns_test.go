@@ -121,7 +121,7 @@ func checkSelection(t *testing.T, f *columns.File, rows []row, name string, text
 			want = append(want, row{Name: text(r), Small: r.Small, Large: r.Large})
 		}
 	}
-	texts := columns.Column[string]{Shared: new(columns.Dictionaries[string])}
+	texts := columns.Column[string]{Shared: new(columns.Dictionaries)}
 	var small columns.Column[int32]
 	var large columns.Column[int64]
 	var found columns.Found
@@ -184,7 +184,7 @@ func TestWhatParquetGoWritesIsReadBack(t *testing.T) {
 }
 
 func TestOnlyTheVerySameDictionaryIsShared(t *testing.T) {
-	shared := new(columns.Dictionaries[string])
+	shared := new(columns.Dictionaries)
 	names := func(rows ...row) []string {
 		c := columns.Column[string]{Shared: shared}
 		must(t, c.Open(open(t, encode(t, rows)).Groups()[0], "name", columns.Texts))
@@ -198,6 +198,34 @@ func TestOnlyTheVerySameDictionaryIsShared(t *testing.T) {
 	}
 	if !slices.Equal(first, []string{"a", "b"}) || !slices.Equal(other, []string{"a", "c"}) {
 		t.Errorf("the dictionaries are %q and %q", first, other)
+	}
+}
+
+func TestDictionariesOfMuchTheSameTextsStayAsTheyWereRead(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	c := columns.Column[string]{Shared: new(columns.Dictionaries)}
+	var want, got [][]string
+	for range 60 {
+		var names []string
+		changed := []int{0, 3, 40, 100}[rng.IntN(4)] // in 100
+		for i := range 1 + rng.IntN(80) {
+			name := fmt.Sprintf("test %02d", i)
+			if rng.IntN(100) < changed {
+				name += fmt.Sprint(" of ", rng.IntN(5))
+			}
+			names = append(names, name)
+		}
+		if rng.IntN(8) == 0 {
+			slices.Reverse(names)
+		}
+		content := encode(t, collect.Map(names, func(name string) row { return row{Name: name} }))
+		must(t, c.Open(open(t, content).Groups()[0], "name", columns.Texts))
+		clear(content)
+		want = append(want, names)
+		got = append(got, c.Values)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

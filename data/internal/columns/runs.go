@@ -102,21 +102,37 @@ func (r *runs) gather(rows []int32, firstRow int32, numbers []uint32) {
 // find adds the rows whose number is marked.
 func (r *runs) find(marks []bool, firstRow int32, found *Found) error {
 	for _, one := range r.all {
-		if !one.packed && int(one.number) < len(marks) && !marks[one.number] {
+		if one.packed {
+			if err := r.findPacked(one, marks, firstRow, found); err != nil {
+				return err
+			}
 			continue
 		}
-		number := one.number
-		for place := one.start; place < one.end; place++ {
-			if one.packed {
-				number = r.packedAt(one, place)
-			}
-			if int(number) >= len(marks) {
-				return errBadIndex
-			}
-			if marks[number] {
-				found.add(firstRow+place, number)
-			}
+		if int(one.number) >= len(marks) {
+			return errBadIndex
 		}
+		for place := one.start; place < one.end && marks[one.number]; place++ {
+			found.add(firstRow+place, one.number)
+		}
+	}
+	return nil
+}
+
+// findPacked is the innermost loop of a scan, and so has packedAt's work spelled out.
+func (r *runs) findPacked(in run, marks []bool, firstRow int32, found *Found) error {
+	bytes := r.bytes[in.number:]
+	width := r.width
+	mask := uint64(1)<<width - 1
+	bit := uint(0)
+	for place := in.start; place < in.end; place++ {
+		number := binary.LittleEndian.Uint64(bytes[bit/8:bit/8+8]) >> (bit % 8) & mask
+		if number >= uint64(len(marks)) {
+			return errBadIndex
+		}
+		if marks[number] {
+			found.add(firstRow+place, uint32(number))
+		}
+		bit += width
 	}
 	return nil
 }
