@@ -138,7 +138,7 @@ func (s *Site) fileColumn(page *doc.Page, table *doc.Table, column int) fileColu
 	)
 	for _, row := range table.Rows {
 		cell := &row.Cells[column]
-		p.body = htmlWriter{}
+		p.body.out.Reset()
 		p.writeCell(cell, numeric)
 		written := writtenCell{html: string(p.body.html()), csv: csv.fields(inCSV, row)}
 		place, known := cells[written]

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/almanac/internal/collector"
 	"almanac/cmd/almanac/internal/console"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/workspace"
@@ -36,7 +37,7 @@ const (
 )
 
 func main() {
-	ballast := tuneCollector()
+	ballast := collector.Tune()
 	ctx, stopCatching := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stopCatching) // so that a second signal ends the process at once
 	code := execute(ctx, os.Args[1:], os.Stdin, console.Console{Stdout: os.Stdout, Stderr: os.Stderr})

@@ -3,18 +3,30 @@ package parallel
 
 import (
 	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 )
 
 // Each does work on every item, on all cores, and returns the first error.
 func Each[T any](items []T, work func(T) error) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, item := range items {
-		group.Go(func() error { return work(item) })
+	var taken atomic.Int64
+	var firstErr atomic.Pointer[error]
+	var workers sync.WaitGroup
+	// A goroutine for each item would have to grow its stack each time.
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(items)); i = taken.Add(1) - 1 {
+				if err := work(items[i]); err != nil {
+					firstErr.CompareAndSwap(nil, &err)
+				}
+			}
+		})
 	}
-	return group.Wait()
+	workers.Wait()
+	if err := firstErr.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Do is Each for work that cannot fail.

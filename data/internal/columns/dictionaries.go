@@ -15,8 +15,8 @@ const (
 	fewestKept    = 2
 )
 
-// Dictionaries decodes the dictionaries of a column of texts whose files have much the same ones, in order. It keeps the
-// latest, so that one that comes again is not decoded again. One that is new shares the texts that it has in common
+// Dictionaries decodes the dictionaries of a column of texts whose files have much the same ones, in order. It keeps
+// the latest, so that one that comes again is not decoded again. One that is new shares the texts that it has in common
 // with the last. It is safe for concurrent use, and the zero value is empty.
 type Dictionaries struct {
 	mu     sync.Mutex

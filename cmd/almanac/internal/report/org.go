@@ -10,6 +10,7 @@ import (
 	"almanac/analyze/alert"
 	"almanac/analyze/org"
 	"almanac/cmd/almanac/internal/clock"
+	"almanac/cmd/almanac/internal/collector"
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/cmd/almanac/internal/privacy"
 	"almanac/cmd/almanac/internal/workspace"
@@ -69,6 +70,7 @@ func newSurvey(ctx context.Context, ws *workspace.Workspace, store *data.Store, 
 	if err != nil {
 		return nil, err
 	}
+	collector.Use(collector.Roomy)
 	s := &survey{ws: ws, store: store, question: q}
 	s.query = org.Query{Name: ws.Org(), Version: ws.Version, Now: q.Now, Window: window}
 	for _, member := range members {
