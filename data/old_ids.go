@@ -75,7 +75,7 @@ func (s *scan) readOldFile(f *columns.File, q ResultQuery) error {
 // respelledTests maps each id in a file that is not canonical to its canonical form, and that form to itself.
 func respelledTests(f *columns.File, names *columns.Dictionaries) (map[testid.ID]testid.ID, error) {
 	canonical := map[testid.ID]testid.ID{}
-	tests := columns.Column[string]{Shared: names}
+	tests := columns.Column[string]{Shared: names.Sharer()}
 	for _, group := range f.Groups() {
 		if err := tests.Open(group, "test", columns.Texts); err != nil {
 			return nil, err

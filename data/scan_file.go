@@ -15,7 +15,7 @@ func (s *scan) readGroups(f *columns.File, q ResultQuery) error {
 	defer r.release()
 	r.scan = s
 	r.query = q
-	r.test.Shared = s.names
+	r.test.Shared = s.names.Sharer()
 	for _, group := range f.Groups() {
 		if err := r.readGroup(group); err != nil {
 			return err

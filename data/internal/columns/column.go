@@ -14,11 +14,8 @@ const Null = math.MaxUint32
 
 var errBadIndex = errors.New("a row's index is outside its dictionary")
 
-// Sharer decodes a dictionary for several columns. *Dictionaries is one.
-type Sharer[V any] interface {
-	// values may use the buffer, and may take its memory.
-	values(dictionary *page, buffer *[]byte) ([]V, error)
-}
+// Sharer decodes a dictionary for several columns. It may use the buffer, and may take its memory.
+type Sharer[V any] func(dictionary *page, buffer *[]byte) ([]V, error)
 
 // Column is one column of one row group: some values, and for each row an index into them. It can be opened again and
 // again, and reuses its memory. What a method returns lasts until the next call.
@@ -102,7 +99,7 @@ func (c *Column[V]) open(group Group) error {
 
 func (c *Column[V]) readDictionary(p page) (err error) {
 	if c.Shared != nil {
-		c.Values, err = c.Shared.values(&p, &c.buffer)
+		c.Values, err = c.Shared(&p, &c.buffer)
 	} else {
 		err = c.appendValues(&p)
 	}

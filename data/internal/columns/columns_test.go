@@ -121,7 +121,7 @@ func checkSelection(t *testing.T, f *columns.File, rows []row, name string, text
 			want = append(want, row{Name: text(r), Small: r.Small, Large: r.Large})
 		}
 	}
-	texts := columns.Column[string]{Shared: new(columns.Dictionaries)}
+	texts := columns.Column[string]{Shared: new(columns.Dictionaries).Sharer()}
 	var small columns.Column[int32]
 	var large columns.Column[int64]
 	var found columns.Found
@@ -184,7 +184,7 @@ func TestWhatParquetGoWritesIsReadBack(t *testing.T) {
 }
 
 func TestOnlyTheVerySameDictionaryIsShared(t *testing.T) {
-	shared := new(columns.Dictionaries)
+	shared := new(columns.Dictionaries).Sharer()
 	names := func(rows ...row) []string {
 		c := columns.Column[string]{Shared: shared}
 		must(t, c.Open(open(t, encode(t, rows)).Groups()[0], "name", columns.Texts))
@@ -203,7 +203,7 @@ func TestOnlyTheVerySameDictionaryIsShared(t *testing.T) {
 
 func TestDictionariesOfMuchTheSameTextsStayAsTheyWereRead(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
-	c := columns.Column[string]{Shared: new(columns.Dictionaries)}
+	c := columns.Column[string]{Shared: new(columns.Dictionaries).Sharer()}
 	var want, got [][]string
 	for range 60 {
 		var names []string

@@ -42,6 +42,11 @@ type dictionaryKey struct {
 	hash        uint64
 }
 
+// Sharer is for a Column whose dictionaries are to come from here.
+func (d *Dictionaries) Sharer() Sharer[string] {
+	return d.values
+}
+
 func (d *Dictionaries) values(p *page, buffer *[]byte) ([]string, error) {
 	key := dictionaryKey{count: p.count, storedBytes: len(p.stored), checksum: p.checksum, hash: xxhash.Sum64(p.stored)}
 	entry := d.entry(key)

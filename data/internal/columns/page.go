@@ -40,7 +40,7 @@ type page struct {
 }
 
 func (p *page) usesDictionary() bool {
-	return p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary
+	return p.encoding == format.RLEDictionary || p.encoding == parquet.PlainDictionary.Encoding()
 }
 
 // headerReader splits a chunk into pages.
