@@ -26,7 +26,7 @@ func (l orgLayout) costTiles() []doc.Tile {
 	billed.Link = anchorOf(orgCostID)
 	saveable.Link = anchorOf(orgSavingID)
 	if c.Dollars != nil && (c.Trend == nil || c.Trend.DollarsChange == nil) {
-		total.Detail = "of " + c.PricesAsOf
+		total.Detail = "prices of " + c.PricesAsOf
 	}
 	// The change is of the repositories that have one, which must not pass for that of the total.
 	if c.Trend != nil && !c.HasWholeTrend() {
