@@ -17,7 +17,8 @@ func whyCommand(ws *workspace.Workspace) *cobra.Command {
 		Use:   "why RUN",
 		Short: "Say why a run failed, and whose failure it is",
 		Long: `Say why each job of a run failed, and whose failure it is: the infrastructure's, a flake,
-the default branch's, or this change's. RUN is an id or an address. It is fetched if the store lacks it.` +
+the default branch's, or this change's. RUN is an id or an address. It is fetched if the store lacks it.
+In an organisation, an id is looked for in every repository of the store.` +
 			pullsHelp,
 		Example: `  almanac why 18574057201
   almanac why https://github.com/acme/widgets/actions/runs/18574057201 --json`,

@@ -20,6 +20,7 @@ func rootCommand(ws *workspace.Workspace) *cobra.Command {
 
 "run" copies the history into a folder, the store, and writes a site from it. "status", "why" and "test"
 answer questions from the store. "init" sets up a workflow, the nightly, that does "run" every night.
+With --org, each of them covers every repository of an organisation.
 
 The token comes from GH_TOKEN, GITHUB_TOKEN or your gh login, or from an app in
 ALMANAC_APP_ID and ALMANAC_APP_KEY.

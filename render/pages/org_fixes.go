@@ -198,8 +198,10 @@ func sharedState(s *org.Shared) doc.Cell {
 func sharedWhen(s *org.Shared) doc.Cell {
 	latest := s.Latest()
 	detail := "to " + doc.When(latest.Until).Text
-	if latest.Until-latest.Since < utc.Day {
-		detail = "for " + words.Duration((latest.Until - latest.Since).Seconds())
+	if length := latest.Until - latest.Since; length == 0 {
+		detail = "all at once"
+	} else if length < utc.Day {
+		detail = "for " + words.Duration(length.Seconds())
 	}
 	if earlier := len(s.Spells) - 1; earlier > 0 {
 		detail += "; " + words.Count(earlier, "earlier spell")

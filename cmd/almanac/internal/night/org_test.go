@@ -3,6 +3,7 @@ package night
 import (
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -285,4 +286,19 @@ func TestTheStoresCommandsNeitherNameNorCountAPrivateRepositoryInPublic(t *testi
 	printed := a.Stdout() + a.Stderr()
 	cmdtest.Contains(t, printed, "1 day more of acme/api", "those are sound.")
 	cmdtest.Lacks(t, printed, vault, "***")
+}
+
+func TestADamagedFileDoesNotNameAPrivateRepositoryInPublic(t *testing.T) {
+	a := newAcme(t, "")
+	cmdtest.Must(t, harvestOrg(t.Context(), a.WS, Limits{}))
+	files, err := filepath.Glob(a.Path(workspace.DefaultStore + "/jobs/*" + vault + "/*/*"))
+	cmdtest.Must(t, err)
+	cmdtest.Must(t, os.Truncate(files[0], 1))
+	a.Stderr()
+
+	t.Setenv("GITHUB_REPOSITORY", "acme/web")
+	cmdtest.Must(t, harvestOrg(t.Context(), a.WS, Limits{}))
+	printed := a.Stderr()
+	cmdtest.Contains(t, printed, "is damaged")
+	cmdtest.Lacks(t, printed, vault)
 }

@@ -113,6 +113,7 @@ func Merge(ctx context.Context, ws *workspace.Workspace, dirs []string) error {
 		return err
 	}
 	defer store.Close()
+	privacy.NewVeil(ws).Lift(ctx, store.Store, store.Repos()...)
 	own, err := os.Stat(ws.Flags.Store)
 	if err != nil {
 		return err

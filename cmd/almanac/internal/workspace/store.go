@@ -60,7 +60,11 @@ func (ws *Workspace) OpenWriter(ctx context.Context, command string) (*data.Writ
 		return nil, err
 	}
 	for _, damage := range damaged {
-		ws.Logf("Warning: %v. It is set aside, for a pull, a merge or a harvest to bring back what it held.", damage)
+		what := damage.Error()
+		if InWorkflow() && ws.Org() != "" { // its path may name a private repository
+			what = "a file of the store is damaged"
+		}
+		ws.Logf("Warning: %s. It is set aside, for a pull, a merge or a harvest to bring back what it held.", what)
 	}
 	return store, nil
 }
