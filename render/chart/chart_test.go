@@ -88,6 +88,12 @@ func TestScales(t *testing.T) {
 			wantStep: 20,
 		},
 		{
+			name:     "a bar that is little higher than the next is whole",
+			chart:    doc.Chart{Kind: doc.Bars, Series: []doc.Series{daily("a", "", 1, 1, 1, 6, 9)}},
+			wantTop:  10,
+			wantStep: 2,
+		},
+		{
 			name:     "lines are not stacked",
 			chart:    doc.Chart{Kind: doc.Lines, Series: []doc.Series{daily("a", "", 30), daily("b", "", 45)}},
 			wantTop:  50,

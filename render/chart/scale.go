@@ -96,6 +96,7 @@ func stackHeights(c *doc.Chart) []float64 {
 func highestUsualBar(c *doc.Chart) float64 {
 	const (
 		dwarfs       = 6 // times the median
+		standsApart  = 2 // times the next highest
 		fewestOthers = 2
 		oneOutlierIn = 5
 		room         = 1.25
@@ -104,7 +105,7 @@ func highestUsualBar(c *doc.Chart) float64 {
 	slices.Sort(heights)
 	mostOutliers := max(len(heights)/oneOutlierIn, 1)
 	for i := max(len(heights)-mostOutliers, fewestOthers); i < len(heights); i++ {
-		if heights[i] > dwarfs*heights[(len(heights)-1)/2] {
+		if heights[i] > dwarfs*heights[(len(heights)-1)/2] && heights[i] > standsApart*heights[i-1] {
 			return room * heights[i-1]
 		}
 	}

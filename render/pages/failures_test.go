@@ -19,7 +19,7 @@ func TestWhatToFixFirstHasItsCauseAndItsCost(t *testing.T) {
 	}
 	section := newLayout(record).fixFirstExcerpt()
 	wantRows(t, section,
-		row{"What": "build (It fails.)", "Problem": "[bad] broken job", "Cause": "no log or report says"},
+		row{"What": "build (It fails.)", "Problem": "[bad] broken job", "Cause": "not known"},
 		row{"Problem": "[warn] bad runner", "Cause": "No space", "Cost": "1m 30s of re-runs; 1 PR hit"},
 	)
 	if got := section.Table.Rows[1].Cells[2].Link; got != FailurePath("g") {

@@ -162,7 +162,7 @@ func causeWithoutLine(kind fixes.Kind, ofCause joblog.Kind) doc.Cell {
 	case kind == fixes.Slowdown:
 		return doc.Text("a lasting change in duration")
 	}
-	return doc.Text("no log or report says")
+	return doc.Text("not known")
 }
 
 func fixCost(f fixes.Fix) doc.Cell { return harmCost(f.Harm) }

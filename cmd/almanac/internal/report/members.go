@@ -74,15 +74,15 @@ func NoteUnmatchedOverrides(ws *workspace.Workspace, store *data.Store) {
 		switch present := store.Repo(repo).Name; {
 		case !store.HasRepo(repo):
 			ws.Logf("Note: override.%s names no repository of %s that is harvested%s",
-				name, ws.Org(), hintIn(ws, name, stored))
+				name, ws.Org(), hintAt(name, stored))
 		case !strings.EqualFold(present, repo):
 			ws.Logf("Note: override.%s has the former name of a repository; give it the new one.", name)
 		}
 	}
 }
 
-// hintIn offers a name that is much like a misspelt one, but not in a workflow, as that name may be private.
-func hintIn(ws *workspace.Workspace, typed string, names []string) string {
+// hintAt offers a name that is much like a misspelt one, but not in a workflow, as that name may be private.
+func hintAt(typed string, names []string) string {
 	if hint := suggest.Hint(typed, names); hint != "" && !workspace.InWorkflow() {
 		return hint
 	}
