@@ -41,7 +41,7 @@ type resultReader struct {
 
 	// wantedArtifacts goes by the values of artifact.
 	wantedArtifacts []bool
-	// found is the wanted rows of one page, and their tests.
+	// found is the wanted rows of one page of the column that is searched.
 	found columns.Found
 	// ofOneTest is the results that are still to be visited.
 	ofOneTest []Result
@@ -82,7 +82,11 @@ func (r *resultReader) readGroup(group columns.Group) error {
 	if err := r.openRest(group); err != nil {
 		return err
 	}
-	return r.test.Find(wantedTests, &r.found, r.readFound)
+	// The column that rules out rows is searched, and the others are read only at the rows that it leaves.
+	if !slices.Contains(wantedTests, false) {
+		return r.artifact.Find(r.wantedArtifacts, &r.found, r.readFoundByArtifact)
+	}
+	return r.test.Find(wantedTests, &r.found, r.readFoundByTest)
 }
 
 // readNames reads no row if every artifact is wanted, as a dictionary has only the tests that its rows have.
@@ -137,12 +141,24 @@ func (r *resultReader) keepWantedArtifacts() ([]uint32, error) {
 	return artifacts[:kept], nil
 }
 
-// readFound makes results of the rows that were found.
-func (r *resultReader) readFound() error {
+func (r *resultReader) readFoundByTest() error {
 	artifacts, err := r.keepWantedArtifacts()
 	if err != nil {
 		return err
 	}
+	return r.readFound(r.found.Indexes, artifacts)
+}
+
+func (r *resultReader) readFoundByArtifact() error {
+	tests, err := r.test.Gather(r.found.Rows)
+	if err != nil {
+		return err
+	}
+	return r.readFound(tests, r.found.Indexes)
+}
+
+// readFound makes results of the rows that were found, given the index of each one's test and artifact.
+func (r *resultReader) readFound(tests, artifacts []uint32) error {
 	outcomes, err := r.outcome.Gather(r.found.Rows)
 	if err != nil {
 		return err
@@ -151,7 +167,7 @@ func (r *resultReader) readFound() error {
 	if err != nil {
 		return err
 	}
-	for i, test := range r.found.Indexes {
+	for i, test := range tests {
 		id := testid.ID(r.test.Values[test])
 		if len(r.ofOneTest) > 0 && r.ofOneTest[0].Test != id {
 			r.flush()
