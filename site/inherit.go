@@ -2,9 +2,9 @@ package site
 
 import (
 	"slices"
-	"strings"
 
 	"almanac/internal/collect"
+	"almanac/internal/config"
 )
 
 // An organisation's site can take the place of one repository's on a branch. That repository's pins and past nights
@@ -31,7 +31,7 @@ func (l Label) inherit(old published, members []Label) (merged Label, mayStay bo
 	if former.Repo != "" {
 		heirs = collect.Filter(members, func(member Label) bool { return member.IsAbout(former.Repo, former.ID) })
 	}
-	if owner, _, _ := strings.Cut(former.Repo, "/"); len(heirs) == 0 && strings.EqualFold(owner, l.Org) {
+	if len(heirs) == 0 && config.IsOwnedBy(former.Repo, l.Org) {
 		return l, false
 	}
 	l.Predecessor = former

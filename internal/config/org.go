@@ -29,6 +29,12 @@ func shortName(repo string) string {
 	return strings.ToLower(repo[strings.LastIndex(repo, "/")+1:])
 }
 
+// IsOwnedBy reports whether a repository, given as OWNER/NAME, belongs to an organisation or a user.
+func IsOwnedBy(repo, owner string) bool {
+	itsOwner, _, _ := strings.Cut(repo, "/")
+	return strings.EqualFold(itsOwner, owner)
+}
+
 // Override has the keys that one repository of an organisation can have its own values of.
 // It only gives the decoder their names and types: Config.For has the values.
 type Override struct {
@@ -41,8 +47,7 @@ type Override struct {
 // For is the configuration of one repository, given as OWNER/NAME. The caller may change its plain fields.
 func (c *Config) For(repo string) *Config {
 	own := *c
-	owner, _, _ := strings.Cut(repo, "/")
-	isOfAnother := c.Org != "" && !strings.EqualFold(owner, c.Org)
+	isOfAnother := c.Org != "" && !IsOwnedBy(repo, c.Org)
 	if overridden := c.Overridden[shortName(repo)]; overridden != nil && !isOfAnother {
 		own = *overridden
 	}

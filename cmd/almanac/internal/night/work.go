@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"almanac/cmd/almanac/internal/fault"
@@ -64,7 +63,7 @@ func (w *work) run(ctx context.Context, kind stages) error {
 		// Workflows forgive the exit code of a spent budget, so a failure must not leave with that one.
 		w.ws.Logf("%v", spentBudget)
 	}
-	return fault.Despite(errors.Join(w.failures...))
+	return fault.Despite(report.JoinDistinct(w.failures))
 }
 
 // isOnlyAnAnswer reports whether the night's site has a window of the user's choosing, and so is not published.
@@ -85,12 +84,9 @@ func (w *work) offerLiveSite(ctx context.Context) {
 	}
 }
 
-// note keeps the failure of a step that ran under ctx, unless the end of ctx is its cause or it is known already.
+// note keeps the failure of a step that ran under ctx, unless the end of ctx is its cause.
 func (w *work) note(ctx context.Context, err error) {
-	if err == nil || ctx.Err() != nil {
-		return
-	}
-	if !slices.ContainsFunc(w.failures, func(known error) bool { return known.Error() == err.Error() }) {
+	if err != nil && ctx.Err() == nil {
 		w.failures = append(w.failures, err)
 	}
 }

@@ -129,7 +129,7 @@ func (s *survey) shelves() []shelf {
 		}
 		for _, name := range s.store.Repo(p.Name).FormerNames() {
 			isStillItsOwn := s.store.Repo(name).Name == p.Name && !strings.EqualFold(name, p.Name)
-			if isStillItsOwn && strings.HasPrefix(name, strings.ToLower(s.ws.Org())+"/") {
+			if isStillItsOwn && s.ws.IsOfOrg(name) {
 				shelves = append(shelves, shelf{of: p, folder: site.MemberPath(name)})
 			}
 		}

@@ -90,7 +90,7 @@ func (ws *Workspace) narrowToNamedRepo() error {
 func (ws *Workspace) applyOverrideOf(repo string) {
 	ws.shared = ws.sharedConfig()
 	ws.Config = ws.ConfigFor(repo)
-	if isOwnedBy(repo, ws.shared.Org) {
+	if config.IsOwnedBy(repo, ws.shared.Org) {
 		ws.Config.Publish.URL = ws.siteURLOf(repo)
 	}
 }
@@ -143,9 +143,4 @@ func (ws *Workspace) OrgRepos(store *data.Store) []string {
 }
 
 // IsOfOrg reports whether a repository, given as OWNER/NAME, belongs to Org.
-func (ws *Workspace) IsOfOrg(repo string) bool { return isOwnedBy(repo, ws.Org()) }
-
-func isOwnedBy(repo, org string) bool {
-	owner, _, _ := strings.Cut(repo, "/")
-	return strings.EqualFold(owner, org)
-}
+func (ws *Workspace) IsOfOrg(repo string) bool { return config.IsOwnedBy(repo, ws.Org()) }
