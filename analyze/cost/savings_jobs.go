@@ -2,7 +2,6 @@ package cost
 
 import (
 	"almanac/analyze/history"
-	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
@@ -33,7 +32,7 @@ func followJobs(runs history.Runs) map[string]*jobHistory {
 			continue
 		}
 		h := collect.Entry(byName, j.Name)
-		if j.Conclusion != data.Success {
+		if !j.Succeeded() {
 			h.others = append(h.others, ranJob{run: r, job: j})
 			continue
 		}

@@ -150,14 +150,15 @@ func (b *Blamer) flakesElsewhere(f history.Failure, test testid.ID) []flake {
 // with it and recovering on the default branch.
 func (b *Blamer) knownFlake(f history.Failure, test joblog.TestFailure) *Finding {
 	var runs []int64
+	pattern := b.patternOf(test.Message)
 	for _, other := range b.flakesElsewhere(f, test.ID) {
-		if b.sameMessage(other.message, test.Message) {
+		if samePattern(b.patternOf(other.message), pattern) {
 			runs = append(runs, other.run.ID)
 		}
 	}
 	evidence := "has failed with this message and then passed on a retry"
 	if len(runs) == 0 {
-		runs = b.passingStreaks(f, test)
+		runs = b.passingStreaks(f, test.ID, pattern)
 		evidence = "has failed with this message on the default branch and recovered"
 		if len(runs) < b.view.Config.Flakes.Streaks {
 			return nil
@@ -172,12 +173,12 @@ func (b *Blamer) knownFlake(f history.Failure, test joblog.TestFailure) *Finding
 }
 
 // passingStreaks lists the default branch's runs in which the job failed by a test and its message, and then passed.
-func (b *Blamer) passingStreaks(f history.Failure, test joblog.TestFailure) []int64 {
+func (b *Blamer) passingStreaks(f history.Failure, test testid.ID, pattern string) []int64 {
 	alike := func(other joblog.TestFailure) bool {
-		return other.ID == test.ID && b.sameMessage(other.Message, test.Message)
+		return other.ID == test && samePattern(b.patternOf(other.Message), pattern)
 	}
 	var runs []int64
-	for _, failed := range b.turns().mended[f.Run.Key(f.Job)] {
+	for _, failed := range b.mendedOnDefault()[f.Job.Ref] {
 		if failed.Run != f.Run && slices.ContainsFunc(b.failedTests[failed.Job], alike) {
 			runs = append(runs, failed.Run.ID)
 		}
@@ -185,14 +186,13 @@ func (b *Blamer) passingStreaks(f history.Failure, test joblog.TestFailure) []in
 	return runs
 }
 
-// sameMessage compares messages without what varies in them. One may hold the other, as a log and a report cut the
-// same message in different places.
-func (b *Blamer) sameMessage(first, second string) bool {
-	first = b.patternOf(first)
-	second = b.patternOf(second)
+// samePattern compares the patterns of two messages. One may hold the other, as a log and a report cut the same message
+// in different places.
+func samePattern(first, second string) bool {
 	return strings.Contains(first, second) || strings.Contains(second, first)
 }
 
+// patternOf is a message without what varies in it.
 func (b *Blamer) patternOf(message string) string {
 	if known, found := b.patterns.Load(message); found {
 		return known.(string)
@@ -300,7 +300,7 @@ func (b *Blamer) blameChange(f history.Failure, lead string) Finding {
 }
 
 func (b *Blamer) lastPassElsewhere(f history.Failure) (turn history.Failure, found bool) {
-	for _, turn := range slices.Backward(before(b.turns().all[f.Run.Key(f.Job)], f.Run)) {
+	for _, turn := range slices.Backward(before(b.turns()[f.Job.Ref], f.Run)) {
 		if f.Run.Created-turn.Run.Created > lately {
 			break
 		}

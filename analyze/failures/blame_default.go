@@ -12,7 +12,7 @@ import (
 
 // lastOnDefault is the job's last success or failure on the default branch before a failure's run.
 func (b *Blamer) lastOnDefault(f history.Failure) (turn history.Failure, found bool) {
-	turns := before(b.turns().onDefault[f.Run.Key(f.Job)], f.Run)
+	turns := before(b.turnsOnDefault()[f.Job.Ref], f.Run)
 	if len(turns) == 0 {
 		return history.Failure{}, false
 	}
@@ -24,7 +24,7 @@ func (b *Blamer) lastOnDefault(f history.Failure) (turn history.Failure, found b
 // It looks at every job, as pull requests and pushes often run the same checks under different names.
 func (b *Blamer) failingOnDefault(r *history.Run) [][]history.Failure {
 	var failing [][]history.Failure
-	for _, all := range b.turns().onDefault {
+	for _, all := range b.turnsOnDefault() {
 		turns := before(all, r)
 		if len(turns) == 0 {
 			continue

@@ -18,19 +18,16 @@ type Blamer struct {
 	// flakes has, for each test, the misses that passed on a retry or a re-run, in runs that are no fork's.
 	flakes  map[testid.ID][]flake
 	byGroup map[string][]history.Failure
-	// turns is worked out when the first failure is blamed.
-	turns func() *jobTurns
+	// Each of these is worked out when it is first needed.
+	turns           func() jobTurns
+	turnsOnDefault  func() jobTurns
+	mendedOnDefault func() jobTurns
 	// patterns has, of each message that was compared, what flakes.Normalise makes of it.
 	patterns sync.Map
 }
 
 // jobTurns has each job's successes and failures in order of run.
-type jobTurns struct {
-	all       map[history.JobKey][]history.Failure
-	onDefault map[history.JobKey][]history.Failure
-	// mended has the failures on the default branch whose next turn there was a success.
-	mended map[history.JobKey][]history.Failure
-}
+type jobTurns map[history.JobRef][]history.Failure
 
 // flake is a miss that went away with no change to the code.
 type flake struct {
@@ -49,8 +46,11 @@ func NewBlamer(v history.View) (*Blamer, error) {
 		failedTests: map[*history.Job][]joblog.TestFailure{},
 		flakes:      map[testid.ID][]flake{},
 		byGroup:     groupByCause(v, all),
-		turns:       sync.OnceValue(func() *jobTurns { return findTurns(runs) }),
 	}
+	onDefault := func(r *history.Run) bool { return r.OnDefault }
+	b.turns = sync.OnceValue(func() jobTurns { return findTurns(runs) })
+	b.turnsOnDefault = sync.OnceValue(func() jobTurns { return findTurns(runs.Where(onDefault)) })
+	b.mendedOnDefault = sync.OnceValue(func() jobTurns { return b.turnsOnDefault().mended() })
 	days, err := history.ReadTable(
 		v.Source,
 		span,
@@ -114,33 +114,29 @@ func (b *Blamer) addFlake(r *history.Run, test joblog.TestFailure) {
 	}
 }
 
-func findTurns(runs history.Runs) *jobTurns {
-	turns := &jobTurns{
-		all:       map[history.JobKey][]history.Failure{},
-		onDefault: map[history.JobKey][]history.Failure{},
-		mended:    map[history.JobKey][]history.Failure{},
-	}
+func findTurns(runs history.Runs) jobTurns {
+	turns := jobTurns{}
 	for r, a := range runs.Attempts() {
 		for _, j := range a.Jobs {
 			if j.Decided() && !j.Summary {
-				turns.add(history.Failure{Run: r, Attempt: a, Job: j})
+				turns[j.Ref] = append(turns[j.Ref], history.Failure{Run: r, Attempt: a, Job: j})
 			}
 		}
 	}
 	return turns
 }
 
-func (t *jobTurns) add(turn history.Failure) {
-	key := turn.Run.Key(turn.Job)
-	t.all[key] = append(t.all[key], turn)
-	if !turn.Run.OnDefault {
-		return
+// mended keeps the failures whose next turn was a success.
+func (t jobTurns) mended() jobTurns {
+	mended := jobTurns{}
+	for job, turns := range t {
+		for i, next := range turns[1:] {
+			if turns[i].Job.Failed() && next.Job.Succeeded() {
+				mended[job] = append(mended[job], turns[i])
+			}
+		}
 	}
-	earlier := t.onDefault[key]
-	if len(earlier) > 0 && earlier[len(earlier)-1].Job.Failed() && turn.Job.Succeeded() {
-		t.mended[key] = append(t.mended[key], earlier[len(earlier)-1])
-	}
-	t.onDefault[key] = append(earlier, turn)
+	return mended
 }
 
 // before is the turns of the runs that were created before a given one.

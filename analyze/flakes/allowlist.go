@@ -62,7 +62,7 @@ func (j *judge) judgeQuarantine(id testid.ID, all timeline, m *moment, state Sta
 	q := &Quarantine{Quarantine: *entry}
 	for _, e := range all.within(m.lookBack) {
 		switch {
-		case e.Run.Fork:
+		case e.is(ofFork):
 		case !e.missed():
 			q.Passes++
 		case !e.notItsOwn():

@@ -137,7 +137,7 @@ func (f *causeFinder) causeOf(test testid.ID, message string) *Cause {
 func (c *Cause) add(test testid.ID, m miss) {
 	c.Misses++
 	c.missesByTest[test]++
-	c.RunIDs = append(c.RunIDs, m.report.RunID)
+	c.RunIDs = append(c.RunIDs, m.report.Run.ID)
 	// A fork's text is shown only for want of any other.
 	if c.Misses == 1 || !m.report.Run.Fork {
 		c.Example = m.message
@@ -150,5 +150,5 @@ func (t *Test) noteFlake(m miss, c *Cause) {
 	if run.Fork || t.LastFlake != nil && t.LastFlake.At > run.Created {
 		return
 	}
-	t.LastFlake = &Flake{RunID: run.ID, At: run.Created, Lane: m.report.Lane, Cause: c.ID, Message: m.message}
+	t.LastFlake = &Flake{RunID: run.ID, At: run.Created, Lane: m.report.lane.name, Cause: c.ID, Message: m.message}
 }

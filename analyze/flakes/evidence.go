@@ -122,11 +122,11 @@ func (t *Test) recentMisses(counted timeline, most int) []Miss {
 			At:      e.Run.Created,
 			SHA:     e.Run.SHA,
 			Branch:  e.Run.Branch,
-			Fork:    e.Run.Fork,
+			Fork:    e.is(ofFork),
 			Mass:    e.mass,
 			Excused: e.excused,
 			Pull:    e.Run.PullNumber,
-			Lane:    e.Lane,
+			Lane:    e.lane.name,
 			Outcome: data.TestFailed,
 		}
 		if e.outcome == flaky {
@@ -159,20 +159,20 @@ func (ev *Evidence) drawGrid(counted timeline) {
 	newestFirst := map[string]*[gridRuns]outcome{}
 	misses := map[string]int{}
 	for _, e := range slices.Backward(counted) {
-		if len(ev.Runs) == 0 || ev.Runs[len(ev.Runs)-1] != e.RunID {
+		if len(ev.Runs) == 0 || ev.Runs[len(ev.Runs)-1] != e.Run.ID {
 			if len(ev.Runs) == gridRuns {
 				break
 			}
-			ev.Runs = append(ev.Runs, e.RunID)
+			ev.Runs = append(ev.Runs, e.Run.ID)
 			ev.RunTimes = append(ev.RunTimes, e.Run.Created)
 		}
-		cell := &collect.Entry(newestFirst, e.Lane)[len(ev.Runs)-1]
+		cell := &collect.Entry(newestFirst, e.lane.name)[len(ev.Runs)-1]
 		*cell = max(*cell, e.outcome)
-		count := misses[e.Lane]
+		count := misses[e.lane.name]
 		if e.missed() {
 			count++
 		}
-		misses[e.Lane] = count
+		misses[e.lane.name] = count
 	}
 	slices.Reverse(ev.Runs)
 	slices.Reverse(ev.RunTimes)

@@ -1,6 +1,8 @@
 package flakes
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"almanac/analyze/history"
@@ -23,64 +25,49 @@ const (
 // logLaneSuffix follows a job's name in the name of the lane that stands for its runs.
 const logLaneSuffix = " (log)"
 
-// logLanes has the name of the lane that stands for each of some jobs.
-type logLanes map[history.JobKey]string
-
-// jobsThatNameTests finds the jobs of which some log names a test.
-func jobsThatNameTests(v history.View, runs history.Runs) logLanes {
+func (f *reportFinder) findLogLanes(runs history.Runs) {
 	failures := runs.Failures()
-	v.ExplainAll(failures)
-	jobs := logLanes{}
-	for _, f := range failures {
-		if namesTests(v.Cause(f.Job)) {
-			jobs[f.Run.Key(f.Job)] = f.Run.Workflow + "/" + f.Job.Name + logLaneSuffix
+	f.view.ExplainAll(failures)
+	f.logLanes = map[history.JobRef]*lane{}
+	for _, failure := range failures {
+		if job := failure.Job; f.logLanes[job.Ref] == nil && namesTests(f.view.Cause(job)) {
+			f.logLanes[job.Ref] = f.laneNamed(failure.Run.Workflow + "/" + job.Name + logLaneSuffix)
 		}
 	}
-	return jobs
 }
 
 func namesTests(cause *joblog.Explanation) bool {
 	return len(cause.Failed)+len(cause.Flaky) > 0
 }
 
-// logReport lets a job stand for a report in a lane.
-func logReport(run *history.Run, attempt *history.Attempt, job *history.Job, lane string) *report {
-	artifact := &history.Artifact{Run: run, Attempt: attempt, Lane: lane}
-	artifact.RunID = run.ID
-	artifact.Created = job.Completed
-	opening, _ := run.Opening()
-	return &report{Artifact: artifact, Run: run, opening: attempt == opening, job: job}
-}
-
-// jobReports has a report for each time that one of some jobs ran its tests. A job that failed with no test named may
+// addJobs adds a report for each time that a job with a lane ran its tests. A job that failed with no test named may
 // never have reached them, so it has none.
-func jobReports(v history.View, run *history.Run, jobs logLanes) []*report {
-	opening, later := run.Opening()
-	var reports []*report
-	for _, attempt := range slices.Concat([]*history.Attempt{opening}, later) {
+func (f *reportFinder) addJobs(run *history.Run, opening *history.Attempt) {
+	for _, attempt := range run.Attempts {
+		if attempt.Number < opening.Number {
+			continue
+		}
 		for _, job := range attempt.Jobs {
-			lane, isLogged := jobs[run.Key(job)]
-			if isLogged && job.Decided() && (job.Succeeded() || namesTests(v.Cause(job))) {
-				reports = append(reports, logReport(run, attempt, job, lane))
+			l := f.logLanes[job.Ref]
+			if l != nil && job.Decided() && (job.Succeeded() || namesTests(f.view.Cause(job))) {
+				f.found = append(f.found, report{Run: run, attempt: attempt, job: job, lane: l, opening: attempt == opening})
 			}
 		}
 	}
-	return reports
 }
 
-// standInFor lets the log of a lane's job stand in for the opening attempt's report, which a re-run deleted.
-// later is the re-run's report. It returns nil if no such log names a test.
-func standInFor(v history.View, later *report) *report {
+// addStandIn lets the log of a lane's job stand in for the opening attempt's report, which a re-run deleted.
+// later is the re-run's report. It adds nothing if no such log names a test.
+func (f *reportFinder) addStandIn(later *report) {
 	opening, _ := later.Run.Opening()
-	uploader := later.UploadingJob()
+	uploader := later.artifact.UploadingJob()
 	for _, job := range opening.Failures() {
-		if uploader != nil && job.Name == uploader.Name && namesTests(v.Cause(job)) {
-			r := logReport(later.Run, opening, job, later.Lane)
-			r.standIn = true
-			return r
+		if uploader != nil && job.Name == uploader.Name && namesTests(f.view.Cause(job)) {
+			r := report{Run: later.Run, attempt: opening, job: job, lane: later.lane, opening: true, standIn: true}
+			f.found = append(f.found, r)
+			return
 		}
 	}
-	return nil
 }
 
 // loggedMiss is a test that the log behind a report names.
@@ -93,12 +80,13 @@ type loggedMiss struct {
 // findLoggedMisses lists what the logs name, by test, but for the misses that their attempt's reports have too.
 // A log may spell an id in its own way, so those are known by the test's own name, and teach the report's spelling.
 func findLoggedMisses(v history.View, rs *reports) map[testid.ID][]loggedMiss {
-	reported := reportedMisses(rs)
+	withLogs := collect.Filter(rs.all, (*report).isOfFailedJob)
 	spellings := map[testid.ID]testid.ID{}
 	var all []loggedMiss
-	for _, r := range rs.all {
+	reported := reportedMisses(rs, withLogs)
+	for _, r := range withLogs {
 		for _, m := range missesInLog(v, r) {
-			if id, found := reported[reportedMiss{attempt: r.Attempt, leaf: m.ID.Leaf()}]; found {
+			if id, found := reported[reportedMiss{attempt: r.attempt, leaf: m.ID.Leaf()}]; found {
 				spellings[m.ID] = id
 			} else {
 				all = append(all, m)
@@ -115,10 +103,12 @@ func findLoggedMisses(v history.View, rs *reports) map[testid.ID][]loggedMiss {
 	return byTest
 }
 
+// isOfFailedJob reports whether the report is what the log of a job that failed says.
+func (r *report) isOfFailedJob() bool {
+	return r.job != nil && !r.job.Succeeded()
+}
+
 func missesInLog(v history.View, r *report) []loggedMiss {
-	if r.job == nil || r.job.Succeeded() {
-		return nil
-	}
 	cause := v.Cause(r.job)
 	var misses []loggedMiss
 	for _, test := range cause.Failed {
@@ -135,20 +125,19 @@ type reportedMiss struct {
 	leaf    string
 }
 
-// reportedMisses has the ids of the reports' misses, in the attempts that have a failed job's log too.
-func reportedMisses(rs *reports) map[reportedMiss]testid.ID {
-	withLogs := map[*history.Attempt]bool{}
-	for _, r := range rs.all {
-		if r.job != nil && !r.job.Succeeded() {
-			withLogs[r.Attempt] = true
-		}
+// reportedMisses has the ids of the reports' misses, in the attempts of those that are made from failed jobs' logs.
+func reportedMisses(rs *reports, withLogs []*report) map[reportedMiss]testid.ID {
+	attempts := map[*history.Attempt]bool{}
+	for _, r := range withLogs {
+		attempts[r.attempt] = true
 	}
 	ids := map[reportedMiss]testid.ID{}
 	for _, r := range rs.all {
-		if withLogs[r.Attempt] {
-			for _, m := range r.misses {
-				ids[reportedMiss{attempt: r.Attempt, leaf: m.test.id.Leaf()}] = m.test.id
-			}
+		if len(r.misses) == 0 || !attempts[r.attempt] {
+			continue
+		}
+		for _, m := range r.misses {
+			ids[reportedMiss{attempt: r.attempt, leaf: m.test.id.Leaf()}] = m.test.id
 		}
 	}
 	return ids
@@ -174,10 +163,9 @@ func (j *judge) addLoggedMisses(byTest map[testid.ID][]loggedMiss) {
 			byReport[m.report] = append(byReport[m.report], m)
 		}
 	}
-	for _, r := range j.reports.all {
-		if len(byReport[r]) > 0 {
-			j.misses.addLogged(r, byReport[r])
-		}
+	inOrder := func(a, b *report) int { return cmp.Compare(a.order, b.order) }
+	for _, r := range slices.SortedFunc(maps.Keys(byReport), inOrder) {
+		j.misses.addLogged(r, byReport[r])
 	}
 }
 

@@ -36,7 +36,7 @@ func markMassFailures(rs *reports, learnFrom utc.Span, c *config.Flakes) {
 		}
 		usual := usualCount(lessons)
 		for i, r := range opening {
-			nearlyAll := r.job == nil && float64(began[i]) >= c.MassFailureShare*float64(r.Executions())
+			nearlyAll := r.job == nil && float64(began[i]) >= c.MassFailureShare*float64(r.artifact.Executions())
 			r.mass = began[i] >= c.MassFailureTests && (nearlyAll || farMoreThan(usual, began[i]))
 		}
 	}

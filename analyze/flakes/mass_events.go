@@ -51,10 +51,10 @@ func describeMassFailure(event []*report) *MassFailure {
 	failure := &MassFailure{RunID: run.ID, At: run.Created, Branch: run.Branch, Fork: run.Fork}
 	messages := map[string]int{}
 	for _, r := range event {
-		failure.Lanes = append(failure.Lanes, r.Lane)
+		failure.Lanes = append(failure.Lanes, r.lane.name)
 		failure.Misses += len(r.misses)
 		failure.Recovered += r.recovered()
-		failure.Executions += max(r.Executions(), len(r.misses)) // a log names only the misses
+		failure.Executions += r.knownExecutions()
 		for _, m := range r.misses {
 			if m.message != "" && (len(messages) < mostMessages || messages[m.message] > 0) {
 				messages[m.message]++

@@ -37,10 +37,10 @@ func findOnset(eligible timeline, evidence float64) *Onset {
 		After:   stats.Rate(rise.After.Events, rise.After.Trials),
 	}
 	for i, e := range eligible {
-		if e.Run.OnDefault && i <= rise.LastBefore {
+		if e.is(ofDefaultBranch) && i <= rise.LastBefore {
 			onset.FromSHA = e.Run.SHA
 		}
-		if e.Run.OnDefault && i >= rise.FirstAfter {
+		if e.is(ofDefaultBranch) && i >= rise.FirstAfter {
 			onset.ToSHA = e.Run.SHA
 			break
 		}

@@ -16,19 +16,19 @@ func (j *judge) findRegressions(all timeline) []int {
 		return nil
 	}
 	var blamed []int
-	passingSince := map[*lane]utc.Time{} // has no entry while the test fails there, or is not known to pass
+	passingSince := map[laneNumber]utc.Time{} // has no entry while the test fails there, or is not known to pass
 	for _, e := range all {
-		if !e.Run.OnDefault || !e.mayRoll() {
+		if !e.is(ofDefaultBranch) || !e.mayRoll() {
 			continue
 		}
-		since, passing := passingSince[e.lane]
+		since, passing := passingSince[e.inLane]
 		if e.outcome != failed {
 			if !passing {
-				passingSince[e.lane] = e.Run.Created
+				passingSince[e.inLane] = e.Run.Created
 			}
 			continue
 		}
-		delete(passingSince, e.lane)
+		delete(passingSince, e.inLane)
 		if !passing || !e.counted {
 			continue
 		}

@@ -1,24 +1,19 @@
 package flakes
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"almanac/analyze/history"
-	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
 
 // report is an artifact with tests from a completed attempt, or a job that stands for one.
 type report struct {
-	*history.Artifact
-	// Run is the artifact's own. It is repeated here as every pass over a timeline reads it, and little else.
-	Run    *history.Run
-	lane   *lane
-	order  int // its index among all reports
-	slot   int // its index among its lane's reports
-	misses []miss
+	Run      *history.Run
+	attempt  *history.Attempt
+	artifact *history.Artifact
+	lane     *lane
+	order    int // its index among all reports
+	slot     int // its index among its lane's reports
+	misses   []miss
 	// job is set if there is no artifact, and the report is what that job's conclusion and log say. With standIn, it
 	// takes the place of a lost report in that report's lane. Without, its lane is the job's own.
 	job     *history.Job
@@ -34,30 +29,35 @@ type report struct {
 // lane is the reports of one leg of a matrix.
 type lane struct {
 	name     string
-	number   int // its index among the lanes
+	number   laneNumber
 	workflow string
 	reports  []*report
+	// orders has that of each of its reports.
+	orders []int32
 	// defaultTimes has the creation time of each default-branch run in whose opening attempt it reported.
 	defaultTimes []utc.Time
 }
 
+// laneNumber is a lane's index among all lanes.
+type laneNumber int32
+
 // laneSet goes by the lanes' numbers. It is asked about each execution, for which a map is too slow.
 type laneSet []bool
 
-func (s *laneSet) has(l *lane) bool {
-	return l.number < len(*s) && (*s)[l.number]
+func (s *laneSet) has(l laneNumber) bool {
+	return int(l) < len(*s) && (*s)[l]
 }
 
-func (s *laneSet) add(l *lane) {
-	if lacking := l.number + 1 - len(*s); lacking > 0 {
+func (s *laneSet) add(l laneNumber) {
+	if lacking := int(l) + 1 - len(*s); lacking > 0 {
 		*s = append(*s, make(laneSet, lacking)...)
 	}
-	(*s)[l.number] = true
+	(*s)[l] = true
 }
 
-func (s *laneSet) remove(l *lane) {
+func (s *laneSet) remove(l laneNumber) {
 	if s.has(l) {
-		(*s)[l.number] = false
+		(*s)[l] = false
 	}
 }
 
@@ -66,85 +66,39 @@ type reports struct {
 	all   []*report
 	byID  map[int64]*report
 	lanes []*lane // by name
+	// executions has one for each of all, with no outcome yet.
+	executions timeline
 }
 
-func findReports(v history.View, span utc.Span) *reports {
-	rs := &reports{}
-	runs := v.Runs.Within(span)
-	loggedJobs := jobsThatNameTests(v, runs)
-	for _, run := range runs {
-		rs.all = append(rs.all, reportsOf(v, run, loggedJobs)...)
+// made is when the artifact was, or when the job that stands for one ended.
+func (r *report) made() utc.Time {
+	if r.artifact == nil {
+		return r.job.Completed
 	}
-	rs.byID = make(map[int64]*report, len(rs.all))
-	lanes := map[string]*lane{}
-	for i, r := range rs.all {
-		r.order = i
-		r.counted = v.Counts(r.Run)
-		if r.job == nil {
-			rs.byID[r.ID] = r
-		}
-		collect.Entry(lanes, r.Lane).add(r)
-	}
-	for i, name := range collect.SortedKeys(lanes) {
-		lanes[name].number = i
-		rs.lanes = append(rs.lanes, lanes[name])
-	}
-	return rs
+	return r.artifact.Created
 }
 
-func reportsOf(v history.View, run *history.Run, loggedJobs logLanes) []*report {
-	opening, _ := run.Opening()
-	if opening == nil {
-		return nil
+// artifactID is 0 if a job stands for the report.
+func (r *report) artifactID() int64 {
+	if r.artifact == nil {
+		return 0
 	}
-	found := uploadedReports(run, opening)
-	if len(loggedJobs) == 0 {
-		return found
-	}
-	for _, lost := range collect.Filter(found, func(r *report) bool { return r.replacesLost }) {
-		if standIn := standInFor(v, lost); standIn != nil {
-			found = append(found, standIn)
-		}
-	}
-	found = append(found, jobReports(v, run, loggedJobs)...)
-	slices.SortStableFunc(found, byLaneAndTime)
-	return found
+	return r.artifact.ID
 }
 
-func uploadedReports(run *history.Run, opening *history.Attempt) []*report {
-	found := make([]*report, 0, len(run.Artifacts))
-	for _, a := range run.Artifacts {
-		if a.HasTests() && a.Attempt.Done() && a.Attempt.Number >= opening.Number {
-			found = append(found, &report{Artifact: a, Run: run, opening: a.Attempt == opening})
-		}
+// knownExecutions counts the tests that it shows. A log names only the misses.
+func (r *report) knownExecutions() int {
+	if r.artifact == nil {
+		return len(r.misses)
 	}
-	slices.SortFunc(found, byLaneAndTime)
-	for i, r := range found {
-		if r.opening || i > 0 && found[i-1].Lane == r.Lane {
-			continue
-		}
-		// The opening attempt's may only have been set aside, as a copy of another lane's.
-		setAside := func(a *history.Artifact) bool { return a.Copy && a.Lane == r.Lane }
-		r.replacesLost = !slices.ContainsFunc(opening.Artifacts, setAside)
-	}
-	return found
-}
-
-func byLaneAndTime(a, b *report) int {
-	return cmp.Or(
-		strings.Compare(a.Lane, b.Lane),
-		cmp.Compare(a.Attempt.Number, b.Attempt.Number),
-		cmp.Compare(a.Created, b.Created),
-		cmp.Compare(a.ID, b.ID),
-	)
+	return max(r.artifact.Executions(), len(r.misses))
 }
 
 func (l *lane) add(r *report) {
-	l.name = r.Lane
 	l.workflow = r.Run.Workflow
-	r.lane = l
 	r.slot = len(l.reports)
 	l.reports = append(l.reports, r)
+	l.orders = append(l.orders, int32(r.order))
 	if r.opening && !r.standIn && r.Run.OnDefault && r.firstOfItsRun() {
 		l.defaultTimes = append(l.defaultTimes, r.Run.Created)
 	}

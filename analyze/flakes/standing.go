@@ -75,7 +75,7 @@ func (m *moment) judgeStanding(all timeline, w *workspace) standing {
 		}
 		set := m.judgeSet(inLane, w.mayRollInLane(inLane))
 		if set.Misses > 0 {
-			s.lanes = append(s.lanes, LaneRolling{Lane: inLane[0].Lane, Rolling: set})
+			s.lanes = append(s.lanes, LaneRolling{Lane: inLane[0].lane.name, Rolling: set})
 		}
 	}
 	s.weighBreach(&s.rolling)

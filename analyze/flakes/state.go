@@ -95,7 +95,7 @@ func (d diagnosis) with(state State, explanation string) diagnosis {
 // onlyPull is the unmerged pull request that all the misses are of, or 0. Those of forks and of mass failures are
 // looked at only if there are no others, so that neither can put a test in breach.
 func (m *moment) onlyPull(missed timeline) int {
-	telling := collect.Filter(missed, func(e execution) bool { return !e.notItsOwn() && !e.Run.Fork })
+	telling := collect.Filter(missed, func(e execution) bool { return !e.notItsOwn() && !e.is(ofFork) })
 	if len(telling) > 0 {
 		missed = telling
 	}
@@ -103,7 +103,7 @@ func (m *moment) onlyPull(missed timeline) int {
 		return 0
 	}
 	number := missed[0].Run.PullNumber
-	elsewhere := func(e execution) bool { return e.Run.PullNumber != number || !e.Run.IsPull() }
+	elsewhere := func(e execution) bool { return e.Run.PullNumber != number || !e.is(ofPull) }
 	if slices.ContainsFunc(missed, elsewhere) {
 		return 0
 	}
@@ -119,13 +119,13 @@ func explainFailures(missed timeline) string {
 	var branches []string
 	for _, e := range missed {
 		switch {
-		case e.Run.Fork:
+		case e.is(ofFork):
 			inForks++
 		case e.mass:
 			inMassFailures++
 		case e.excused:
 			excused++
-		case e.Run.OnDefault:
+		case e.is(ofDefaultBranch):
 			onDefault++
 		default:
 			branches = append(branches, e.Run.Branch)

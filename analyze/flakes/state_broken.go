@@ -41,7 +41,7 @@ func (m *moment) findBreakage(recent timeline, lanes []timeline) *breakage {
 func lastFailures(inLane timeline) breakage {
 	var b breakage
 	for _, e := range slices.Backward(inLane) {
-		if !e.Run.OnDefault || e.excused {
+		if !e.is(ofDefaultBranch) || e.excused {
 			continue
 		}
 		if e.outcome != failed {
@@ -69,7 +69,7 @@ func (m *moment) stillStands(b breakage, recent timeline) bool {
 		return false
 	}
 	// Tests move between shards. If the lane has gone on without it, and it passes in another, it was mended.
-	passedOnDefault := func(e execution) bool { return e.Run.OnDefault && e.outcome != failed }
+	passedOnDefault := func(e execution) bool { return e.is(ofDefaultBranch) && e.outcome != failed }
 	moved := len(l.reportedOnDefault(later)) > 0 && slices.ContainsFunc(recent.within(later), passedOnDefault)
 	return !moved
 }
@@ -77,14 +77,14 @@ func (m *moment) stillStands(b breakage, recent timeline) bool {
 // episode is the run that broke the test. It is 0 if that is out of sight, as it would then differ each night.
 func (b *breakage) episode() int64 {
 	if b.lastPass != nil {
-		return b.first.RunID
+		return b.first.Run.ID
 	}
 	return 0
 }
 
 // group is the same for the tests that began to fail in one run.
 func (b *breakage) group() string {
-	return fmt.Sprintf("broken since run %d", b.first.RunID)
+	return fmt.Sprintf("broken since run %d", b.first.Run.ID)
 }
 
 func (b *breakage) explain() string {
@@ -93,7 +93,7 @@ func (b *breakage) explain() string {
 		return fmt.Sprintf(
 			"All its %d executions on the default branch in %s since %s failed; no earlier pass is known.",
 			b.failures,
-			b.first.Lane,
+			b.first.lane.name,
 			began,
 		)
 	}
@@ -102,5 +102,5 @@ func (b *breakage) explain() string {
 		cause = history.NameSuspects(b.suspects)
 	}
 	return fmt.Sprintf("Its last %d executions on the default branch failed in %s. That began on %s, with %s.",
-		b.failures, b.first.Lane, began, cause)
+		b.failures, b.first.lane.name, began, cause)
 }

@@ -24,14 +24,14 @@ func followFlaky(eligible timeline, c *config.Flakes) flakyCourse {
 	var missedIn laneSet
 	for _, e := range eligible {
 		if e.missed() {
-			missedIn.add(e.lane)
+			missedIn.add(e.inLane)
 		}
 	}
 	var course flakyCourse
 	for _, e := range eligible {
 		if e.missed() {
 			course.addMiss(e, c)
-		} else if missedIn.has(e.lane) {
+		} else if missedIn.has(e.inLane) {
 			course.tally.Trials++
 			course.calm++
 		}
@@ -42,7 +42,7 @@ func followFlaky(eligible timeline, c *config.Flakes) flakyCourse {
 func (f *flakyCourse) addMiss(e execution, c *config.Flakes) {
 	wasFixed := f.tally.Events > 0 && f.chanceOfCalm(0) < c.FixedChance
 	if wasFixed {
-		f.relapse = e.RunID
+		f.relapse = e.Run.ID
 	}
 	if f.tally.Events == 0 || wasFixed && f.calm >= c.Rolling {
 		f.firstMiss = e

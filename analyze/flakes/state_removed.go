@@ -20,7 +20,7 @@ func (m *moment) findRemoval(all timeline) (explanation string, removed bool) {
 		return "", false
 	}
 	// A lane that never reports on the default branch cannot show a removal, and it still runs the test.
-	neverOnDefault := func(e execution) bool { return !e.Run.Fork && len(e.lane.reportedOnDefault(m.lookBack)) == 0 }
+	neverOnDefault := func(e execution) bool { return !e.is(ofFork) && len(e.lane.reportedOnDefault(m.lookBack)) == 0 }
 	if slices.ContainsFunc(all.within(m.Last(patience)), neverOnDefault) {
 		return "", false
 	}
@@ -40,7 +40,7 @@ func (m *moment) findRemoval(all timeline) (explanation string, removed bool) {
 // It is 0 if it never ran.
 func lastOnDefault(all timeline) utc.Time {
 	for _, e := range slices.Backward(all) {
-		if e.Run.OnDefault {
+		if e.is(ofDefaultBranch) {
 			return e.Run.Created
 		}
 	}

@@ -214,7 +214,7 @@ func (j *judge) describeCounted(t *Test, counted timeline, s standing) {
 		case e.excused:
 			t.Excused++
 		case throughSubtest[e.report]:
-		case e.outcome == flaky || s.state == Flaky && e.Run.OnDefault:
+		case e.outcome == flaky || s.state == Flaky && e.is(ofDefaultBranch):
 			t.flakyIn[e.report] = true
 			t.Harm.Hit(e.Run, e.rerun)
 		case s.state == Broken && e.Run.Created >= s.since:
@@ -229,7 +229,7 @@ func (j *judge) upperBoundOf(counted timeline) *string {
 		return nil
 	}
 	for _, e := range counted {
-		if reason := j.upperBounds[e.Lane]; reason != "" {
+		if reason := j.upperBounds[e.lane.name]; reason != "" {
 			return &reason
 		}
 	}

@@ -33,14 +33,49 @@ func outcomeOf(o data.Outcome) outcome {
 	}
 }
 
-// execution is one run of a test in an opening attempt.
+// execution is one run of a test in an opening attempt. It repeats what passes over a whole timeline ask of its report,
+// so that those read nothing but the timeline.
 type execution struct {
 	*report
+	inLane  laneNumber
+	origin  origin
 	outcome outcome
 	// rerun is set if it is flaky because a later attempt passed it.
 	rerun bool
 	// excused is set for a miss that was the infrastructure's.
 	excused bool
+}
+
+// origin has a bit for each fact about the run and the attempt of a report.
+type origin uint8
+
+const (
+	ofFork origin = 1 << iota
+	ofPull
+	ofDefaultBranch
+	ofRerun
+)
+
+// executionIn is an execution in a report, with no outcome yet.
+func executionIn(r *report) execution {
+	e := execution{report: r, inLane: r.lane.number}
+	if r.Run.Fork {
+		e.origin |= ofFork
+	}
+	if r.Run.IsPull() {
+		e.origin |= ofPull
+	}
+	if r.Run.OnDefault {
+		e.origin |= ofDefaultBranch
+	}
+	if !r.opening {
+		e.origin |= ofRerun
+	}
+	return e
+}
+
+func (e execution) is(fact origin) bool {
+	return e.origin&fact != 0
 }
 
 // notItsOwn reports whether a miss had a cause outside the test.
@@ -56,14 +91,14 @@ func (e execution) missed() bool {
 // pull requests, which are usually the change's own fault; and the misses of a mass failure or of the infrastructure.
 func (e execution) mayRoll() bool {
 	switch {
-	case e.Run.Fork:
+	case e.is(ofFork):
 		return false
 	case e.outcome == passed:
 		return true
 	case e.notItsOwn():
 		return false
 	}
-	return e.outcome == flaky || !e.Run.IsPull()
+	return e.outcome == flaky || !e.is(ofPull)
 }
 
 // timeline is executions of one test, in order of run and then lane name.
@@ -73,20 +108,11 @@ func (t timeline) within(span utc.Span) timeline {
 	return history.Within(t, span, func(e execution) utc.Time { return e.Run.Created })
 }
 
-func (t timeline) appendWhere(into timeline, keep func(execution) bool) timeline {
-	for _, e := range t {
-		if keep(e) {
-			into = append(into, e)
-		}
-	}
-	return into
-}
-
 // rolling is the executions that may roll. It copies them into spare only if some may not.
 func (t timeline) rolling(spare *timeline) timeline {
 	for i, e := range t {
 		if !e.mayRoll() {
-			*spare = t[i:].appendWhere(append((*spare)[:0], t[:i]...), execution.mayRoll)
+			*spare = collect.AppendWhere(append((*spare)[:0], t[:i]...), t[i:], execution.mayRoll)
 			return *spare
 		}
 	}
@@ -94,7 +120,7 @@ func (t timeline) rolling(spare *timeline) timeline {
 }
 
 func (t timeline) isOfOneLane() bool {
-	return len(t) > 0 && !slices.ContainsFunc(t, func(e execution) bool { return e.lane != t[0].lane })
+	return len(t) > 0 && !slices.ContainsFunc(t, func(e execution) bool { return e.inLane != t[0].inLane })
 }
 
 func (t timeline) last(n int) timeline {
@@ -130,8 +156,8 @@ func (t timeline) lanes() []*lane {
 	var lanes []*lane
 	var seen laneSet
 	for _, e := range t {
-		if !seen.has(e.lane) {
-			seen.add(e.lane)
+		if !seen.has(e.inLane) {
+			seen.add(e.inLane)
 			lanes = append(lanes, e.lane)
 		}
 	}
@@ -154,19 +180,19 @@ func (t timeline) mostStreaks() int {
 	if t.count(failed) == 0 {
 		return 0
 	}
-	streaks := map[*lane]int{}
+	streaks := map[laneNumber]int{}
 	var failing laneSet
 	most := 0
 	for _, e := range t {
 		switch {
-		case !e.Run.OnDefault:
+		case !e.is(ofDefaultBranch):
 		case e.outcome != failed:
-			failing.remove(e.lane)
-		case !failing.has(e.lane):
-			failing.add(e.lane)
+			failing.remove(e.inLane)
+		case !failing.has(e.inLane):
+			failing.add(e.inLane)
 			if !e.notItsOwn() {
-				streaks[e.lane]++
-				most = max(most, streaks[e.lane])
+				streaks[e.inLane]++
+				most = max(most, streaks[e.inLane])
 			}
 		}
 	}

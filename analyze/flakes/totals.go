@@ -29,13 +29,13 @@ func (f *Flakes) count(counted, recovered []*report, calendar history.Calendar) 
 	for _, r := range counted {
 		if r.opening {
 			day := dayOf(r)
-			if misses := int(r.Flaky + r.Failed); misses > mostMisses[day] {
+			if misses := int(r.artifact.Flaky + r.artifact.Failed); misses > mostMisses[day] {
 				mostMisses[day] = misses
 				day.WorstRun = r.Run.ID
 			}
-			day.Executions += r.Executions()
-			day.Flaky += int(r.Flaky)
-			day.Failed += int(r.Failed)
+			day.Executions += r.artifact.Executions()
+			day.Flaky += int(r.artifact.Flaky)
+			day.Failed += int(r.artifact.Failed)
 		}
 	}
 	for _, r := range recovered {
@@ -75,18 +75,18 @@ func (d *laneDoubts) reason() string {
 func findUpperBounds(runs history.Runs, counted []*report) (reasons map[string]string, withoutFirstAttempt int) {
 	doubts := map[string]*laneDoubts{}
 	for _, r := range counted {
-		if doubts[r.Lane] == nil {
-			doubts[r.Lane] = &laneDoubts{}
+		if doubts[r.lane.name] == nil {
+			doubts[r.lane.name] = &laneDoubts{}
 		}
-		d := doubts[r.Lane]
+		d := doubts[r.lane.name]
 		if r.replacesLost {
 			withoutFirstAttempt++
 			d.lostReports++
 		}
-		if r.HidesRetries != "" {
-			d.hidingProducer = r.HidesRetries
+		if r.artifact.HidesRetries != "" {
+			d.hidingProducer = r.artifact.HidesRetries
 		}
-		if r.Flaky > 0 {
+		if r.artifact.Flaky > 0 {
 			d.showsRetries = true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"almanac/analyze/history"
 	"almanac/data"
+	"almanac/internal/collect"
 	"almanac/internal/testid"
 	"almanac/internal/utc"
 )
@@ -29,7 +30,7 @@ func (b *block) set(slot int, o outcome) {
 }
 
 type blockKey struct {
-	lane   int32
+	lane   laneNumber
 	number int32 // among the lane's blocks
 	repeat int32 // 0 for the test's first execution in a report, 1 for its second, and so on
 }
@@ -100,7 +101,7 @@ func (t *track) add(results []data.Result, rs *reports) {
 			previous = r
 			repeat = 0
 		}
-		next := blockKey{lane: int32(r.lane.number), number: int32(r.slot / blockSlots), repeat: repeat}
+		next := blockKey{lane: r.lane.number, number: int32(r.slot / blockSlots), repeat: repeat}
 		if into == nil || next != key {
 			key = next
 			into = t.block(key)
@@ -111,7 +112,7 @@ func (t *track) add(results []data.Result, rs *reports) {
 
 // set gives the test an outcome in a report.
 func (t *track) set(r *report, o outcome) {
-	t.block(blockKey{lane: int32(r.lane.number), number: int32(r.slot / blockSlots)}).set(r.slot%blockSlots, o)
+	t.block(blockKey{lane: r.lane.number, number: int32(r.slot / blockSlots)}).set(r.slot%blockSlots, o)
 }
 
 // copyBlocks gives the test another's outcomes, in lanes in which it has none.
@@ -133,8 +134,8 @@ type sortable uint64
 
 const reportShift = 32
 
-func sortableOf(r *report, repeat int32, o outcome) sortable {
-	return sortable(r.order)<<reportShift | sortable(repeat)<<outcomeBits | sortable(o)
+func sortableOf(order, repeat int32, o outcome) sortable {
+	return sortable(order)<<reportShift | sortable(repeat)<<outcomeBits | sortable(o)
 }
 
 // workspace is memory that one test after another can use. What a method returns lasts until its next call.
@@ -153,14 +154,15 @@ func (w *workspace) unpack(t *track, excused map[*report]bool, rs *reports) time
 	w.sortables = w.sortables[:0]
 	// In this order, a test that runs once in one lane needs no sorting.
 	for _, key := range slices.SortedFunc(maps.Keys(t.blocks), blockKey.compare) {
-		w.addBlock(t.blocks[key], key.repeat, rs.lanes[key.lane].reports[int(key.number)*blockSlots:])
+		w.addBlock(t.blocks[key], key.repeat, rs.lanes[key.lane].orders[int(key.number)*blockSlots:])
 	}
 	slices.Sort(w.sortables)
 	w.unpacked = slices.Grow(w.unpacked[:0], len(w.sortables))
 	for _, s := range w.sortables {
-		e := execution{report: rs.all[s>>reportShift], outcome: outcome(s & outcomeMask)}
+		e := rs.executions[s>>reportShift]
+		e.outcome = outcome(s & outcomeMask)
 		e.excused = e.missed() && excused[e.report]
-		if e.opening {
+		if !e.is(ofRerun) {
 			w.unpacked = append(w.unpacked, e)
 		} else if e.outcome != failed {
 			w.unpacked.passOnRerun(e.report)
@@ -169,11 +171,11 @@ func (w *workspace) unpack(t *track, excused map[*report]bool, rs *reports) time
 	return w.unpacked
 }
 
-func (w *workspace) addBlock(outcomes *block, repeat int32, reports []*report) {
+func (w *workspace) addBlock(outcomes *block, repeat int32, orders []int32) {
 	for i, packed := range outcomes {
 		for slot := i * outcomesPerByte; packed != 0; slot++ {
 			if o := outcome(packed & outcomeMask); o != absent {
-				w.sortables = append(w.sortables, sortableOf(reports[slot], repeat, o))
+				w.sortables = append(w.sortables, sortableOf(orders[slot], repeat, o))
 			}
 			packed >>= outcomeBits
 		}
@@ -186,7 +188,7 @@ func (w *workspace) counted(all timeline, v history.View) timeline {
 	if !v.Filter.Any() {
 		return window
 	}
-	w.admitted = window.appendWhere(w.admitted[:0], func(e execution) bool { return e.counted })
+	w.admitted = collect.AppendWhere(w.admitted[:0], window, func(e execution) bool { return e.counted })
 	return w.admitted
 }
 
@@ -208,9 +210,9 @@ func (w *workspace) byLane(all timeline, rs *reports) []timeline {
 	if w.lanes == nil {
 		w.lanes = make([]timeline, len(rs.lanes))
 	}
-	var used []int
+	var used []laneNumber
 	for _, e := range all {
-		number := e.lane.number
+		number := e.inLane
 		if len(w.lanes[number]) == 0 {
 			used = append(used, number)
 		}

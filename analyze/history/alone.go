@@ -32,11 +32,11 @@ func ViewAlone(cfg *config.Config, defaultBranch string, fetched ...*data.Rows) 
 		addSteps(runs, rows.Steps, false)
 		h.Runs = append(h.Runs, runs...)
 	}
+	h.judge()
 	for r, a := range h.Runs.Attempts() {
 		window.Since = min(window.Since, r.Created)
 		window.Until = max(window.Until, r.Created, a.End())
 	}
-	h.judge()
 	return h.At(window)
 }
 

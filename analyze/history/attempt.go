@@ -10,6 +10,9 @@ import (
 	"almanac/internal/utc"
 )
 
+// usualJobs is as many as most attempts have. A list with that much room needs no allocation while it is local.
+const usualJobs = 32
+
 // Attempt is one try of a run. Its jobs leave out check runs.
 type Attempt struct {
 	data.Attempt
@@ -19,6 +22,44 @@ type Attempt struct {
 
 	// awaitsAnnotations is set if the harvest is still to fetch those of one of its jobs.
 	awaitsAnnotations bool
+
+	// The rest sums up its jobs and reports, which spares most rules from looking at those.
+	passedOnRetry bool
+	carriesOver   bool
+	// troubled is set if one of its jobs neither succeeded nor was skipped.
+	troubled   bool
+	end        utc.Time
+	jobSeconds float64
+	lastJob    *Job
+}
+
+// sumUp notes what is asked of the attempt again and again. Its summary jobs must be known.
+func (a *Attempt) sumUp() {
+	var lastEnd utc.Time
+	for _, j := range a.Jobs {
+		if j.tookTime {
+			lastEnd = max(lastEnd, j.Completed)
+		}
+		if j.CarriedOver {
+			a.carriesOver = true
+		}
+		if j.ending != endedInSuccess && !j.Skipped() {
+			a.troubled = true
+		}
+		if !j.Ran() {
+			continue
+		}
+		a.jobSeconds += j.Seconds()
+		if !j.Summary && (a.lastJob == nil || j.Completed > a.lastJob.Completed) {
+			a.lastJob = j
+		}
+	}
+	a.end = max(cmp.Or(lastEnd, a.Updated), a.Started)
+	a.noteRetries()
+}
+
+func (a *Attempt) noteRetries() {
+	a.passedOnRetry = slices.ContainsFunc(a.Artifacts, func(report *Artifact) bool { return report.Flaky > 0 })
 }
 
 // Outcome is how an attempt really ended, which GitHub's conclusion does not always say.
@@ -140,18 +181,12 @@ func (a *Attempt) MayHideATimeout() bool {
 
 // PassedOnRetry reports whether one of the attempt's reports shows a flaky pass.
 func (a *Attempt) PassedOnRetry() bool {
-	return slices.ContainsFunc(a.Artifacts, func(report *Artifact) bool { return report.Flaky > 0 })
+	return a.passedOnRetry
 }
 
 // JobSeconds is the runner time of the attempt.
 func (a *Attempt) JobSeconds() float64 {
-	seconds := 0.0
-	for _, j := range a.Jobs {
-		if j.Ran() {
-			seconds += j.Seconds()
-		}
-	}
-	return seconds
+	return a.jobSeconds
 }
 
 // JobSeconds is the runner time of some attempts.
@@ -165,42 +200,29 @@ func JobSeconds(attempts []*Attempt) float64 {
 
 // LastJob is the job that finished last, summary jobs aside. It is nil if none ran.
 func (a *Attempt) LastJob() *Job {
-	var last *Job
-	for _, j := range a.Jobs {
-		if j.Ran() && !j.Summary && (last == nil || j.Completed > last.Completed) {
-			last = j
-		}
-	}
-	return last
+	return a.lastJob
 }
 
 // End is when the attempt's last job ended. GitHub's own time is only the fallback, as it can move months later.
 func (a *Attempt) End() utc.Time {
-	var end utc.Time
-	for _, j := range a.Jobs {
-		if j.tookTime() {
-			end = max(end, j.Completed)
-		}
-	}
-	return max(cmp.Or(end, a.Updated), a.Started)
+	return a.end
 }
 
 // Whole reports whether the attempt succeeded, and ran all its jobs itself.
 func (a *Attempt) Whole() bool {
-	carried := func(j *Job) bool { return j.CarriedOver }
-	return a.Outcome == Succeeded && a.LastJob() != nil && !slices.ContainsFunc(a.Jobs, carried)
+	return a.Outcome == Succeeded && a.lastJob != nil && !a.carriesOver
 }
 
 // WorkSeconds is how long the attempt would have taken had no job waited for a runner: the length of its longest
 // chain of jobs. GitHub does not say what a job needs, so it is taken to need all that had ended when it was queued.
 func (a *Attempt) WorkSeconds() float64 {
-	jobs := collect.Filter(a.Jobs, (*Job).Ran)
+	jobs := collect.AppendWhere(make([]*Job, 0, usualJobs), a.Jobs, (*Job).Ran)
 	slices.SortFunc(jobs, func(x, y *Job) int { return cmp.Compare(x.Completed, y.Completed) })
 	// longest[n] is the longest chain among the n jobs that ended first.
-	longest := make([]float64, len(jobs)+1)
+	longest := make([]float64, 1, usualJobs+1)
 	for i, j := range jobs {
 		needed := sort.Search(i, func(other int) bool { return jobs[other].Completed > j.Queued() })
-		longest[i+1] = max(longest[i], longest[needed]+j.Seconds())
+		longest = append(longest, max(longest[i], longest[needed]+j.Seconds()))
 	}
 	return longest[len(jobs)]
 }

@@ -36,6 +36,9 @@ type Failure struct {
 // Failures lists the attempt's jobs that ran and failed or timed out, and those that no runner ever took.
 // A summary job only follows the others, so it is not among them.
 func (a *Attempt) Failures() []*Job {
+	if !a.troubled {
+		return nil
+	}
 	return collect.Filter(a.Jobs, func(j *Job) bool {
 		return !j.Summary && (j.Ran() && j.Failed() || a.gaveUpOn(j))
 	})

@@ -52,7 +52,10 @@ type commitLine struct {
 func lineOfCommits(runs Runs) commitLine {
 	line := commitLine{indexes: map[string]int{}}
 	for _, r := range runs {
-		if _, known := line.indexes[r.SHA]; r.OnDefault && !known {
+		if !r.OnDefault {
+			continue
+		}
+		if _, known := line.indexes[r.SHA]; !known {
 			line.indexes[r.SHA] = len(line.firstRuns)
 			line.firstRuns = append(line.firstRuns, r)
 		}

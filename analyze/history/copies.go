@@ -17,6 +17,9 @@ const distinctRuns = 3
 func markCopies(runs Runs) {
 	finder := copyFinder{marked: lanesWithMarkedReports(runs)}
 	for _, a := range runs.Attempts() {
+		if len(a.Artifacts) < 2 {
+			continue
+		}
 		reports := collect.Filter(a.Artifacts, func(artifact *Artifact) bool { return artifact.ReportSums != "" })
 		if len(reports) > 1 {
 			finder.markAmong(reports)
@@ -115,4 +118,5 @@ func (a *Artifact) markAsCopy() {
 	a.Flaky = 0
 	a.Failed = 0
 	a.Skipped = 0
+	a.Attempt.noteRetries()
 }

@@ -50,6 +50,7 @@ func Load(source Source, state data.State, cfg *config.Config, scope Scope) (*Hi
 	if err != nil {
 		return nil, err
 	}
+	h.Runs = make(Runs, 0, len(runs))
 	for _, r := range runs {
 		if h.selects(r) {
 			h.Runs = append(h.Runs, r)
@@ -131,6 +132,7 @@ func (h *History) placeRuns(runs Runs) {
 			h.mergedBy[r.SHA] = r.PullNumber
 		}
 	}
+	findHeads(runs)
 	findNextPushes(runs)
 }
 
@@ -139,6 +141,7 @@ func judgeAttempts(runs Runs, namedSummaryJobs config.Globs) {
 	findTimeouts(runs)
 	findSummaryJobs(runs, namedSummaryJobs)
 	for _, a := range runs.Attempts() {
+		a.sumUp()
 		a.Outcome = a.judge()
 	}
 }
@@ -169,7 +172,7 @@ func cohortOf(r *Run, fullJobs config.Globs) string {
 		if !fullJobs.Match(j.Name) {
 			continue
 		}
-		if j.Conclusion != data.Skipped {
+		if !j.Skipped() {
 			return r.Event + " (full)"
 		}
 		cohort = r.Event + " (fast)"

@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"unique"
 
 	"almanac/data"
 	"almanac/internal/collect"
@@ -38,94 +39,137 @@ func readDay(source Source, day utc.Time, withSteps bool, keep func(*data.Run) b
 // hasJobWithNoRunner reports whether only their steps can tell if some of the jobs ran.
 func hasJobWithNoRunner(runs Runs) bool {
 	for _, j := range runs.Jobs() {
-		if j.tookTime() && j.Runner == "" {
+		if j.tookTime && !j.hadRunner {
 			return true
 		}
 	}
 	return false
 }
 
-// join builds the runs that keep accepts from one day's rows. They have no steps yet.
-func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
-	attempts := data.GroupBy(rows.Attempts, func(a *data.Attempt) int64 { return a.RunID })
-	jobs := data.GroupBy(rows.Jobs, func(j *data.Job) int64 { return j.RunID })
-	annotations := data.GroupBy(rows.Annotations, func(a *data.Annotation) int64 { return a.JobID })
-	artifacts := data.GroupBy(rows.Artifacts, func(a *data.Artifact) int64 { return a.RunID })
+// joiner builds one day's runs from its rows.
+type joiner struct {
+	attempts    map[int64][]data.Attempt
+	jobs        map[int64][]data.Job
+	artifacts   map[int64][]data.Artifact
+	annotations map[int64][]data.Annotation
+	logs        map[int64]*data.Log
+	refs        map[JobKey]JobRef
+
+	// A day's things of each kind lie side by side in memory, as every rule walks over them.
+	runRoom         collect.Room[Run]
+	attemptRoom     collect.Room[Attempt]
+	jobRoom         collect.Room[Job]
+	particularsRoom collect.Room[particulars]
+	artifactRoom    collect.Room[Artifact]
+	attemptLists    collect.Room[*Attempt]
+	jobLists        collect.Room[*Job]
+	artifactLists   collect.Room[*Artifact]
+}
+
+func newJoiner(rows *data.Rows) *joiner {
 	logs := make(map[int64]*data.Log, len(rows.Logs))
 	for i := range rows.Logs {
 		logs[rows.Logs[i].JobID] = &rows.Logs[i]
 	}
-	// A day's jobs lie side by side in memory, as every rule walks over them. So do its artifacts.
-	jobRoom := make([]Job, len(rows.Jobs))
-	artifactRoom := make([]Artifact, len(rows.Artifacts))
-	var runs Runs
+	return &joiner{
+		attempts:    data.GroupBy(rows.Attempts, func(a *data.Attempt) int64 { return a.RunID }),
+		jobs:        data.GroupBy(rows.Jobs, func(j *data.Job) int64 { return j.RunID }),
+		artifacts:   data.GroupBy(rows.Artifacts, func(a *data.Artifact) int64 { return a.RunID }),
+		annotations: data.GroupBy(rows.Annotations, func(a *data.Annotation) int64 { return a.JobID }),
+		logs:        logs,
+		refs:        map[JobKey]JobRef{},
+
+		runRoom:         collect.NewRoom[Run](len(rows.Runs)),
+		attemptRoom:     collect.NewRoom[Attempt](len(rows.Attempts)),
+		jobRoom:         collect.NewRoom[Job](len(rows.Jobs)),
+		particularsRoom: collect.NewRoom[particulars](len(rows.Jobs)),
+		artifactRoom:    collect.NewRoom[Artifact](len(rows.Artifacts)),
+		attemptLists:    collect.NewRoom[*Attempt](len(rows.Attempts)),
+		jobLists:        collect.NewRoom[*Job](len(rows.Jobs)),
+		artifactLists:   collect.NewRoom[*Artifact](len(rows.Artifacts)),
+	}
+}
+
+// join builds the runs that keep accepts from one day's rows. They have no steps yet.
+func join(rows *data.Rows, keep func(*data.Run) bool) Runs {
+	day := newJoiner(rows)
+	runs := make(Runs, 0, len(rows.Runs))
 	for i := range rows.Runs {
-		row := &rows.Runs[i]
-		if !keep(row) || len(attempts[row.ID]) == 0 {
-			continue
+		if row := &rows.Runs[i]; keep(row) && len(day.attempts[row.ID]) > 0 {
+			runs = append(runs, day.run(row))
 		}
-		r := &Run{Run: *row}
-		for _, a := range attempts[row.ID] {
-			r.Attempts = append(r.Attempts, &Attempt{Attempt: a})
-		}
-		r.addJobs(take(&jobRoom, len(jobs[row.ID])), jobs[row.ID], annotations, logs)
-		r.addArtifacts(take(&artifactRoom, len(artifacts[row.ID])), artifacts[row.ID])
-		runs = append(runs, r)
 	}
 	return runs
 }
 
-// take uses up some of the room.
-func take[T any](room *[]T, count int) []T {
-	if count > len(*room) {
-		return make([]T, count)
+func (day *joiner) run(row *data.Run) *Run {
+	r := day.runRoom.New()
+	r.Run = *row
+	attempts := day.attempts[row.ID]
+	r.Attempts = day.attemptLists.Take(len(attempts))
+	for i := range attempts {
+		r.Attempts[i] = day.attemptRoom.New()
+		r.Attempts[i].Attempt = attempts[i]
+		day.addJobs(r, r.Attempts[i])
 	}
-	taken := (*room)[:count]
-	*room = (*room)[count:]
-	return taken
+	day.addArtifacts(r)
+	return r
 }
 
-// addJobs fills in a job for each row, and gives it to its attempt.
-func (r *Run) addJobs(jobs []Job, rows []data.Job, annotations map[int64][]data.Annotation, logs map[int64]*data.Log) {
-	for i := range jobs {
-		job := &jobs[i]
-		job.Job = rows[i]
-		at := slices.IndexFunc(r.Attempts, func(a *Attempt) bool { return a.Number == job.Attempt })
-		if at < 0 || job.CheckRun {
+func (day *joiner) addJobs(r *Run, a *Attempt) {
+	rows := day.jobs[r.ID]
+	jobs := day.jobLists.Spare()
+	for i := range rows {
+		row := &rows[i]
+		if row.Attempt != a.Number || row.CheckRun {
 			continue
 		}
-		if job.Conclusion != data.Success && job.Conclusion != data.Skipped {
-			job.evidence = &evidence{}
-			if log := logs[job.ID]; log != nil {
-				job.evidence.log = *log
-			}
-		}
-		for _, annotation := range annotations[job.ID] {
-			job.Notes = append(job.Notes, annotation.Message)
-		}
-		attempt := r.Attempts[at]
-		if attempt.Jobs == nil {
-			attempt.Jobs = make([]*Job, 0, len(rows)/len(r.Attempts))
-		}
-		attempt.Jobs = append(attempt.Jobs, job)
-		if job.Annotations == data.AnnotationsPending {
-			attempt.awaitsAnnotations = true
+		jobs = append(jobs, day.job(r, row))
+		if row.Annotations == data.AnnotationsPending {
+			a.awaitsAnnotations = true
 		}
 	}
+	a.Jobs = day.jobLists.Keep(jobs)
 }
 
-// addArtifacts fills in an artifact for each row, and gives it to the last attempt that started before it was made.
-func (r *Run) addArtifacts(artifacts []Artifact, rows []data.Artifact) {
-	r.Artifacts = slices.Grow(r.Artifacts, len(rows))
-	for i := range artifacts {
-		artifact := &artifacts[i]
+func (day *joiner) job(r *Run, row *data.Job) *Job {
+	key := JobKey{Workflow: r.Workflow, Name: row.Name}
+	ref, known := day.refs[key]
+	if !known {
+		ref = unique.Make(key)
+		day.refs[key] = ref
+	}
+	job := day.jobRoom.New()
+	*job = jobOf(row, ref, day.particularsRoom.New())
+	if job.ending != endedInSuccess && !job.Skipped() {
+		job.evidence = &evidence{}
+		if log := day.logs[job.ID]; log != nil {
+			job.evidence.log = *log
+		}
+	}
+	for _, annotation := range day.annotations[job.ID] {
+		job.Notes = append(job.Notes, annotation.Message)
+	}
+	return job
+}
+
+// addArtifacts gives each of a run's artifacts to the last attempt that started before it was made.
+func (day *joiner) addArtifacts(r *Run) {
+	rows := day.artifacts[r.ID]
+	r.Artifacts = day.artifactLists.Take(len(rows))
+	for i := range rows {
+		artifact := day.artifactRoom.New()
 		*artifact = Artifact{Artifact: rows[i], Run: r, Attempt: r.Attempts[0]}
 		for _, attempt := range r.Attempts[1:] {
 			if attempt.Started != 0 && attempt.Started < artifact.Created {
 				artifact.Attempt = attempt
 			}
 		}
-		r.Artifacts = append(r.Artifacts, artifact)
+		r.Artifacts[i] = artifact
+	}
+	if len(r.Attempts) == 1 {
+		r.Attempts[0].Artifacts = r.Artifacts
+		return
 	}
 	for _, attempt := range r.Attempts {
 		attempt.Artifacts = collect.Filter(r.Artifacts, func(a *Artifact) bool { return a.Attempt == attempt })
@@ -136,14 +180,20 @@ func (r *Run) addArtifacts(artifacts []Artifact, rows []data.Artifact) {
 // outnumber all else.
 func addSteps(runs Runs, rows []data.Step, keepSteps bool) {
 	byJob := data.GroupBy(rows, func(s *data.Step) int64 { return s.JobID })
+	var room collect.Room[Step]
+	if keepSteps {
+		room = collect.NewRoom[Step](len(rows))
+	}
 	for _, j := range runs.Jobs() {
 		steps := byJob[j.ID]
-		j.hadStep = len(steps) > 0
+		if len(steps) > 0 {
+			j.hadRunner = true
+		}
 		if j.evidence != nil {
 			j.evidence.noteFailedStep(steps)
 		}
 		if keepSteps {
-			j.Steps = decidedSteps(steps)
+			j.Steps = room.Keep(appendDecided(room.Spare(), steps))
 		}
 	}
 }
@@ -159,8 +209,8 @@ func stepFailed(s data.Step) bool {
 	return s.Conclusion == data.Failure || s.Conclusion == data.TimedOut
 }
 
-func decidedSteps(rows []data.Step) []Step {
-	steps := make([]Step, 0, len(rows))
+// appendDecided adds the steps that succeeded or failed.
+func appendDecided(steps []Step, rows []data.Step) []Step {
 	for _, row := range rows {
 		failed := stepFailed(row)
 		if !failed && row.Conclusion != data.Success {

@@ -86,30 +86,3 @@ func (h *History) PullIsOlder(number int) bool {
 	p := h.Pulls[number]
 	return p != nil && len(h.Runs) > 0 && p.Created+utc.Day < h.Runs[0].Created
 }
-
-// findNextPushes sets NextPush on the runs that tested a change.
-func findNextPushes(runs Runs) {
-	type headKey struct{ event, sha string }
-	type lineKey struct {
-		event  string
-		branch branchKey
-	}
-	firstRuns := map[headKey]*Run{}
-	newestHeads := map[lineKey]*Run{}
-	changes := runs.Where((*Run).PerChange)
-	for _, r := range changes {
-		head := headKey{event: r.Event, sha: r.SHA}
-		if firstRuns[head] != nil {
-			continue
-		}
-		firstRuns[head] = r
-		line := lineKey{event: r.Event, branch: branchKey{repo: r.HeadRepo, branch: r.Branch}}
-		if previous := newestHeads[line]; previous != nil {
-			previous.NextPush = r.Created
-		}
-		newestHeads[line] = r
-	}
-	for _, r := range changes {
-		r.NextPush = firstRuns[headKey{event: r.Event, sha: r.SHA}].NextPush
-	}
-}

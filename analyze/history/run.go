@@ -32,6 +32,10 @@ type Run struct {
 	NextPush utc.Time
 	// Admitted is set if it passes the report's filter.
 	Admitted bool
+	// SharesCommit is set if another run has its commit.
+	SharesCommit bool
+	// Head is the first run of its commit under its event, which may be itself. It stands for both in a map.
+	Head *Run
 }
 
 // Colour sums up a run.
@@ -157,7 +161,7 @@ func (r *Run) FirstDecisive() *Attempt {
 // Reruns is the completed attempts after the first decisive one.
 func (r *Run) Reruns() []*Attempt {
 	first := r.FirstDecisive()
-	if first == nil {
+	if first == nil || first == r.Latest() {
 		return nil
 	}
 	return collect.Filter(r.Attempts, func(a *Attempt) bool { return a.Number > first.Number && a.Done() })

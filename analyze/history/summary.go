@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"almanac/data"
 	"almanac/internal/collect"
 	"almanac/internal/config"
 	"almanac/internal/utc"
@@ -49,19 +48,25 @@ func (c *conduct) isSummary() bool {
 
 // findSummaryJobs sets Summary on the jobs that the configuration names, and on those that behave like one.
 func findSummaryJobs(runs Runs, named config.Globs) {
-	conducts := map[JobKey]*conduct{}
-	for r, a := range runs.Attempts() {
-		others := sumUpJobs(a)
+	conducts := map[JobRef]*conduct{}
+	var others attemptJobs
+	for _, a := range runs.Attempts() {
+		others.turnTo(a)
 		for _, j := range a.Jobs {
-			collect.Entry(conducts, r.Key(j)).observe(j, &others)
+			collect.Entry(conducts, j.Ref).observe(j, &others)
 		}
 	}
-	summaries := map[JobKey]bool{}
-	for key, c := range conducts {
-		summaries[key] = c.isSummary() || named.Match(key.Name)
+	summaries := map[JobRef]bool{}
+	for ref, c := range conducts {
+		if c.isSummary() || named.Match(ref.Value().Name) {
+			summaries[ref] = true
+		}
 	}
-	for r, j := range runs.Jobs() {
-		j.Summary = summaries[r.Key(j)]
+	if len(summaries) == 0 {
+		return
+	}
+	for _, j := range runs.Jobs() {
+		j.Summary = summaries[j.Ref]
 	}
 }
 
@@ -73,14 +78,15 @@ type attemptJobs struct {
 	firstTrouble utc.Time
 }
 
-func sumUpJobs(a *Attempt) attemptJobs {
-	jobs := attemptJobs{ends: make([]utc.Time, 0, len(a.Jobs))}
+// turnTo describes another attempt, in the same memory.
+func (jobs *attemptJobs) turnTo(a *Attempt) {
+	*jobs = attemptJobs{ends: jobs.ends[:0]}
 	for _, j := range a.Jobs {
-		if j.Conclusion == data.Skipped || j.Completed == 0 {
+		if j.Skipped() || j.Completed == 0 {
 			continue
 		}
 		jobs.ends = append(jobs.ends, j.Completed)
-		if j.Conclusion != data.Success {
+		if j.ending != endedInSuccess {
 			jobs.firstTrouble = earlier(jobs.firstTrouble, j.Completed)
 		}
 		if j.Failed() {
@@ -88,7 +94,6 @@ func sumUpJobs(a *Attempt) attemptJobs {
 		}
 	}
 	slices.Sort(jobs.ends)
-	return jobs
 }
 
 // earlier is the earlier of two times, of which the first may be unknown.
@@ -100,7 +105,7 @@ func earlier(known, t utc.Time) utc.Time {
 }
 
 func (c *conduct) observe(j *Job, attempt *attemptJobs) {
-	if j.Conclusion == data.Skipped && attempt.firstFailure != 0 {
+	if j.Skipped() && attempt.firstFailure != 0 {
 		c.ignored++
 	}
 	others := len(attempt.ends) - 1

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"almanac/data"
 	"almanac/internal/utc"
@@ -54,15 +55,15 @@ func saysSuperseded(note string) bool {
 // findTimeouts sets Timeout on every job. GitHub reports a job that ran out of time as cancelled, and only its
 // annotations say why. Times are the evidence only if it has none, and no harvest is about to fetch any.
 func findTimeouts(runs Runs) {
-	lengths := learnLengths(runs)
+	lengths := sync.OnceValue(func() jobLengths { return learnLengths(runs) })
 	for r, a := range runs.Attempts() {
 		for _, j := range a.Jobs {
 			switch {
-			case !j.Ran() || j.Conclusion == data.Success:
+			case !j.Ran() || j.Succeeded():
 			case j.Conclusion == data.TimedOut || slices.ContainsFunc(j.Notes, saysTimedOut) || j.logSaysTimedOut():
 				j.Timeout = TimeoutStated
 			case j.Conclusion != data.Cancelled || len(j.Notes) > 0 || j.Annotations == data.AnnotationsPending:
-			case lengths.lookLikeALimit(r.Key(j), j) && !hasOtherReasonToStop(r, a, j):
+			case lengths().lookLikeALimit(j) && !hasOtherReasonToStop(r, a, j):
 				j.Timeout = TimeoutInferred
 			}
 		}
@@ -70,24 +71,24 @@ func findTimeouts(runs Runs) {
 }
 
 type stopKey struct {
-	job     JobKey
+	job     JobRef
 	minutes utc.Time
 }
 
 // jobLengths is what the history shows of how long each job takes.
 type jobLengths struct {
-	longestSuccess map[JobKey]utc.Time
+	longestSuccess map[JobRef]utc.Time
 	stops          map[stopKey]int // cancellations just after a whole number of minutes
 }
 
 func learnLengths(runs Runs) jobLengths {
-	lengths := jobLengths{longestSuccess: map[JobKey]utc.Time{}, stops: map[stopKey]int{}}
-	for r, j := range runs.Jobs() {
+	lengths := jobLengths{longestSuccess: map[JobRef]utc.Time{}, stops: map[stopKey]int{}}
+	for _, j := range runs.Jobs() {
 		took := j.Completed - j.Started
 		if j.Succeeded() {
-			lengths.longestSuccess[r.Key(j)] = max(lengths.longestSuccess[r.Key(j)], took)
-		} else if j.Ran() && j.Conclusion == data.Cancelled && isWholeMinutes(took) {
-			lengths.stops[stopKey{job: r.Key(j), minutes: took / utc.Minute}]++
+			lengths.longestSuccess[j.Ref] = max(lengths.longestSuccess[j.Ref], took)
+		} else if j.Ran() && j.ending == endedCancelled && isWholeMinutes(took) {
+			lengths.stops[stopKey{job: j.Ref, minutes: took / utc.Minute}]++
 		}
 	}
 	return lengths
@@ -100,9 +101,9 @@ func isWholeMinutes(took utc.Time) bool {
 
 // lookLikeALimit reports whether a job was stopped at GitHub's own limit, or at a whole number of minutes that is
 // longer than it has ever needed. If it has never succeeded, it must have been stopped at that length before.
-func (l jobLengths) lookLikeALimit(key JobKey, j *Job) bool {
+func (l jobLengths) lookLikeALimit(j *Job) bool {
 	took := j.Completed - j.Started
-	longest, succeeded := l.longestSuccess[key]
+	longest, succeeded := l.longestSuccess[j.Ref]
 	switch {
 	case took <= longest:
 		return false
@@ -113,7 +114,7 @@ func (l jobLengths) lookLikeALimit(key JobKey, j *Job) bool {
 	case succeeded:
 		return true
 	}
-	return l.stops[stopKey{job: key, minutes: took / utc.Minute}] >= sameLengthStops
+	return l.stops[stopKey{job: j.Ref, minutes: took / utc.Minute}] >= sameLengthStops
 }
 
 // hasOtherReasonToStop reports whether a job ended just after a newer push or another job's failure, or together with

@@ -114,14 +114,10 @@ func describeSteps(turns []history.Failure) []Step {
 		seconds []float64
 		failed  int
 	}
-	var names []string
-	byName := map[string]*tally{}
+	var byName collect.Cycle[string, tally]
 	for _, turn := range slices.Backward(turns) {
 		for _, step := range turn.Job.Steps {
-			if byName[step.Name] == nil {
-				names = append(names, step.Name)
-			}
-			t := collect.Entry(byName, step.Name)
+			t := byName.Entry(step.Name)
 			if step.Failed {
 				t.failed++
 			} else if step.Seconds >= 0 {
@@ -129,15 +125,16 @@ func describeSteps(turns []history.Failure) []Step {
 			}
 		}
 	}
-	return collect.Map(collect.First(names, mostSteps), func(name string) Step {
-		return Step{Name: name, Duration: stats.SpreadOf(byName[name].seconds), Failed: byName[name].failed}
+	return collect.Map(collect.First(byName.Keys(), mostSteps), func(name string) Step {
+		t := byName.Entry(name)
+		return Step{Name: name, Duration: stats.SpreadOf(t.seconds), Failed: t.failed}
 	})
 }
 
 func describeRunners(turns []history.Failure) []Runner {
 	type machine struct{ name, labels string }
 	decided := collect.Filter(turns, func(turn history.Failure) bool { return turn.Job.Decided() })
-	uses := map[string]int{}
+	uses := make(map[string]int, len(decided))
 	for _, turn := range decided {
 		uses[turn.Job.Runner]++
 	}

@@ -123,10 +123,20 @@ func (d *Duplicates) repeated() (executions int, seconds float64) {
 // testedHeads lists the heads of some runs that have reports, oldest first.
 func (f *DuplicateFinder) testedHeads(runs history.Runs) []testedHead {
 	uploaded := runs.Where(func(r *history.Run) bool { return !r.Fork && len(r.Artifacts) > 0 })
-	var heads []testedHead
-	for _, h := range verdict.FindHeads(uploaded, &f.view.Config.Verdicts) {
-		if reports := slices.Concat(collect.Map(h.Counted, reportsOf)...); len(reports) > 0 {
-			heads = append(heads, reports)
+	artifacts := 0
+	for _, r := range uploaded {
+		artifacts += len(r.Artifacts)
+	}
+	room := collect.NewRoom[*history.Artifact](artifacts)
+	all := verdict.FindHeads(uploaded, &f.view.Config.Verdicts)
+	heads := make([]testedHead, 0, len(all))
+	for _, h := range all {
+		reports := room.Spare()
+		for _, r := range h.Counted {
+			reports = appendReports(reports, r)
+		}
+		if len(reports) > 0 {
+			heads = append(heads, room.Keep(reports))
 		}
 	}
 	return heads

@@ -125,13 +125,13 @@ func trustedOpening(r *history.Run) *history.Attempt {
 	return opening
 }
 
-// reportsOf lists the test reports of a run's trusted opening attempt.
-func reportsOf(r *history.Run) []*history.Artifact {
+// appendReports adds the test reports of a run's trusted opening attempt.
+func appendReports(reports []*history.Artifact, r *history.Run) []*history.Artifact {
 	opening := trustedOpening(r)
 	if opening == nil {
-		return nil
+		return reports
 	}
-	return collect.Filter(opening.Artifacts, func(a *history.Artifact) bool { return a.HasTests() })
+	return collect.AppendWhere(reports, opening.Artifacts, (*history.Artifact).HasTests)
 }
 
 // scanExecutions calls visit with each test of some reports that was not skipped.

@@ -51,6 +51,10 @@ type success struct {
 // series is in order of run.
 type series []success
 
+func (s *series) add(r *history.Run, seconds float64) {
+	*s = append(*s, success{run: r, seconds: seconds})
+}
+
 func (s series) seconds() []float64 {
 	return collect.Map(s, func(one success) float64 { return one.seconds })
 }
@@ -87,7 +91,7 @@ func timeWorkflows(runs history.Runs) []*Timed {
 		t := &Timed{Workflow: workflow}
 		for r, a := range own.Attempts() {
 			if seconds, whole := WholeSeconds(a); whole {
-				t.add(r, seconds)
+				t.successes.add(r, seconds)
 			}
 		}
 		if len(t.successes) > 0 {
@@ -101,12 +105,12 @@ func timeWorkflows(runs history.Runs) []*Timed {
 // timedJob is a job with its steps, by name.
 type timedJob struct {
 	Timed
-	steps map[string]*Timed
+	steps collect.Cycle[string, series]
 }
 
 // timeJobs times every job, and those of their steps whose median is at least slowStep seconds.
 func timeJobs(runs history.Runs, slowStep float64) (jobs, steps []*Timed) {
-	byKey := map[history.JobKey]*timedJob{}
+	byRef := map[history.JobRef]*timedJob{}
 	for r, a := range runs.Attempts() {
 		whole := a.Whole()
 		last := a.LastJob()
@@ -114,12 +118,12 @@ func timeJobs(runs history.Runs, slowStep float64) (jobs, steps []*Timed) {
 			if !j.Succeeded() {
 				continue
 			}
-			t := byKey[r.Key(j)]
+			t := byRef[j.Ref]
 			if t == nil {
-				t = &timedJob{Timed: Timed{Workflow: r.Workflow, Job: j.Name}, steps: map[string]*Timed{}}
-				byKey[r.Key(j)] = t
+				t = &timedJob{Timed: Timed{Workflow: r.Workflow, Job: j.Name}}
+				byRef[j.Ref] = t
 			}
-			t.add(r, j.Seconds())
+			t.successes.add(r, j.Seconds())
 			t.addSteps(r, j.Steps)
 			if whole {
 				t.Attempts++
@@ -129,31 +133,28 @@ func timeJobs(runs history.Runs, slowStep float64) (jobs, steps []*Timed) {
 			}
 		}
 	}
-	for _, t := range byKey {
+	for _, t := range byRef {
 		jobs = append(jobs, new(t.Timed))
 		steps = append(steps, t.slowSteps(slowStep)...)
 	}
 	return jobs, steps
 }
 
-func (t *Timed) add(r *history.Run, seconds float64) {
-	t.successes = append(t.successes, success{run: r, seconds: seconds})
-}
-
 func (t *timedJob) addSteps(r *history.Run, steps []history.Step) {
 	for _, s := range steps {
 		if !s.Failed && s.Seconds >= 0 {
-			collect.Entry(t.steps, s.Name).add(r, float64(s.Seconds))
+			t.steps.Entry(s.Name).add(r, float64(s.Seconds))
 		}
 	}
 }
 
 func (t *timedJob) slowSteps(slowStep float64) []*Timed {
 	var slow []*Timed
-	for name, step := range t.steps {
+	for _, name := range t.steps.Keys() {
+		successes := *t.steps.Entry(name)
 		// Most steps are never slow, which shows without the sort that a median takes.
-		if step.successes.slowest().seconds >= slowStep && step.successes.median() >= slowStep {
-			slow = append(slow, &Timed{Workflow: t.Workflow, Job: t.Job, Step: name, successes: step.successes})
+		if successes.slowest().seconds >= slowStep && successes.median() >= slowStep {
+			slow = append(slow, &Timed{Workflow: t.Workflow, Job: t.Job, Step: name, successes: successes})
 		}
 	}
 	return slow

@@ -58,32 +58,61 @@ type timeline struct {
 
 func findLevels(v history.View) *levels {
 	l := &levels{view: v, timelines: map[history.JobKey]*timeline{}}
-	for _, r := range v.Recent() {
-		if !r.Fork {
-			l.addSuccesses(r)
-		}
+	for key, found := range findCandidates(v) {
+		l.timelines[key] = &timeline{successes: found.successes}
 	}
 	parallel.Do(slices.Collect(maps.Values(l.timelines)), func(t *timeline) { *t = l.follow(t.successes) })
 	return l
 }
 
-// addSuccesses adds the times of a run's attempts and jobs. Waiting for a runner is no part of them.
-func (l *levels) addSuccesses(r *history.Run) {
-	add := func(key history.JobKey, seconds float64) {
-		t := collect.Entry(l.timelines, key)
-		t.successes = append(t.successes, success{run: r, seconds: seconds})
+// candidates is the successes of one workflow or job that follow may choose from.
+type candidates struct {
+	successes series
+	onDefault int
+}
+
+// wants is false for other branches' runs once the default branch has enough.
+func (c *candidates) wants(r *history.Run) bool {
+	return r.OnDefault || c.onDefault < fewestOnDefault
+}
+
+func (c *candidates) add(r *history.Run, seconds float64) {
+	c.successes.add(r, seconds)
+	if r.OnDefault {
+		c.onDefault++
 	}
-	present := l.view.Present()
-	for _, a := range r.Attempts {
-		if a.Whole() && a.End() <= present {
-			add(history.JobKey{Workflow: r.Workflow}, a.WorkSeconds())
+}
+
+// findCandidates times the attempts and jobs of the look-back. Waiting for a runner is no part of their times.
+func findCandidates(v history.View) map[history.JobKey]*candidates {
+	workflows := map[string]*candidates{}
+	jobs := map[history.JobRef]*candidates{}
+	for r, a := range v.Recent().Attempts() {
+		if r.Fork {
+			continue
+		}
+		if a.Whole() && a.End() <= v.Present() {
+			if own := collect.Entry(workflows, r.Workflow); own.wants(r) {
+				own.add(r, a.WorkSeconds())
+			}
 		}
 		for _, j := range a.Jobs {
-			if j.Succeeded() && j.Completed <= present && j.Name != "" {
-				add(r.Key(j), j.Seconds())
+			if !j.Succeeded() || j.Completed > v.Present() || j.Name == "" {
+				continue
+			}
+			if own := collect.Entry(jobs, j.Ref); own.wants(r) {
+				own.add(r, j.Seconds())
 			}
 		}
 	}
+	all := map[history.JobKey]*candidates{}
+	for workflow, own := range workflows {
+		all[history.JobKey{Workflow: workflow}] = own
+	}
+	for ref, own := range jobs {
+		all[ref.Value()] = own
+	}
+	return all
 }
 
 // follow finds the shifts among the default branch's successes if there are enough, as a change under review may be

@@ -148,9 +148,9 @@ func buildsItsCommit(r *history.Run) bool {
 // findRepeats finds the jobs that had passed, or were running, on their commit in another run of their workflow.
 func findRepeats(runs history.Runs) map[*history.Job]bool {
 	type build struct{ workflow, sha string }
-	byBuild := make(map[build]history.Runs, len(runs))
+	byBuild := map[build]history.Runs{}
 	for _, r := range runs {
-		if buildsItsCommit(r) {
+		if r.SharesCommit && buildsItsCommit(r) {
 			key := build{workflow: r.Workflow, sha: r.SHA}
 			byBuild[key] = append(byBuild[key], r)
 		}

@@ -28,29 +28,40 @@ func Counts(workflow string, c *config.Verdicts) bool {
 
 // FindHeads groups and judges the runs. It returns the heads that have a counted run, oldest first.
 func FindHeads(runs history.Runs, c *config.Verdicts) []*Head {
-	type headKey struct{ event, sha string }
-	heads := make([]*Head, 0, len(runs))
-	byCommit := make(map[headKey]*Head, len(runs))
-	for _, r := range runs {
-		if !r.PerChange() {
-			continue
-		}
-		h := collect.Entry(byCommit, headKey{event: r.Event, sha: r.SHA})
-		if len(h.Runs) == 0 {
-			heads = append(heads, h)
-		}
-		h.Runs = append(h.Runs, r)
-	}
+	heads := groupByHead(runs)
+	room := collect.NewRoom[*history.Run](len(runs))
 	for _, h := range heads {
-		h.Counted = countedRuns(h.Runs, c)
+		h.Counted = room.Keep(appendCounted(room.Spare(), h.Runs, c))
 		h.Verdict = h.judge()
 	}
 	return slices.DeleteFunc(heads, func(h *Head) bool { return len(h.Counted) == 0 })
 }
 
-// countedRuns takes the run with the highest id of each workflow that counts, unless it was skipped.
-func countedRuns(runs history.Runs, c *config.Verdicts) history.Runs {
-	counted := runs.Where(func(r *history.Run) bool { return Counts(r.Workflow, c) })
+func groupByHead(runs history.Runs) []*Head {
+	heads := make([]*Head, 0, len(runs))
+	room := collect.NewRoom[Head](len(runs))
+	shared := map[*history.Run]*Head{}
+	for i, r := range runs {
+		if !r.PerChange() {
+			continue
+		}
+		if h := shared[r.Head]; h != nil {
+			h.Runs = append(h.Runs, r)
+			continue
+		}
+		h := room.New()
+		h.Runs = slices.Clip(runs[i : i+1])
+		heads = append(heads, h)
+		if r.SharesCommit {
+			shared[r.Head] = h
+		}
+	}
+	return heads
+}
+
+// appendCounted adds to an empty list the run with the highest id of each workflow that counts, unless it was skipped.
+func appendCounted(counted, runs history.Runs, c *config.Verdicts) history.Runs {
+	counted = collect.AppendWhere(counted, runs, func(r *history.Run) bool { return Counts(r.Workflow, c) })
 	slices.SortFunc(counted, func(a, b *history.Run) int {
 		return cmp.Or(strings.Compare(a.Workflow, b.Workflow), cmp.Compare(b.ID, a.ID))
 	})
@@ -59,7 +70,12 @@ func countedRuns(runs history.Runs, c *config.Verdicts) history.Runs {
 }
 
 func (h *Head) judge() Verdict {
-	verdict := Classify(collect.Map(h.Counted, stateOfRun), false)
+	const usualWorkflows = 16
+	states := make([]State, 0, usualWorkflows)
+	for _, r := range h.Counted {
+		states = append(states, stateOfRun(r))
+	}
+	verdict := Classify(states, false)
 	overtaken := func(r *history.Run) bool { return stateOfRun(r).cancelled() && r.Overtaken(r.Latest()) }
 	if verdict == InfraError && slices.ContainsFunc(h.Counted, overtaken) {
 		return Superseded

@@ -51,7 +51,7 @@ type Heads struct {
 // JudgeHeads describes the heads of the counted runs.
 func JudgeHeads(v history.View) Heads {
 	heads := FindHeads(v.Counted, &v.Config.Verdicts)
-	out := Heads{PullRequest: countPulls(heads).FirstAttempts}
+	out := Heads{PullRequest: followPulls(heads).within(v.Window).FirstAttempts}
 	calendar := v.Counted.Calendar()
 	for _, day := range calendar {
 		out.Daily = append(out.Daily, DayVerdicts{Day: day})
@@ -66,31 +66,45 @@ func JudgeHeads(v history.View) Heads {
 	return out
 }
 
+// pullHeads is the first attempts of pull requests' heads, by when each head first ran.
+type pullHeads struct {
+	// judged has an event for each that was green. awaited has those that may be judged once they are fetched.
+	judged  history.Track
+	awaited history.Track
+}
+
+// followPulls judges a head once all its counted runs are judged, or one of them was not green at the first attempt.
+// So a head whose lint passed and whose tests were cancelled is not judged.
+func followPulls(heads []*Head) *pullHeads {
+	missed := func(r *history.Run) bool { return r.Judged() && !r.FirstAttemptGreen() }
+	unjudged := func(r *history.Run) bool { return !r.Judged() }
+	var pulls pullHeads
+	for _, h := range heads {
+		at := h.First().Created
+		switch {
+		case !h.First().IsPull():
+		case slices.ContainsFunc(h.Counted, missed):
+			pulls.judged.Add(at, false)
+		case !slices.ContainsFunc(h.Counted, unjudged):
+			pulls.judged.Add(at, true)
+		case slices.ContainsFunc(h.Counted, (*history.Run).AwaitsJobs):
+			pulls.awaited.Add(at, false)
+		}
+	}
+	return &pulls
+}
+
 // pullCount is the pull request heads that can be judged, and how many more may be once they are fetched.
 type pullCount struct {
 	FirstAttempts
 	awaited int
 }
 
-// countPulls judges a head once all its counted runs are judged, or one of them was not green at the first attempt.
-// So a head whose lint passed and whose tests were cancelled is not judged.
-func countPulls(heads []*Head) pullCount {
-	var count pullCount
-	for _, h := range heads {
-		if !h.First().IsPull() {
-			continue
-		}
-		missed := func(r *history.Run) bool { return r.Judged() && !r.FirstAttemptGreen() }
-		unjudged := func(r *history.Run) bool { return !r.Judged() }
-		switch {
-		case slices.ContainsFunc(h.Counted, missed):
-			count.add(false)
-		case !slices.ContainsFunc(h.Counted, unjudged):
-			count.add(true)
-		case slices.ContainsFunc(h.Counted, (*history.Run).AwaitsJobs):
-			count.awaited++
-		}
-	}
+func (p *pullHeads) within(span utc.Span) pullCount {
+	judged := p.judged.Within(span)
+	count := pullCount{awaited: p.awaited.Within(span).Trials}
+	count.Judged = judged.Trials
+	count.Green = judged.Events
 	count.estimate()
 	return count
 }
@@ -104,12 +118,13 @@ func (c pullCount) below(target float64) bool {
 // so that always-green bots do not dilute it. allHeads is those of every run that passes the filter.
 func PullAlerts(v history.View, allHeads []*Head) alert.List {
 	target := v.Config.Flakes.PRGreenTarget
-	count := countPulls(FindHeads(v.Counted, &v.Config.Verdicts))
+	count := followPulls(FindHeads(v.Counted, &v.Config.Verdicts)).within(v.Window)
 	if !count.below(target) {
 		return nil
 	}
+	all := followPulls(allHeads)
 	began := alert.FindBeginning(v.Traceable(), func(at utc.Time) bool {
-		return countPulls(HeadsWithin(allHeads, v.WindowEndingAt(at))).below(target)
+		return all.within(v.WindowEndingAt(at)).below(target)
 	})
 	var alerts alert.List
 	alerts.Raise(alert.Alert{

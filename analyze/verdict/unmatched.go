@@ -11,7 +11,8 @@ import (
 // UnmatchedAlerts warns of each required workflow and each summary job in the configuration that no run of the
 // look-back has. A misspelt name would otherwise leave a rule with nothing to judge, and pass for good news.
 func UnmatchedAlerts(v history.View) alert.List {
-	if !v.Settled() {
+	namesAny := len(v.Config.Verdicts.Required)+len(v.Config.Verdicts.SummaryJobs) > 0
+	if !namesAny || !v.Settled() {
 		return nil
 	}
 	recent := v.Recent()

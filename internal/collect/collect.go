@@ -59,6 +59,16 @@ func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
 	return kept
 }
 
+// AppendWhere adds to a list the items that keep accepts, in their order.
+func AppendWhere[S ~[]T, T any](list, items S, keep func(T) bool) S {
+	for _, item := range items {
+		if keep(item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
 // Count is the number of items that match.
 func Count[T any](items []T, match func(T) bool) int {
 	count := 0
