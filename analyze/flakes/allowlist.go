@@ -24,7 +24,7 @@ func (m *moment) past(s standing) allowlist.Past {
 }
 
 func (e execution) retriedInRun() bool {
-	return e.outcome == flaky && !e.rerun
+	return e.outcome == flaky && !e.is(curedByRerun)
 }
 
 // firstRetry is a test's first pass on an in-run retry since it was last fixed, or 0.

@@ -124,7 +124,7 @@ func (t *Test) recentMisses(counted timeline, most int) []Miss {
 			Branch:  e.Run.Branch,
 			Fork:    e.is(ofFork),
 			Mass:    e.mass,
-			Excused: e.excused,
+			Excused: e.is(excused),
 			Pull:    e.Run.PullNumber,
 			Lane:    e.lane.name,
 			Outcome: data.TestFailed,

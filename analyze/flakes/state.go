@@ -115,7 +115,7 @@ func (m *moment) onlyPull(missed timeline) int {
 
 // explainFailures says where a test missed that shows no sign of flakiness.
 func explainFailures(missed timeline) string {
-	var inForks, inMassFailures, excused, onDefault int
+	var inForks, inMassFailures, byInfrastructure, onDefault int
 	var branches []string
 	for _, e := range missed {
 		switch {
@@ -123,8 +123,8 @@ func explainFailures(missed timeline) string {
 			inForks++
 		case e.mass:
 			inMassFailures++
-		case e.excused:
-			excused++
+		case e.is(excused):
+			byInfrastructure++
 		case e.is(ofDefaultBranch):
 			onDefault++
 		default:
@@ -146,8 +146,8 @@ func explainFailures(missed timeline) string {
 			words.Count(len(branches), "time"), words.List(collect.Distinct(branches), 2))
 	case inMassFailures > 0:
 		return fmt.Sprintf("It failed only when many tests did together, in %s.", words.Count(inMassFailures, "report"))
-	case excused > 0:
-		return fmt.Sprintf("It failed %s, only by a fault of the infrastructure.", words.Count(excused, "time"))
+	case byInfrastructure > 0:
+		return fmt.Sprintf("It failed %s, only by a fault of the infrastructure.", words.Count(byInfrastructure, "time"))
 	default:
 		return fmt.Sprintf("It failed %s, only in the reports of forks, which anyone can forge.",
 			words.Count(inForks, "time"))

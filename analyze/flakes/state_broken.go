@@ -41,7 +41,7 @@ func (m *moment) findBreakage(recent timeline, lanes []timeline) *breakage {
 func lastFailures(inLane timeline) breakage {
 	var b breakage
 	for _, e := range slices.Backward(inLane) {
-		if !e.is(ofDefaultBranch) || e.excused {
+		if !e.is(ofDefaultBranch) || e.is(excused) {
 			continue
 		}
 		if e.outcome != failed {

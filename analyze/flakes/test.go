@@ -201,22 +201,22 @@ func (j *judge) describeCounted(t *Test, counted timeline, s standing) {
 	t.flakyIn = map[*report]bool{}
 	t.passedOnRerun = map[*report]bool{}
 	for _, e := range counted {
-		if e.rerun {
+		if e.is(curedByRerun) {
 			t.passedOnRerun[e.report] = true
 		}
-		if e.rerun && e.job == nil {
+		if e.is(curedByRerun) && e.job == nil {
 			t.recovered = append(t.recovered, e.report)
 		}
 		switch {
 		case !e.missed():
 		case e.mass:
 			t.InMass++
-		case e.excused:
+		case e.is(excused):
 			t.Excused++
 		case throughSubtest[e.report]:
 		case e.outcome == flaky || s.state == Flaky && e.is(ofDefaultBranch):
 			t.flakyIn[e.report] = true
-			t.Harm.Hit(e.Run, e.rerun)
+			t.Harm.Hit(e.Run, e.is(curedByRerun))
 		case s.state == Broken && e.Run.Created >= s.since:
 			t.Harm.Hit(e.Run, true)
 		}

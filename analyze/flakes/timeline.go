@@ -34,53 +34,53 @@ func outcomeOf(o data.Outcome) outcome {
 }
 
 // execution is one run of a test in an opening attempt. It repeats what passes over a whole timeline ask of its report,
-// so that those read nothing but the timeline.
+// so that those read nothing but the timeline. With no more than four fields, the compiler keeps it in registers.
 type execution struct {
 	*report
 	inLane  laneNumber
-	origin  origin
+	facts   facts
 	outcome outcome
-	// rerun is set if it is flaky because a later attempt passed it.
-	rerun bool
-	// excused is set for a miss that was the infrastructure's.
-	excused bool
 }
 
-// origin has a bit for each fact about the run and the attempt of a report.
-type origin uint8
+// facts has a bit for each.
+type facts uint8
 
 const (
-	ofFork origin = 1 << iota
+	ofFork facts = 1 << iota
 	ofPull
 	ofDefaultBranch
-	ofRerun
+	ofLaterAttempt
+	// curedByRerun is for one that is flaky because a later attempt passed it.
+	curedByRerun
+	// excused is for a miss that was the infrastructure's.
+	excused
 )
 
 // executionIn is an execution in a report, with no outcome yet.
 func executionIn(r *report) execution {
 	e := execution{report: r, inLane: r.lane.number}
 	if r.Run.Fork {
-		e.origin |= ofFork
+		e.facts |= ofFork
 	}
 	if r.Run.IsPull() {
-		e.origin |= ofPull
+		e.facts |= ofPull
 	}
 	if r.Run.OnDefault {
-		e.origin |= ofDefaultBranch
+		e.facts |= ofDefaultBranch
 	}
 	if !r.opening {
-		e.origin |= ofRerun
+		e.facts |= ofLaterAttempt
 	}
 	return e
 }
 
-func (e execution) is(fact origin) bool {
-	return e.origin&fact != 0
+func (e execution) is(fact facts) bool {
+	return e.facts&fact != 0
 }
 
 // notItsOwn reports whether a miss had a cause outside the test.
 func (e execution) notItsOwn() bool {
-	return e.mass || e.excused
+	return e.mass || e.is(excused)
 }
 
 func (e execution) missed() bool {
@@ -169,7 +169,7 @@ func (t timeline) passOnRerun(later *report) {
 	for i := len(t) - 1; i >= 0 && t[i].Run == later.Run && t[i].lane == later.lane; i-- {
 		if t[i].outcome == failed {
 			t[i].outcome = flaky
-			t[i].rerun = true
+			t[i].facts |= curedByRerun
 		}
 	}
 }

@@ -149,8 +149,8 @@ type workspace struct {
 }
 
 // unpack lists a test's executions. A later attempt can only turn a failure into a flake.
-// excused has the reports in which its miss was the infrastructure's.
-func (w *workspace) unpack(t *track, excused map[*report]bool, rs *reports) timeline {
+// excusedIn has the reports in which its miss was the infrastructure's.
+func (w *workspace) unpack(t *track, excusedIn map[*report]bool, rs *reports) timeline {
 	w.sortables = w.sortables[:0]
 	// In this order, a test that runs once in one lane needs no sorting.
 	for _, key := range slices.SortedFunc(maps.Keys(t.blocks), blockKey.compare) {
@@ -161,8 +161,10 @@ func (w *workspace) unpack(t *track, excused map[*report]bool, rs *reports) time
 	for _, s := range w.sortables {
 		e := rs.executions[s>>reportShift]
 		e.outcome = outcome(s & outcomeMask)
-		e.excused = e.missed() && excused[e.report]
-		if !e.is(ofRerun) {
+		if e.missed() && excusedIn[e.report] {
+			e.facts |= excused
+		}
+		if !e.is(ofLaterAttempt) {
 			w.unpacked = append(w.unpacked, e)
 		} else if e.outcome != failed {
 			w.unpacked.passOnRerun(e.report)

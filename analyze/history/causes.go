@@ -95,19 +95,23 @@ func (j *Job) FailedStep() string {
 // Explain says why a job did not succeed, from its log, annotations and steps. The answer is worked out once, so every
 // call must give the same rules.
 func (j *Job) Explain(rules []joblog.Rule) *joblog.Explanation {
+	return j.explainBy(func(job joblog.Job) joblog.Explanation { return joblog.Explain(job, rules) })
+}
+
+func (j *Job) explainBy(explain func(joblog.Job) joblog.Explanation) *joblog.Explanation {
 	e := j.evidence
 	if e == nil {
 		return &joblog.Explanation{Kind: joblog.Unknown}
 	}
 	e.explain.Do(func() {
-		e.explanation = joblog.Explain(joblog.Job{
+		e.explanation = explain(joblog.Job{
 			Excerpt:     e.log.Excerpt,
 			Annotations: collect.Filter(j.Notes, func(note string) bool { return note != "" }),
 			FailedStep:  e.failedStep,
 			FailedAt:    e.failedAt,
 			TimedOut:    j.TimedOut(),
 			NoRunner:    j.NeverStarted(),
-		}, rules)
+		})
 	})
 	return &e.explanation
 }
@@ -119,10 +123,11 @@ func (h *History) Cause(j *Job) *joblog.Explanation {
 
 // ExplainAll works out the causes of many failures on all cores, so that Cause then answers at once.
 func (h *History) ExplainAll(failures []Failure) {
-	const failuresAtATime = 64
+	const failuresAtATime = 256
 	parallel.Do(slices.Collect(slices.Chunk(failures, failuresAtATime)), func(some []Failure) {
+		explainer := joblog.NewExplainer(h.logRules)
 		for _, f := range some {
-			h.Cause(f.Job)
+			f.Job.explainBy(explainer.Explain)
 		}
 	})
 }

@@ -46,7 +46,7 @@ func mainCommand(script []string) string {
 
 // suggest finds the kind that the step's commands suggest. What a task runner says that it ran is the most exact, and
 // the step's name the least.
-func (r *reading) suggest(name string) {
+func (r *reading) suggest(name string, known *memory) {
 	for _, i := range slices.Backward(tail(r)) {
 		if r.matches[i].Role != tools.Noise {
 			continue
@@ -58,7 +58,7 @@ func (r *reading) suggest(name string) {
 		}
 	}
 	for _, text := range []string{r.command, strings.TrimPrefix(r.title, "Run "), name} {
-		if r.suggested = commandKind(text); r.suggested != Other {
+		if r.suggested = known.commandKind(text); r.suggested != Other {
 			return
 		}
 	}

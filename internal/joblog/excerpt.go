@@ -93,7 +93,7 @@ func newChoice(whole *log, rules []Rule) *choice {
 	c := &choice{log: whole, chosen: map[*tools.Line]bool{}, names: map[*tools.Line]string{}}
 	var readings []*reading
 	for _, s := range whole.steps {
-		r := read(s, "")
+		r := read(s, "", nil)
 		c.noteNames(r)
 		readings = append(readings, r)
 	}

@@ -14,13 +14,34 @@ import (
 // The user's rules go first, in their order. Then comes what GitHub says of the job as a whole: that it got no runner,
 // lost it, or ran out of time. Then comes the step that failed. Without a log, the annotations stand in for it.
 func Explain(job Job, rules []Rule) Explanation {
+	return explain(job, rules, nil)
+}
+
+// Explainer explains one job after another as Explain does, but matches a line that they repeat only once. It keeps
+// every line that it has seen, and is not for concurrent use.
+type Explainer struct {
+	rules []Rule
+	known *memory
+}
+
+// NewExplainer has seen no line yet.
+func NewExplainer(rules []Rule) *Explainer {
+	return &Explainer{rules: rules, known: newMemory()}
+}
+
+// Explain says why a job failed.
+func (e *Explainer) Explain(job Job) Explanation {
+	return explain(job, e.rules, e.known)
+}
+
+func explain(job Job, rules []Rule, known *memory) Explanation {
 	excerpt := parseExcerpt(job.Excerpt)
 	var readings []*reading
 	for _, s := range excerpt.steps {
-		readings = append(readings, read(s, job.FailedStep))
+		readings = append(readings, read(s, job.FailedStep, known))
 	}
 	failed := failedStep(readings, job)
-	annotations := read(annotationStep(job.Annotations), job.FailedStep)
+	annotations := read(annotationStep(job.Annotations), job.FailedStep, known)
 
 	e := explainCause(job, rules, whatStopped(readings, failed), annotations)
 	if e.Kind == Other && len(job.Annotations) == 0 && failed != nil && cancelledOnTheMinute(excerpt, failed) {

@@ -90,35 +90,63 @@ func (m match) outranks(other match) bool {
 	return slices.Index(specificity, m.Kind) > slices.Index(specificity, other.Kind)
 }
 
-// matchLines returns the best sign of each line, and the tools whose cues occur.
-func matchLines(lines []tools.Line) (matches []match, cued map[*tools.Tool]bool) {
+// lineSigns is what one line shows by itself.
+type lineSigns struct {
+	// own is its best sign, and above the best that it gives of the line before it. Each is nil if there is none.
+	own   *match
+	above *match
+	cued  []*tools.Tool
+}
+
+// signFinder finds the signs of one line after another, in the same memory.
+type signFinder struct {
+	ids  []int
+	text []byte
+}
+
+func (f *signFinder) find(text string) lineSigns {
 	signs := signIndex()
+	f.text = append(f.text[:0], text...)
+	f.ids = signs.index.Find(f.ids[:0], f.text)
+	slices.Sort(f.ids)
+	var found lineSigns
+	for _, id := range f.ids {
+		candidate := &signs.matches[id]
+		if candidate.Role == tools.None {
+			if !slices.Contains(found.cued, candidate.tool) && candidate.pattern.Match(text) {
+				found.cued = append(found.cued, candidate.tool)
+			}
+			continue
+		}
+		best := &found.own
+		if candidate.Above {
+			best = &found.above
+		}
+		if (*best == nil || candidate.outranks(**best)) && candidate.pattern.Match(text) {
+			*best = candidate
+		}
+	}
+	return found
+}
+
+// matchLines returns the best sign of each line, and the tools whose cues occur.
+func matchLines(lines []tools.Line, known *memory) (matches []match, cued map[*tools.Tool]bool) {
 	matches = make([]match, len(lines))
 	cued = map[*tools.Tool]bool{}
-	var ids []int
-	var text []byte
+	var finder signFinder
 	for i, line := range lines {
-		text = append(text[:0], line.Text...)
-		ids = signs.index.Find(ids[:0], text)
-		slices.Sort(ids)
-		for _, id := range ids {
-			candidate := signs.matches[id]
-			if candidate.Role == tools.None {
-				cued[candidate.tool] = cued[candidate.tool] || candidate.pattern.Match(line.Text)
-				continue
-			}
-			subject := i
-			if candidate.Above && i > 0 && lines[i-1].Number == line.Number-1 {
-				subject = i - 1
-			} else if candidate.Above {
-				continue
-			}
-			if candidate.outranks(matches[subject]) && candidate.pattern.Match(line.Text) {
-				matches[subject] = candidate
-			}
+		signs := known.signsOf(line.Text, &finder)
+		for _, tool := range signs.cued {
+			cued[tool] = true
 		}
-		if matches[i].Role == tools.None && line.Marked && line.Trimmed() != "" {
+		if signs.own != nil {
+			matches[i] = *signs.own
+		} else if line.Marked && line.Trimmed() != "" {
 			matches[i].Sign = tools.Sign{Role: tools.Generic, Kind: Other}
+		}
+		follows := i > 0 && lines[i-1].Number == line.Number-1
+		if signs.above != nil && follows && signs.above.outranks(matches[i-1]) {
+			matches[i-1] = *signs.above
 		}
 	}
 	return matches, cued

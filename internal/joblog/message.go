@@ -30,7 +30,7 @@ func ExplainMessage(message string, rules []Rule) (e Explanation, found bool) {
 			}
 		}
 	}
-	matches, _ := matchLines(lines)
+	matches, _ := matchLines(lines, nil)
 	for i, m := range matches {
 		if m.Kind == Network && !namesServer.MatchString(message) {
 			continue

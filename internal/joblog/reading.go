@@ -46,16 +46,16 @@ type finding struct {
 }
 
 // read applies the rules to a step. Name is the step's name in the workflow, if that is known.
-func read(s *step, name string) *reading {
+func read(s *step, name string, known *memory) *reading {
 	r := &reading{step: s, kind: Other, headline: nowhere}
 	var cued map[*tools.Tool]bool
-	r.matches, cued = matchLines(s.lines)
+	r.matches, cued = matchLines(s.lines, known)
 	for _, tool := range tools.All() {
 		if cued[tool] && tool.Tests != nil {
 			r.readTests(tool)
 		}
 	}
-	r.suggest(name)
+	r.suggest(name, known)
 	r.decide()
 	for _, i := range append([]int{r.headline}, r.grounds...) {
 		if i != nowhere && r.matches[i].Above {
