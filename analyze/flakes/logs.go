@@ -50,7 +50,8 @@ func (f *reportFinder) addJobs(run *history.Run, opening *history.Attempt) {
 		for _, job := range attempt.Jobs {
 			l := f.logLanes[job.Ref]
 			if l != nil && job.Decided() && (job.Succeeded() || namesTests(f.view.Cause(job))) {
-				f.found = append(f.found, report{Run: run, attempt: attempt, job: job, lane: l, opening: attempt == opening})
+				r := report{Run: run, attempt: attempt, job: job, lane: l, opening: attempt == opening}
+				f.found = append(f.found, r)
 			}
 		}
 	}

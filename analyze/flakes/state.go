@@ -147,7 +147,8 @@ func explainFailures(missed timeline) string {
 	case inMassFailures > 0:
 		return fmt.Sprintf("It failed only when many tests did together, in %s.", words.Count(inMassFailures, "report"))
 	case byInfrastructure > 0:
-		return fmt.Sprintf("It failed %s, only by a fault of the infrastructure.", words.Count(byInfrastructure, "time"))
+		return fmt.Sprintf("It failed %s, only by a fault of the infrastructure.",
+			words.Count(byInfrastructure, "time"))
 	default:
 		return fmt.Sprintf("It failed %s, only in the reports of forks, which anyone can forge.",
 			words.Count(inForks, "time"))

@@ -120,6 +120,16 @@ func TestTheOutputOfRealTools(t *testing.T) {
 	}
 }
 
+func TestWhatAnExplainerHasSeenChangesNoExplanation(t *testing.T) {
+	explainer := joblog.NewExplainer(nil)
+	for _, f := range slices.Repeat(fixtures(t), 2) {
+		job := joblog.Job{Excerpt: excerptOf(t, f.log())}
+		if diff := cmp.Diff(joblog.Explain(job, nil), explainer.Explain(job)); diff != "" {
+			t.Errorf("%s (-alone +after others):\n%s", f.name, diff)
+		}
+	}
+}
+
 // A fixture with an XML file beside it was run with its JUnit reporter too.
 func TestALogGivesTheIDsOfItsReport(t *testing.T) {
 	differences := map[string]struct {
