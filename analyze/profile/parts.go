@@ -50,7 +50,7 @@ type Step struct {
 	Failed   int
 }
 
-// Runner is a machine that took a job more than once, or else all the machines with some labels that took it once.
+// Runner is a named machine that took a job more than once, or else all the other machines with some labels.
 type Runner struct {
 	Name   string // empty for the latter
 	Labels string
@@ -121,7 +121,7 @@ func describeSteps(turns []history.Failure) []Step {
 			if step.Failed {
 				t.failed++
 			} else if step.Seconds >= 0 {
-				t.seconds = append(t.seconds, float64(step.Seconds))
+				t.seconds = collect.Append(t.seconds, float64(step.Seconds))
 			}
 		}
 	}
@@ -134,9 +134,11 @@ func describeSteps(turns []history.Failure) []Step {
 func describeRunners(turns []history.Failure) []Runner {
 	type machine struct{ name, labels string }
 	decided := collect.Filter(turns, func(turn history.Failure) bool { return turn.Job.Decided() })
-	uses := make(map[string]int, len(decided))
+	uses := map[string]int{}
 	for _, turn := range decided {
-		uses[turn.Job.Runner]++
+		if turn.Job.OnNamedRunner() {
+			uses[turn.Job.Runner]++
+		}
 	}
 	jobs := map[machine][]*history.Job{}
 	for _, turn := range decided {

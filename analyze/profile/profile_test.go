@@ -56,6 +56,18 @@ func TestAJobsProfile(t *testing.T) {
 	}
 }
 
+// GitHub gives the same numbers again, each time to a new machine.
+func TestGitHubsRunnersOfOneNameAreNotOneMachine(t *testing.T) {
+	h := planted.New(t)
+	for _, runner := range []string{"GitHub Actions 2", "GitHub Actions 2", "GitHub Actions 7", "GitHub Actions 7"} {
+		h.Add(data.Run{}, attempt(planted.Job{Seconds: 100, Runner: runner}))
+	}
+	want := []Runner{{Labels: "ubuntu-latest", Jobs: 4, Duration: stats.Spread{N: 4, P50: new(100.0), P90: new(100.0)}}}
+	if diff := cmp.Diff(want, Gather(h.View("")).Jobs[0].Runners); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestASampleOfPointsKeepsARareFailureAndTheNewest(t *testing.T) {
 	const passes = 2 * mostPoints
 	h := planted.New(t)

@@ -59,6 +59,15 @@ func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
 	return kept
 }
 
+// Append adds an item to a list that may become long. It doubles the room, where append adds only a quarter to a long
+// list, and so leaves twice the garbage.
+func Append[S ~[]T, T any](list S, item T) S {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list)+1)
+	}
+	return append(list, item)
+}
+
 // AppendWhere adds to a list the items that keep accepts, in their order.
 func AppendWhere[S ~[]T, T any](list, items S, keep func(T) bool) S {
 	for _, item := range items {
@@ -91,5 +100,10 @@ func Map[T, U any](items []T, convert func(T) U) []U {
 
 // Distinct returns the different values among items, in ascending order.
 func Distinct[T cmp.Ordered](items []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(items)))
+	if len(items) == 0 {
+		return nil
+	}
+	ascending := slices.Clone(items)
+	slices.Sort(ascending)
+	return slices.Compact(ascending)
 }

@@ -21,6 +21,7 @@ func TestLists(t *testing.T) {
 		{name: "last two", got: Last(names, 2), want: []string{"elder", "ash"}},
 		{name: "last of too few", got: Last(names, 9), want: names},
 		{name: "filter", got: Filter(names, short), want: []string{"oak", "ash", "ash"}},
+		{name: "append", got: Append(Append([]string(nil), "oak"), "ash"), want: names[:2]},
 		{name: "append where", got: AppendWhere([]string{"yew"}, names[1:3], short), want: []string{"yew", "ash"}},
 		{name: "map", got: Map(names[:2], strings.ToUpper), want: []string{"OAK", "ASH"}},
 		{name: "distinct", got: Distinct(names), want: []string{"ash", "elder", "oak"}},

@@ -321,7 +321,7 @@ func ownRunnersSection(p *profile.Profile) doc.Section {
 		},
 		p50Column(func(r profile.Runner) stats.Spread { return r.Duration }),
 	}
-	const note = "Machines that took the job only once, as GitHub's own do, are counted together."
+	const note = "GitHub's standard runners, and any others that took the job only once, are counted together."
 	return doc.Section{ID: "runners", Title: "Runners", Note: note, Half: true, Table: columns.Table(p.Runners)}
 }
 
