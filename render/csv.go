@@ -55,10 +55,11 @@ func measuresOf(table *doc.Table, column int) []doc.Measure {
 	return measures
 }
 
-// csvWriter quotes fields, and puts commas between them. It ends no line.
+// csvWriter quotes fields, and puts commas between them. It ends no line. What it returns lasts until its next call.
 type csvWriter struct {
 	out    bytes.Buffer
 	writer *csv.Writer
+	record []string
 }
 
 func newCSVWriter() *csvWriter {
@@ -67,31 +68,38 @@ func newCSVWriter() *csvWriter {
 	return w
 }
 
-func (w *csvWriter) join(fields []string) string {
+func (w *csvWriter) join(fields []string) []byte {
 	w.out.Reset()
 	_ = w.writer.Write(fields) // writing to memory cannot fail
 	w.writer.Flush()
-	return strings.TrimSuffix(w.out.String(), "\n")
+	return bytes.TrimSuffix(w.out.Bytes(), []byte("\n"))
 }
 
-func (w *csvWriter) headings(columns []csvColumn) string {
+func (w *csvWriter) headings(columns []csvColumn) []byte {
 	return w.join(collect.Map(columns, func(c csvColumn) string { return c.heading }))
 }
 
 // fields writes some columns of a row. Numbers are unformatted.
-func (w *csvWriter) fields(columns []csvColumn, row doc.Row) string {
-	return w.join(collect.Map(columns, func(c csvColumn) string { return c.field(&row.Cells[c.source]) }))
+func (w *csvWriter) fields(columns []csvColumn, row doc.Row) []byte {
+	w.record = w.record[:0]
+	for _, column := range columns {
+		w.record = append(w.record, column.field(&row.Cells[column.source]))
+	}
+	return w.join(w.record)
 }
 
 func tableCSV(table *doc.Table) []byte {
 	w := newCSVWriter()
 	columns := csvColumns(table)
-	file := []byte(w.headings(columns) + "\n")
+	file := borrowBuffer()
+	defer spareBuffers.Put(file)
+	file.Write(w.headings(columns))
+	file.WriteByte('\n')
 	for _, row := range table.Rows {
-		file = append(file, w.fields(columns, row)...)
-		file = append(file, '\n')
+		file.Write(w.fields(columns, row))
+		file.WriteByte('\n')
 	}
-	return file
+	return bytes.Clone(file.Bytes())
 }
 
 func csvMeasure(cell *doc.Cell) string { return string(cell.Measure) }

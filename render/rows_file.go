@@ -46,15 +46,24 @@ type cellForm struct {
 	CSV      form `json:"csv"`
 }
 
+// appendKey adds bytes that no other cellForm would.
+func (f *cellForm) appendKey(key []byte) []byte {
+	key = f.HTML.appendKey(key)
+	key = f.Markdown.appendKey(key)
+	return f.CSV.appendKey(key)
+}
+
 // form is a text with gaps. Between Fixed[i] and Fixed[i+1] goes the value whose place is Gaps[i].
 type form struct {
 	Fixed []string `json:"fixed"`
 	Gaps  []int    `json:"gaps"`
 }
 
-// formOf makes a gap wherever a text has one of some values. Of two that start together, the earlier in values wins.
-func formOf(text string, values []string) form {
-	var f form
+// cut becomes a text with a gap wherever that has one of some values. Of two that start together, the earlier in values
+// wins. It reuses the form's memory.
+func (f *form) cut(text string, values []string) {
+	f.Fixed = f.Fixed[:0]
+	f.Gaps = f.Gaps[:0]
 	for {
 		start, found := len(text), -1
 		for place, value := range values {
@@ -64,7 +73,7 @@ func formOf(text string, values []string) form {
 		}
 		f.Fixed = append(f.Fixed, text[:start])
 		if found < 0 {
-			return f
+			return
 		}
 		f.Gaps = append(f.Gaps, found)
 		text = text[start+len(values[found]):]
@@ -72,7 +81,7 @@ func formOf(text string, values []string) form {
 }
 
 // appendKey adds bytes that no other form would.
-func (f form) appendKey(key []byte) []byte {
+func (f *form) appendKey(key []byte) []byte {
 	for i, fixed := range f.Fixed {
 		key = strconv.AppendInt(key, int64(len(fixed)), 10)
 		key = append(append(key, ':'), fixed...)
@@ -85,87 +94,120 @@ func (f form) appendKey(key []byte) []byte {
 
 // valuesOf lists the texts by which a cell differs from those like it, the longest first.
 func valuesOf(cell *doc.Cell) []string {
-	values := ownValues(cell)
+	const usualValues = 3
+	values := appendOwnValues(make([]string, 0, usualValues), cell)
 	for _, line := range collect.First(cell.Lines, linesWithValues) {
 		for i := range line {
-			values = append(values, ownValues(&line[i])...)
+			values = appendOwnValues(values, &line[i])
 		}
 	}
-	values = collect.Filter(values, func(value string) bool { return len(value) >= shortestValue })
 	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return slices.Compact(values)
 }
 
-func ownValues(cell *doc.Cell) []string {
+func appendOwnValues(values []string, cell *doc.Cell) []string {
+	add := func(value string) {
+		if len(value) >= shortestValue {
+			values = append(values, value)
+		}
+	}
+	add(cell.Text)
+	add(cell.Detail)
 	// The formats lead to one thing by different addresses, which end alike.
-	endOfLink := cell.Link[strings.LastIndexAny(cell.Link, "/=#")+1:]
-	values := []string{cell.Text, cell.Detail, endOfLink}
+	add(cell.Link[strings.LastIndexAny(cell.Link, "/=#")+1:])
 	if cell.Numeric {
-		values = append(values, csvValue(cell), sortValue(cell))
+		add(csvValue(cell))
+		add(sortValue(cell))
 	}
 	shown := collect.Last(cell.RunIDs, shownRuns)
 	for _, id := range shown {
-		values = append(values, strconv.FormatInt(id, 10))
+		add(strconv.FormatInt(id, 10))
 	}
-	return append(values, doc.ListRuns(cell.RunIDs[:len(cell.RunIDs)-len(shown)]))
+	add(doc.ListRuns(cell.RunIDs[:len(cell.RunIDs)-len(shown)]))
+	return values
 }
 
 func (s *Site) rowsScript(page *doc.Page, section *doc.Section) ([]byte, error) {
 	table := section.Table
+	w := s.newColumnWriter(page, table)
 	file := tableFile{
 		Section:     section.ID,
-		CSVHeadings: newCSVWriter().headings(csvColumns(table)),
+		CSVHeadings: string(w.csv.headings(csvColumns(table))),
 		IDs:         collect.Map(table.Rows, func(row doc.Row) string { return row.ID }),
 	}
 	for column := range table.Headers {
-		file.Columns = append(file.Columns, s.fileColumn(page, table, column))
+		file.Columns = append(file.Columns, w.column(column))
 	}
 	return asScript("receiveRows", file)
 }
 
-func (s *Site) fileColumn(page *doc.Page, table *doc.Table, column int) fileColumn {
-	// A cell's HTML and CSV together say all that its markdown does.
-	type writtenCell struct{ html, csv string }
-	var (
-		out      fileColumn
-		cells    = map[writtenCell]int{}
-		forms    = map[string]int{}
-		p        = &htmlPage{Site: s, Page: page}
-		markdown = markdownWriter{site: s}
-		csv      = newCSVWriter()
-		inCSV    = csvColumnsOf(table, column)
-		numeric  = table.Numeric(column)
-	)
-	for _, row := range table.Rows {
+// columnWriter makes one of a table's columns after another, in the same memory.
+type columnWriter struct {
+	table    *doc.Table
+	html     *htmlPage
+	markdown markdownWriter
+	csv      *csvWriter
+	// cells has the place of each of the column's distinct cells, by its HTML and its CSV. Together they say all that
+	// its markdown does.
+	cells map[string]int
+	// forms has the place of each of the column's forms, by its key.
+	forms map[string]int
+	// draft is the form of the latest distinct cell, and draftKey its key.
+	draft    cellForm
+	draftKey []byte
+}
+
+func (s *Site) newColumnWriter(page *doc.Page, table *doc.Table) *columnWriter {
+	return &columnWriter{
+		table:    table,
+		html:     &htmlPage{Site: s, Page: page},
+		markdown: markdownWriter{site: s},
+		csv:      newCSVWriter(),
+		cells:    make(map[string]int, len(table.Rows)),
+		forms:    map[string]int{},
+	}
+}
+
+func (w *columnWriter) column(column int) fileColumn {
+	table := w.table
+	clear(w.cells)
+	clear(w.forms)
+	out := fileColumn{CellOf: make([]int, len(table.Rows))}
+	inCSV := csvColumnsOf(table, column)
+	numeric := table.Numeric(column)
+	written := &w.html.body.out
+	for i, row := range table.Rows {
 		cell := &row.Cells[column]
-		p.body.out.Reset()
-		p.writeCell(cell, numeric)
-		written := writtenCell{html: string(p.body.html()), csv: csv.fields(inCSV, row)}
-		place, known := cells[written]
+		written.Reset()
+		w.html.writeCell(cell, numeric)
+		endOfHTML := written.Len()
+		written.Write(w.csv.fields(inCSV, row))
+		place, known := w.cells[string(written.Bytes())]
 		if !known {
-			place = len(cells)
-			cells[written] = place
-			values := valuesOf(cell)
-			out.addCell(forms, values, cellForm{
-				HTML:     formOf(written.html, values),
-				Markdown: formOf(markdown.cell(cell), values),
-				CSV:      formOf(written.csv, values),
-			})
+			both := written.String()
+			place = len(w.cells)
+			w.cells[both] = place
+			w.addCell(&out, cell, both[:endOfHTML], both[endOfHTML:])
 		}
-		out.CellOf = append(out.CellOf, place)
+		out.CellOf[i] = place
 	}
 	return out
 }
 
-// addCell adds a distinct cell. forms has the place of each of the column's forms, by its key.
-func (c *fileColumn) addCell(forms map[string]int, values []string, f cellForm) {
-	key := f.CSV.appendKey(f.Markdown.appendKey(f.HTML.appendKey(nil)))
-	place, known := forms[string(key)]
+// addCell adds a distinct cell to a column.
+func (w *columnWriter) addCell(out *fileColumn, cell *doc.Cell, html, csv string) {
+	values := valuesOf(cell)
+	w.draft.HTML.cut(html, values)
+	w.draft.Markdown.cut(w.markdown.cell(cell), values)
+	w.draft.CSV.cut(csv, values)
+	w.draftKey = w.draft.appendKey(w.draftKey[:0])
+	place, known := w.forms[string(w.draftKey)]
 	if !known {
-		place = len(c.Forms)
-		forms[string(key)] = place
-		c.Forms = append(c.Forms, f)
+		place = len(out.Forms)
+		w.forms[string(w.draftKey)] = place
+		out.Forms = append(out.Forms, w.draft)
+		w.draft = cellForm{} // its memory is now the column's
 	}
-	c.FormOf = append(c.FormOf, place)
-	c.ValuesOf = append(c.ValuesOf, values)
+	out.FormOf = append(out.FormOf, place)
+	out.ValuesOf = append(out.ValuesOf, values)
 }

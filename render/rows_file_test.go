@@ -39,7 +39,7 @@ func orNoTable(table *doc.Table) *doc.Table {
 func checkColumn(t *testing.T, s *Site, page *doc.Page, table *doc.Table, column int) fileColumn {
 	t.Helper()
 	inCSV := csvColumnsOf(table, column)
-	file := s.fileColumn(page, table, column)
+	file := s.newColumnWriter(page, table).column(column)
 	for i, row := range table.Rows {
 		p := &htmlPage{Site: s, Page: page}
 		p.writeCell(&row.Cells[column], table.Numeric(column))
@@ -49,7 +49,7 @@ func checkColumn(t *testing.T, s *Site, page *doc.Page, table *doc.Table, column
 		for _, format := range []struct{ got, want string }{
 			{got: forms.HTML.fill(values), want: string(p.body.html())},
 			{got: forms.Markdown.fill(values), want: markdown.cell(&row.Cells[column])},
-			{got: forms.CSV.fill(values), want: newCSVWriter().fields(inCSV, row)},
+			{got: forms.CSV.fill(values), want: string(newCSVWriter().fields(inCSV, row))},
 		} {
 			if format.got != format.want {
 				t.Errorf("got %q, want %q", format.got, format.want)

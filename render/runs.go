@@ -52,12 +52,13 @@ type vocabulary struct {
 	places map[string]word
 }
 
+func newVocabulary(expectedWords int) vocabulary {
+	return vocabulary{Words: make([]string, 0, expectedWords), places: make(map[string]word, expectedWords)}
+}
+
 func (v *vocabulary) word(text string) word {
 	place, known := v.places[text]
 	if !known {
-		if v.places == nil {
-			v.places = map[string]word{}
-		}
 		place = word(len(v.Words))
 		v.places[text] = place
 		v.Words = append(v.Words, text)
@@ -156,11 +157,7 @@ func (s *Site) addRunFiles(p *plan, drawn pages.Drawn) {
 func daysWithoutRoom(days []*waterfall.Day, mostJobs int) int {
 	jobs := 0
 	for place, day := range slices.Backward(days) {
-		for _, run := range day.Runs {
-			for _, attempt := range run.Attempts {
-				jobs += len(attempt.Jobs)
-			}
-		}
+		jobs += countJobs(day.Runs)
 		if jobs > mostJobs {
 			return min(place+1, len(days)-1)
 		}
@@ -168,18 +165,32 @@ func daysWithoutRoom(days []*waterfall.Day, mostJobs int) int {
 	return 0
 }
 
+func countJobs(runs []waterfall.Run) int {
+	jobs := 0
+	for i := range runs {
+		for _, attempt := range runs[i].Attempts {
+			jobs += len(attempt.Jobs)
+		}
+	}
+	return jobs
+}
+
 func wholeSeconds(t utc.Time) int64 { return int64(t / utc.Second) }
 
 func runsOf(runs []waterfall.Run, lowest int64) *partRuns {
-	part := &partRuns{Began: wholeSeconds(runs[0].Created)}
-	changes := map[waterfall.Change]int{}
-	for _, r := range runs {
-		if _, known := changes[r.Change]; !known {
-			changes[r.Change] = part.addChange(r.Change)
+	const wordsARun = 2 // at most a commit and its title, as a rule
+	part := &partRuns{vocabulary: newVocabulary(wordsARun * len(runs)), Began: wholeSeconds(runs[0].Created)}
+	changes := make(map[waterfall.Change]int, len(runs))
+	all := &part.Runs
+	for i := range runs {
+		r := &runs[i]
+		change, known := changes[r.Change]
+		if !known {
+			change = part.addChange(r.Change)
+			changes[r.Change] = change
 		}
-		all := &part.Runs
 		all.ID = append(all.ID, r.ID-lowest)
-		all.Change = append(all.Change, changes[r.Change])
+		all.Change = append(all.Change, change)
 		all.Workflow = append(all.Workflow, part.word(r.Workflow))
 		all.Event = append(all.Event, part.word(r.Event))
 		all.Created = append(all.Created, wholeSeconds(r.Created)-part.Began)
@@ -204,7 +215,10 @@ func (part *partRuns) addChange(c waterfall.Change) int {
 }
 
 func jobsOf(runs []waterfall.Run, lowest int64, thin bool) *partJobs {
-	part := &partJobs{Thin: thin}
+	part := &partJobs{vocabulary: newVocabulary(0), Thin: thin}
+	if !thin {
+		part.makeRoomForJobs(countJobs(runs))
+	}
 	for i := range runs {
 		for _, a := range runs[i].Attempts {
 			if thin && runs[i].Colour == history.Green {
@@ -235,6 +249,15 @@ func (part *partJobs) addAttempt(run int64, created utc.Time, a *waterfall.Attem
 	all.Length = append(all.Length, wholeSeconds(max(a.Ended-max(a.Started, created), 0)))
 	all.Jobs = append(all.Jobs, len(a.Jobs))
 	all.Path = append(all.Path, path)
+}
+
+func (part *partJobs) makeRoomForJobs(count int) {
+	all := &part.Jobs
+	all.Name = make([]word, 0, count)
+	all.State = make([]word, 0, count)
+	all.Queued = make([]int64, 0, count)
+	all.Waited = make([]int64, 0, count)
+	all.Ran = make([]int64, 0, count)
 }
 
 func (part *partJobs) addJob(j waterfall.Job) {

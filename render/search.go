@@ -61,6 +61,7 @@ func (s *Site) addDrawnFiles(p *plan) {
 	troubled := drawn.TroubledTests()
 	tests, leftOut := chooseTests(troubled, s.Record.Detail.Tests.Known, mostTestsSearched)
 	index := searchIndex{Causes: drawn.Causes(), TestsLeftOut: leftOut}
+	index.Troubled.vocabulary = newVocabulary(len(troubled))
 	for _, entry := range troubled {
 		place, _ := slices.BinarySearchFunc(tests, testid.ID(entry.Text), compareToID)
 		index.Troubled.Place = append(index.Troubled.Place, place)

@@ -136,11 +136,19 @@ func List(lines ...Line) Cell { return Cell{Lines: lines} }
 
 // JoinLines writes a list on one line, given how to write a part.
 func JoinLines(lines []Line, write func(*Cell) string) string {
-	texts := collect.Map(lines, func(line Line) string {
-		parts := collect.Map(line, func(part Cell) string { return write(&part) })
-		return strings.Join(parts, " ")
-	})
-	return strings.Join(texts, "; ")
+	var text strings.Builder
+	for i, line := range lines {
+		if i > 0 {
+			text.WriteString("; ")
+		}
+		for j := range line {
+			if j > 0 {
+				text.WriteString(" ")
+			}
+			text.WriteString(write(&line[j]))
+		}
+	}
+	return text.String()
 }
 
 // ListRuns writes the ids of runs as text, with spaces between them.
