@@ -56,7 +56,7 @@ func runsOfMergedPulls(v history.View) map[int]history.Runs {
 	// The first push to a branch comes before its pull request, and is known by its commit.
 	pullOfCommit := map[branchCommit]int{}
 	for _, r := range runs {
-		if r.IsPull() && !r.Fork {
+		if r.SharesCommit && r.IsPull() && !r.Fork {
 			pullOfCommit[branchCommitOf(r)] = r.PullNumber
 		}
 	}

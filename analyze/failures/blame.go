@@ -117,7 +117,7 @@ func (b *Blamer) blameTests(f history.Failure) *Finding {
 			continue
 		}
 		unexcused = append(unexcused, test.ID)
-		if len(b.flakesElsewhere(f, test.ID)) > 0 {
+		if slices.ContainsFunc(b.flakes[test.ID], func(other flake) bool { return isElsewhere(other.run, f) }) {
 			changedFlakes = append(changedFlakes, test.ID)
 		}
 	}
@@ -139,23 +139,16 @@ func (b *Blamer) blameTests(f history.Failure) *Finding {
 	return cmp.Or(b.blameSharedCause(f), new(b.blameChange(f, "")))
 }
 
-// flakesElsewhere lists a test's flakes, but for those of the failure's own change, which may have brought them in.
-func (b *Blamer) flakesElsewhere(f history.Failure, test testid.ID) []flake {
-	return collect.Filter(b.flakes[test], func(other flake) bool {
-		return other.run != f.Run && (other.run.OnDefault || other.run.Change() != f.Run.Change())
-	})
+// isElsewhere is false for the runs of a failure's own change, which may have brought a flake in.
+func isElsewhere(r *history.Run, f history.Failure) bool {
+	return r != f.Run && (r.OnDefault || r.Change() != f.Run.Change())
 }
 
 // knownFlake excuses a test that has failed with this message and then passed with no change, or that keeps failing
 // with it and recovering on the default branch.
 func (b *Blamer) knownFlake(f history.Failure, test joblog.TestFailure) *Finding {
-	var runs []int64
 	pattern := b.patternOf(test.Message)
-	for _, other := range b.flakesElsewhere(f, test.ID) {
-		if samePattern(b.patternOf(other.message), pattern) {
-			runs = append(runs, other.run.ID)
-		}
-	}
+	runs := b.flakedIn(test.ID, pattern).Where(func(r *history.Run) bool { return isElsewhere(r, f) }).IDs()
 	evidence := "has failed with this message and then passed on a retry"
 	if len(runs) == 0 {
 		runs = b.passingStreaks(f, test.ID, pattern)
@@ -168,8 +161,25 @@ func (b *Blamer) knownFlake(f history.Failure, test joblog.TestFailure) *Finding
 	return &Finding{
 		Blame:   KnownFlake,
 		Reason:  fmt.Sprintf("%s %s, in %s.", test.ID, evidence, words.Count(len(runs), "other run")),
-		SeeRuns: collect.Last(runs, runsShown),
+		SeeRuns: slices.Clone(collect.Last(runs, runsShown)),
 	}
+}
+
+// flakedIn lists the runs in which a test flaked with a message of some pattern, in order of id.
+func (b *Blamer) flakedIn(test testid.ID, pattern string) history.Runs {
+	key := symptom{test: test, pattern: pattern}
+	if known, found := b.flakyRuns.Load(key); found {
+		return known.(history.Runs)
+	}
+	var runs history.Runs
+	for _, other := range b.flakes[test] {
+		if samePattern(b.patternOf(other.message), pattern) {
+			runs = append(runs, other.run)
+		}
+	}
+	slices.SortFunc(runs, func(x, y *history.Run) int { return cmp.Compare(x.ID, y.ID) })
+	b.flakyRuns.Store(key, runs)
+	return runs
 }
 
 // passingStreaks lists the default branch's runs in which the job failed by a test and its message, and then passed.

@@ -24,6 +24,14 @@ type Blamer struct {
 	mendedOnDefault func() jobTurns
 	// patterns has, of each message that was compared, what flakes.Normalise makes of it.
 	patterns sync.Map
+	// flakyRuns has what flakedIn found, by symptom.
+	flakyRuns sync.Map
+}
+
+// symptom is a test, with the pattern of a message that it failed with.
+type symptom struct {
+	test    testid.ID
+	pattern string
 }
 
 // jobTurns has each job's successes and failures in order of run.

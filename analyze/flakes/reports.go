@@ -2,6 +2,7 @@ package flakes
 
 import (
 	"almanac/analyze/history"
+	"almanac/internal/collect"
 	"almanac/internal/utc"
 )
 
@@ -97,8 +98,8 @@ func (r *report) knownExecutions() int {
 func (l *lane) add(r *report) {
 	l.workflow = r.Run.Workflow
 	r.slot = len(l.reports)
-	l.reports = append(l.reports, r)
-	l.orders = append(l.orders, int32(r.order))
+	l.reports = collect.Append(l.reports, r)
+	l.orders = collect.Append(l.orders, int32(r.order))
 	if r.opening && !r.standIn && r.Run.OnDefault && r.firstOfItsRun() {
 		l.defaultTimes = append(l.defaultTimes, r.Run.Created)
 	}

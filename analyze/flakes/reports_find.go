@@ -23,12 +23,13 @@ func findReports(v history.View, span utc.Span) *reports {
 	runs := v.Runs.Within(span)
 	f := &reportFinder{view: v, lanes: map[string]*lane{}}
 	f.findLogLanes(runs)
-	f.found = make([]report, 0, f.mostReports(runs))
+	uploads := countUploads(runs)
+	f.found = make([]report, 0, uploads+f.countJobsWithLanes(runs))
 	for _, run := range runs {
 		f.addRun(run)
 	}
 
-	rs := &reports{all: make([]*report, len(f.found)), byID: map[int64]*report{}}
+	rs := &reports{all: make([]*report, len(f.found)), byID: make(map[int64]*report, uploads)}
 	for i := range f.found {
 		r := &f.found[i]
 		rs.all[i] = r
@@ -55,21 +56,25 @@ func (f *reportFinder) laneNamed(name string) *lane {
 	return l
 }
 
-// mostReports is how much room the runs' reports need, stand-ins aside.
-func (f *reportFinder) mostReports(runs history.Runs) int {
-	most := 0
+func countUploads(runs history.Runs) int {
+	count := 0
 	for _, run := range runs {
-		most += collect.Count(run.Artifacts, (*history.Artifact).HasTests)
+		count += collect.Count(run.Artifacts, (*history.Artifact).HasTests)
 	}
+	return count
+}
+
+func (f *reportFinder) countJobsWithLanes(runs history.Runs) int {
 	if len(f.logLanes) == 0 {
-		return most
+		return 0
 	}
+	count := 0
 	for _, job := range runs.Jobs() {
 		if f.logLanes[job.Ref] != nil {
-			most++
+			count++
 		}
 	}
-	return most
+	return count
 }
 
 func (f *reportFinder) addRun(run *history.Run) {

@@ -37,6 +37,8 @@ type Job struct {
 	// tookTime is set if it has a start and an end of its own. A partial re-run's copy has those of the original.
 	tookTime  bool
 	hadRunner bool
+	// onNamedRunner is set if its runner's name stands for one machine.
+	onNamedRunner bool
 }
 
 // particulars is the rest of a Job.
@@ -105,7 +107,14 @@ func jobOf(row *data.Job, ref JobRef, rest *particulars) Job {
 		ending:      endingOf(row.Conclusion),
 		tookTime:    ranItself && row.Started != 0 && row.Started <= row.Completed,
 		hadRunner:   row.Runner != "",
+
+		onNamedRunner: namesOneMachine(row.Runner),
 	}
+}
+
+// namesOneMachine is false for GitHub's standard runners, which it numbers afresh for each job.
+func namesOneMachine(runner string) bool {
+	return runner != "" && runner != "Hosted Agent" && !strings.HasPrefix(runner, "GitHub Actions")
 }
 
 // Step is a step that succeeded or failed.
@@ -125,10 +134,9 @@ const (
 	TimeoutInferred         // from its times, as it has no annotations
 )
 
-// OnNamedRunner reports whether its runner's name stands for one machine. GitHub numbers its standard runners afresh
-// for each job.
+// OnNamedRunner reports whether its runner's name stands for one machine.
 func (j *Job) OnNamedRunner() bool {
-	return j.Runner != "" && j.Runner != "Hosted Agent" && !strings.HasPrefix(j.Runner, "GitHub Actions")
+	return j.onNamedRunner
 }
 
 // Ran reports whether a runner worked on the job.

@@ -111,7 +111,7 @@ func Gather(v history.View) Profiles {
 		for _, j := range a.Jobs {
 			if j.Name != "" && (j.Ran() || j.NeverStarted()) {
 				g := entry(r.Key(j))
-				g.jobs = append(g.jobs, history.Failure{Run: r, Attempt: a, Job: j})
+				g.jobs = collect.Append(g.jobs, history.Failure{Run: r, Attempt: a, Job: j})
 			}
 		}
 	}

@@ -2,7 +2,6 @@
 package stats
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -45,10 +44,10 @@ func partition(values []float64) int {
 	pivot := values[(len(values)-1)/2]
 	low, high := 0, len(values)-1
 	for {
-		for cmp.Less(values[low], pivot) {
+		for values[low] < pivot {
 			low++
 		}
-		for cmp.Less(pivot, values[high]) {
+		for pivot < values[high] {
 			high--
 		}
 		if low >= high {

@@ -20,13 +20,13 @@ const (
 // splits scores each way to split a series of trials in two.
 type splits struct {
 	// eventsBefore has, for each index, the events before it. It has one entry more than there are trials.
-	eventsBefore []int
+	eventsBefore []int32
 }
 
 func (s splits) sides(at int) (before, after Tally) {
 	trials := len(s.eventsBefore) - 1
-	before = Tally{Events: s.eventsBefore[at], Trials: at}
-	after = Tally{Events: s.eventsBefore[trials] - before.Events, Trials: trials - at}
+	before = Tally{Events: int(s.eventsBefore[at]), Trials: at}
+	after = Tally{Events: int(s.eventsBefore[trials]) - before.Events, Trials: trials - at}
 	return before, after
 }
 
@@ -50,7 +50,7 @@ func (t Tally) logLikelihood() float64 {
 // FindRise looks for the likeliest single rise in the rate of events. evidence is the log-likelihood ratio that it
 // needs.
 func FindRise(happened []bool, evidence float64) (rise Rise, found bool) {
-	s := splits{eventsBefore: make([]int, len(happened)+1)}
+	s := splits{eventsBefore: make([]int32, len(happened)+1)}
 	for i, event := range happened {
 		s.eventsBefore[i+1] = s.eventsBefore[i]
 		if event {
@@ -76,7 +76,7 @@ func FindRise(happened []bool, evidence float64) (rise Rise, found bool) {
 	rise.LastBefore = earliest - 1
 	rise.FirstAfter = best
 	// The first event or two after the best split may still be the old rate's.
-	for at := best + 1; at < len(happened) && s.eventsBefore[at] <= rise.Before.Events+2; at++ {
+	for at := best + 1; at < len(happened) && int(s.eventsBefore[at]) <= rise.Before.Events+2; at++ {
 		if happened[at] && likely(at) {
 			rise.FirstAfter = at
 		}

@@ -52,7 +52,7 @@ type success struct {
 type series []success
 
 func (s *series) add(r *history.Run, seconds float64) {
-	*s = append(*s, success{run: r, seconds: seconds})
+	*s = collect.Append(*s, success{run: r, seconds: seconds})
 }
 
 func (s series) seconds() []float64 {

@@ -86,6 +86,8 @@ func inOrderOfTime(a, b Job) int {
 
 func stateOf(j *history.Job) State {
 	switch {
+	case j.Succeeded():
+		return Passed
 	case j.CarriedOver:
 		return CarriedOver
 	case j.Status != data.Completed:
@@ -98,7 +100,7 @@ func stateOf(j *history.Job) State {
 		return Cancelled
 	case j.Conclusion == data.Skipped:
 		return Skipped
-	case j.Conclusion == data.Success:
+	case j.Conclusion == data.Success: // though no runner is known to have worked on it
 		return Passed
 	}
 	return Other

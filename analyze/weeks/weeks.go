@@ -134,7 +134,7 @@ func waitsOf(runs history.Runs) stats.Spread {
 	var waits []float64
 	for _, j := range runs.Jobs() {
 		if seconds, known := j.Wait(); known {
-			waits = append(waits, seconds)
+			waits = collect.Append(waits, seconds)
 		}
 	}
 	return stats.SpreadOf(waits)

@@ -73,13 +73,26 @@ func (r *runs) packedAt(in run, place int32) uint32 {
 // expand fills numbers with all of them.
 func (r *runs) expand(numbers []uint32) {
 	for _, one := range r.all {
-		for place := one.start; place < one.end; place++ {
-			if one.packed {
-				numbers[place] = r.packedAt(one, place)
-			} else {
-				numbers[place] = one.number
-			}
+		own := numbers[one.start:one.end]
+		if one.packed {
+			r.unpack(one, own)
+			continue
 		}
+		for i := range own {
+			own[i] = one.number
+		}
+	}
+}
+
+// unpack fills numbers with those of a packed run.
+func (r *runs) unpack(in run, numbers []uint32) {
+	bytes := r.bytes[in.number:]
+	width := r.width
+	mask := uint64(1)<<width - 1
+	bit := uint(0)
+	for i := range numbers {
+		numbers[i] = uint32(binary.LittleEndian.Uint64(bytes[bit/8:bit/8+8]) >> (bit % 8) & mask)
+		bit += width
 	}
 }
 
