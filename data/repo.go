@@ -1,8 +1,6 @@
 package data
 
 import (
-	"slices"
-
 	"almanac/data/internal/columns"
 	"almanac/internal/collect"
 	"almanac/internal/parallel"
@@ -117,16 +115,11 @@ func (r *Repo) loadAsStored(day utc.Time, tables ...Table) (*Rows, error) {
 // MapDays loads the days that overlap within, and returns what convert makes of each, oldest first.
 // convert is called for several days at once.
 func MapDays[T any](r *Repo, within utc.Spans, tables []Table, convert func(*Rows) T) ([]T, error) {
-	days := r.Days(within)
-	converted := make([]T, len(days))
-	err := parallel.Each(days, func(day utc.Time) error {
+	return parallel.TryMap(r.Days(within), func(day utc.Time) (converted T, err error) {
 		rows, err := r.Load(day, tables...)
 		if err != nil {
-			return err
+			return converted, err
 		}
-		place, _ := slices.BinarySearch(days, day)
-		converted[place] = convert(rows)
-		return nil
+		return convert(rows), nil
 	})
-	return converted, err
 }

@@ -18,17 +18,7 @@ type Source interface {
 
 // ReadDays reads the days that touch a span, several at a time. It returns what read makes of each, oldest first.
 func ReadDays[T any](source Source, span utc.Span, read func(day utc.Time) (T, error)) ([]T, error) {
-	days := source.Days(utc.Spans{span})
-	results := make([]T, len(days))
-	slots := make([]int, len(days))
-	for i := range slots {
-		slots[i] = i
-	}
-	err := parallel.Each(slots, func(i int) (err error) {
-		results[i], err = read(days[i])
-		return err
-	})
-	return results, err
+	return parallel.TryMap(source.Days(utc.Spans{span}), read)
 }
 
 // ReadTable reads one table over the days that touch a span. It returns each day's rows, oldest first.

@@ -74,19 +74,14 @@ func Describe(v history.View, oldest utc.Time) (Runs, error) {
 	if err != nil {
 		return Runs{}, err
 	}
-	var out Runs
-	chosen := map[*Day]history.Runs{}
-	for _, runs := range chooseDays(v, oldest) {
-		day := &Day{Day: runs[0].Created.Midnight()}
-		chosen[day] = runs
-		out.Days = append(out.Days, day)
-		out.ids = append(out.ids, runs.IDs()...)
-	}
-	slices.Sort(out.ids)
-	parallel.Do(out.Days, func(day *Day) {
-		day.Runs = collect.Map(chosen[day], func(r *history.Run) Run { return describeRun(v, blamer, r) })
+	chosen := chooseDays(v, oldest)
+	ids := slices.Concat(chosen...).IDs()
+	slices.Sort(ids)
+	days := parallel.Map(chosen, func(runs history.Runs) *Day {
+		described := collect.Map(runs, func(r *history.Run) Run { return describeRun(v, blamer, r) })
+		return &Day{Day: runs[0].Created.Midnight(), Runs: described}
 	})
-	return out, nil
+	return Runs{Days: days, ids: ids}, nil
 }
 
 // Has reports whether a run is described.

@@ -36,3 +36,28 @@ func Do[T any](items []T, work func(T)) {
 		return nil
 	})
 }
+
+// Map returns what convert makes of each item, in their order.
+func Map[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	Do(places(len(items)), func(i int) { converted[i] = convert(items[i]) })
+	return converted
+}
+
+// TryMap is Map for work that can fail. It returns the first error.
+func TryMap[T, U any](items []T, convert func(T) (U, error)) ([]U, error) {
+	converted := make([]U, len(items))
+	err := Each(places(len(items)), func(i int) (err error) {
+		converted[i], err = convert(items[i])
+		return err
+	})
+	return converted, err
+}
+
+func places(count int) []int {
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

@@ -2,6 +2,8 @@ package parallel
 
 import (
 	"errors"
+	"slices"
+	"strconv"
 	"sync/atomic"
 	"testing"
 )
@@ -11,6 +13,23 @@ func TestDoVisitsEveryItemOnce(t *testing.T) {
 	Do([]int64{1, 10, 100, 1000}, func(n int64) { sum.Add(n) })
 	if sum.Load() != 1111 {
 		t.Errorf("the items add up to %d, want 1111", sum.Load())
+	}
+}
+
+func TestMapKeepsTheOrder(t *testing.T) {
+	got := Map([]int{3, 1, 2, 10}, strconv.Itoa)
+	if want := []string{"3", "1", "2", "10"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTryMapKeepsTheOrderOrReturnsAnItemsError(t *testing.T) {
+	got, err := TryMap([]string{"3", "1", "2"}, strconv.Atoi)
+	if want := []int{3, 1, 2}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", got, err, want)
+	}
+	if _, err := TryMap([]string{"3", "one"}, strconv.Atoi); !errors.Is(err, strconv.ErrSyntax) {
+		t.Errorf("got %v, want the error of the second item", err)
 	}
 }
 
