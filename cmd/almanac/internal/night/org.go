@@ -57,7 +57,7 @@ func (n *orgNight) harvest(ctx context.Context) error {
 // hasHistory reports whether any listing, tonight or before, has found a repository.
 func (n *orgNight) hasHistory() bool { return len(n.ws.OrgRepos(n.store.Store)) > 0 }
 
-// present writes each repository's site as soon as it is judged, so that only one record is in memory at a time.
+// present writes each repository's site as soon as it is judged, so that few records are in memory at a time.
 // Nothing is published until the push after that.
 func (n *orgNight) present(ctx, saving context.Context) {
 	if n.options.Leg.IsGiven() {

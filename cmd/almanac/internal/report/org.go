@@ -112,7 +112,7 @@ func ReadOrg(ctx context.Context, ws *workspace.Workspace, q Question) (*Whole, 
 	if err != nil {
 		return nil, err
 	}
-	parallel.Do(s.rows(), func(p *part) { p.keep(s.judge(ctx, p)) })
+	parallel.Do(s.rows(), func(p *part) { s.judge(ctx, p).keep() })
 	return s.whole(), ctx.Err()
 }
 
@@ -121,25 +121,34 @@ func (s *survey) rows() []*part {
 	return collect.Filter(s.parts, func(p *part) bool { return p.shown && !p.Retired() })
 }
 
+// judgement is a repository's record, or why it has none.
+type judgement struct {
+	of     *part
+	record *analyze.Record
+	err    error
+}
+
 // judge answers the question for one repository. It prints nothing, as that would be said for each of them.
-func (s *survey) judge(ctx context.Context, p *part) (*analyze.Record, error) {
+func (s *survey) judge(ctx context.Context, p *part) judgement {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return judgement{of: p, err: err}
 	}
 	q := s.question
 	q.withoutLogText = privacy.SiteWithholdsLogs(p.WS.Config, p.State)
-	return Judge(ctx, p.WS.Silenced(), s.store, q)
+	record, err := Judge(ctx, p.WS.Silenced(), s.store, q)
+	return judgement{of: p, record: record, err: err}
 }
 
-// keep takes what the organisation's page needs of the result of judging.
-func (p *part) keep(record *analyze.Record, err error) {
-	if err != nil {
-		p.fail(err)
+// keep gives the part what the organisation's page needs.
+func (j judgement) keep() {
+	p := j.of
+	if j.err != nil {
+		p.fail(j.err)
 		p.row = org.Unjudged(p.State, notJudged)
 		return
 	}
-	p.row = org.Summarise(record, p.State)
-	p.brokenLimits = brokenLimits(record)
+	p.row = org.Summarise(j.record, p.State)
+	p.brokenLimits = brokenLimits(j.record)
 	for i := range p.brokenLimits {
 		p.brokenLimits[i].Subject = p.Name + ": " + p.brokenLimits[i].Subject
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -57,11 +58,9 @@ func WriteOrgSite(
 		return nil, err
 	}
 	if visit == nil {
-		parallel.Do(s.rows(), func(p *part) { s.writeMember(ctx, p, nil) })
+		parallel.Do(s.rows(), func(p *part) { s.writeMember(ctx, s.judge(ctx, p)) })
 	} else {
-		for _, p := range collect.Filter(s.parts, func(p *part) bool { return !p.Retired() }) {
-			s.writeMember(ctx, p, visit)
-		}
+		s.visitAndWriteMembers(ctx, visit)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -92,18 +91,31 @@ func (s *survey) label(shelves []shelf) site.Label {
 	return label
 }
 
-// writeMember judges one repository, visits it, and writes its site if it is shown. A failure costs only itself.
-func (s *survey) writeMember(ctx context.Context, p *part, visit Visit) {
-	record, err := s.judge(ctx, p)
-	if err == nil && visit != nil {
-		p.fail(visit(p.WS, record))
+// visitAndWriteMembers takes one repository for each core at a time. Nothing reads the store while a visit may be
+// writing to it, and the visits are in order of name.
+func (s *survey) visitAndWriteMembers(ctx context.Context, visit Visit) {
+	current := collect.Filter(s.parts, func(p *part) bool { return !p.Retired() })
+	for some := range slices.Chunk(current, runtime.GOMAXPROCS(0)) {
+		judgements := parallel.Map(some, func(p *part) judgement { return s.judge(ctx, p) })
+		for _, j := range judgements {
+			if j.err == nil && ctx.Err() == nil {
+				j.of.fail(visit(j.of.WS, j.record))
+			}
+		}
+		parallel.Do(judgements, func(j judgement) { s.writeMember(ctx, j) })
 	}
-	p.keep(record, err)
+}
+
+// writeMember writes a repository's site if it is shown. A failure costs only itself.
+func (s *survey) writeMember(ctx context.Context, j judgement) {
+	j.keep()
+	p := j.of
 	if !p.shown || ctx.Err() != nil {
 		return
 	}
+	err := j.err
 	if err == nil {
-		err = WriteSite(p.WS.Silenced(), s.store, Edition{Record: record, AdHoc: s.question.IsAdHoc()})
+		err = WriteSite(p.WS.Silenced(), s.store, Edition{Record: j.record, AdHoc: s.question.IsAdHoc()})
 		p.fail(err)
 	}
 	if !IsWritten(err) {
