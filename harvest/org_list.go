@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"almanac/data"
+	"almanac/internal/config"
 	"almanac/internal/gh"
 	"almanac/internal/utc"
 )
@@ -55,10 +56,9 @@ func (l *orgListing) unlisted() []data.State {
 	}
 	var unlisted []data.State
 	for _, name := range l.store.Repos() {
-		owner, _, _ := strings.Cut(name, "/")
 		stored := l.store.Repo(name).State
 		isListed := listedIDs[stored.ID] || stored.ID == 0 && listedNames[strings.ToLower(name)]
-		if strings.EqualFold(owner, l.client.Owner) && !isListed && stored.Sighting.Presence != data.PresenceGone {
+		if config.IsOwnedBy(name, l.client.Owner) && !isListed && stored.Sighting.Presence != data.PresenceGone {
 			unlisted = append(unlisted, stored)
 		}
 	}

@@ -53,7 +53,7 @@ func HistorySources(ctx context.Context, ws *workspace.Workspace, given string, 
 	}
 	withRemote := *ws
 	// The nightly that init writes keeps the store there, and says so in a flag rather than in the configuration.
-	if !ws.HasRemote() && os.Getenv("GITHUB_ACTIONS") == "true" && workspace.OriginRepo(ctx) != "" {
+	if !ws.HasRemote() && os.Getenv("GITHUB_ACTIONS") == "true" && ws.OriginRepo(ctx) != "" {
 		withRemote.Flags.Remote = "origin"
 	}
 	if withRemote.HasRemote() {

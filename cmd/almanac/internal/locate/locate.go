@@ -51,7 +51,7 @@ func OnlyRepo(ctx context.Context, ws *workspace.Workspace) error {
 	}
 	defer store.Close()
 	stored := store.Repos()
-	origin := workspace.OriginRepo(ctx)
+	origin := ws.OriginRepo(ctx)
 	if len(stored) != 1 || origin != "" && store.HasRepo(origin) {
 		return nil
 	}

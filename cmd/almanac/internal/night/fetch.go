@@ -133,7 +133,7 @@ func (f Fetch) Into(ctx context.Context, ws *workspace.Workspace, store *data.Wr
 	progress.Finish()
 
 	if errors.Is(err, gh.ErrNoRepository) {
-		known := append(store.Repos(), ws.Config.Repo, workspace.OriginRepo(ctx))
+		known := append(store.Repos(), ws.Config.Repo, ws.OriginRepo(ctx))
 		hint := cmp.Or(suggest.Hint(f.Client.Repo(), known), "; check --repo and the token")
 		return summary, fault.Usagef("%w%s", err, hint)
 	}

@@ -228,7 +228,7 @@ func Owners(ctx context.Context, ws *workspace.Workspace, repo string) *owners.O
 // isCheckoutOf is false if the checkout is of another repository, whose owners and retries are not this one's.
 // One with no origin is taken for the repository's, unless that is one of many.
 func isCheckoutOf(ctx context.Context, ws *workspace.Workspace, repo string) bool {
-	origin := workspace.OriginRepo(ctx)
+	origin := ws.OriginRepo(ctx)
 	if origin == "" {
 		return ws.MemberOf == "" && ws.Config.Org == ""
 	}

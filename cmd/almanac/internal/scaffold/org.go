@@ -102,7 +102,7 @@ func lookAtOrg(ctx context.Context, ws *workspace.Workspace, root string) (*orgS
 // lookAtHome describes the checkout's own repository, which may not have been pushed to GitHub yet.
 func lookAtHome(ctx context.Context, ws *workspace.Workspace) (*survey, error) {
 	unknown := &survey{repo: &gh.Repository{}}
-	name := cmp.Or(os.Getenv("GITHUB_REPOSITORY"), workspace.OriginRepo(ctx))
+	name := cmp.Or(os.Getenv("GITHUB_REPOSITORY"), ws.OriginRepo(ctx))
 	if name == "" {
 		return unknown, nil
 	}

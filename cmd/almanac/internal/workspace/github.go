@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"strings"
+	"sync"
 
 	"almanac/cmd/almanac/internal/fault"
 	"almanac/internal/config"
@@ -21,7 +22,7 @@ func (ws *Workspace) Repo(ctx context.Context) (string, error) {
 		name, err := config.RepoName(given)
 		return name, fault.AsUsage(err)
 	}
-	if name := OriginRepo(ctx); name != "" {
+	if name := ws.OriginRepo(ctx); name != "" {
 		return name, nil
 	}
 	return "", errNoRepo
@@ -33,7 +34,18 @@ func (ws *Workspace) GivenRepo() string {
 }
 
 // OriginRepo is the repository that the checkout's remote "origin" names, or "".
-func OriginRepo(ctx context.Context) string {
+func (ws *Workspace) OriginRepo(ctx context.Context) string {
+	ws.origin.once.Do(func() { ws.origin.repo = askGitForOrigin(ctx) })
+	return ws.origin.repo
+}
+
+// origin is git's answer, which all of an organisation's repositories share.
+type origin struct {
+	once sync.Once
+	repo string
+}
+
+func askGitForOrigin(ctx context.Context) string {
 	address, err := git.Here(ctx, "remote", "get-url", "origin")
 	if err != nil {
 		return ""

@@ -50,6 +50,7 @@ type Workspace struct {
 	// shared is the configuration with no override applied. It is nil if Config is.
 	shared  *config.Config
 	renames *renames
+	origin  *origin
 }
 
 // New returns a workspace with the default store, site and configuration.
@@ -62,6 +63,7 @@ func New(out console.Console, version string) *Workspace {
 
 		Visibilities: &Visibilities{},
 		renames:      &renames{},
+		origin:       &origin{},
 	}
 }
 
@@ -75,6 +77,7 @@ func (ws *Workspace) Configure() error {
 	ws.shared = nil
 	ws.Visibilities = &Visibilities{}
 	ws.renames = &renames{}
+	ws.origin = &origin{}
 	return ws.narrowToNamedRepo()
 }
 
