@@ -11,7 +11,7 @@ import (
 )
 
 func (p *htmlPage) writeMatrix(m *doc.Matrix) {
-	p.HasMatrix = true
+	p.hasMatrix = true
 	w := &p.body
 	w.markup(`<ul class="key">`)
 	for _, mark := range m.Legend {
@@ -73,7 +73,7 @@ func (p *htmlPage) writeMark(mark doc.Mark) {
 	w := &p.body
 	w.markup("<a").attribute("class", "mark "+string(mark.Look))
 	if mark.Link != "" {
-		w.attribute("href", p.Link(mark.Link))
+		w.attribute("href", p.link(mark.Link))
 	}
 	w.attribute("title", strings.TrimSuffix(mark.Meaning+": "+mark.Line, ": "))
 	w.markup(">").text(mark.Sign).markup("</a>")
@@ -84,7 +84,7 @@ func (p *htmlPage) writeMaybeLink(link, text string) {
 		p.body.element("span", text)
 		return
 	}
-	p.body.link(p.Link(link), text)
+	p.body.link(p.link(link), text)
 }
 
 // matrixColumns shows a matrix as a table, with each commit's marks as a string of signs.

@@ -15,15 +15,15 @@ const mostSectionsWithoutContents = 5
 
 func (p *htmlPage) writeSections() error {
 	var shown []*doc.Section
-	for i := range p.Page.Sections {
-		section := &p.Page.Sections[i]
-		if p.Page.Shows(section) {
+	for i := range p.page.Sections {
+		section := &p.page.Sections[i]
+		if p.page.Shows(section) {
 			shown = append(shown, section)
 		} else {
 			p.writeAbsence(section)
 		}
 	}
-	if p.isMain() && p.Page.Path != pages.OverviewPath && len(shown) > mostSectionsWithoutContents {
+	if p.isMain() && p.page.Path != pages.OverviewPath && len(shown) > mostSectionsWithoutContents {
 		p.writeContents(shown)
 	}
 	paired := pairUp(shown)
@@ -99,7 +99,7 @@ func (p *htmlPage) writeSection(section *doc.Section, half bool) error {
 		}
 	}
 	// tables.js copies from this when the reader asks for markdown.
-	toCopy, err := json.Marshal(p.Site.markdownToCopy(p.Page, section, p.rowsInPage(section)))
+	toCopy, err := json.Marshal(p.site.markdownToCopy(p.page, section, p.rowsInPage(section)))
 	w.markup(`<script type="application/json" class="markdown">`).markup(string(toCopy)).markup("</script>")
 	w.markup("</section>\n")
 	return err
@@ -124,7 +124,7 @@ func (p *htmlPage) writeTitleBar(section *doc.Section) {
 	w.markup("<h2>").link("#"+section.ID, section.Title).markup("</h2>")
 	w.markup(`<div class="bar">`)
 	if section.IsExcerpt() {
-		w.link(p.Link(section.More), "See all")
+		w.link(p.link(section.More), "See all")
 	} else if p.hasFiles(section) {
 		w.markup("<a download").attribute("href", csvPath(section)).markup(">CSV</a>")
 	}
@@ -144,8 +144,8 @@ func (p *htmlPage) writeImages(c *doc.Chart, title string) {
 // writeChart leaves the drawing to charts.js, except in a pinned report, which holds the image itself.
 func (p *htmlPage) writeChart(section *doc.Section) error {
 	w := &p.body
-	linked := section.Chart.Relinked(p.Link)
-	if p.Site.isPinned() {
+	linked := section.Chart.Relinked(p.link)
+	if p.site.isPinned() {
 		p.writeImages(linked, section.Title)
 		return nil
 	}
@@ -153,7 +153,7 @@ func (p *htmlPage) writeChart(section *doc.Section) error {
 	if err != nil {
 		return err
 	}
-	p.HasCharts = true
+	p.hasCharts = true
 	w.markup(`<div class="chart" role="group"`).attribute("aria-label", section.Title).markup(">")
 	w.markup(`<script type="application/json">`).markup(string(spec)).markup("</script>")
 	w.markup("</div>")

@@ -163,7 +163,7 @@ func (p *htmlPage) writeLine(line doc.Line) {
 func (p *htmlPage) writeCellText(cell *doc.Cell) {
 	w := &p.body
 	if cell.Link != "" {
-		w.markup("<a").attribute("href", p.Link(cell.Link)).markup(">")
+		w.markup("<a").attribute("href", p.link(cell.Link)).markup(">")
 	}
 	if cell.Tone != doc.NoTone {
 		w.markup("<span").attribute("class", string(cell.Tone)).markup(">")
@@ -198,11 +198,11 @@ func (p *htmlPage) writeRuns(ids []int64) {
 
 // startRunLink begins a link to a run, or a span if the run has no address. It leaves the start tag open.
 func (p *htmlPage) startRunLink(id int64) (endTag string) {
-	link := pages.RunLink(p.Site.Record, id)
+	link := pages.RunLink(p.site.Record, id)
 	if link == "" {
 		p.body.markup("<span")
 		return "</span>"
 	}
-	p.body.markup("<a").attribute("href", p.Link(link))
+	p.body.markup("<a").attribute("href", p.link(link))
 	return "</a>"
 }

@@ -3,13 +3,12 @@ package render
 import (
 	"bytes"
 	"html"
-	"html/template"
 )
 
 // htmlWriter builds HTML. It escapes text and the values of attributes. The names of tags and attributes
 // are constants of the caller.
 type htmlWriter struct {
-	out bytes.Buffer // it doubles as it grows, where a strings.Builder adds a quarter
+	out *bytes.Buffer // it doubles as it grows, where a strings.Builder adds a quarter
 }
 
 // markup writes HTML as it is. Text from the record must never reach it.
@@ -38,5 +37,18 @@ func (w *htmlWriter) link(address, text string) *htmlWriter {
 	return w.markup("<a").attribute("href", address).markup(">").text(text).markup("</a>")
 }
 
-// html is what has been written, for a template to take as it is.
-func (w *htmlWriter) html() template.HTML { return template.HTML(w.out.String()) }
+func (w *htmlWriter) newLine() *htmlWriter { return w.markup("\n") }
+
+func (w *htmlWriter) styleSheet(address string) {
+	w.markup(`<link rel="stylesheet"`).attribute("href", address).markup(">\n")
+}
+
+func (w *htmlWriter) deferredScript(address string) {
+	w.markup("<script defer").attribute("src", address).markup("></script>\n")
+}
+
+// include adds all that another writer has written.
+func (w *htmlWriter) include(other *htmlWriter) *htmlWriter {
+	w.out.Write(other.out.Bytes())
+	return w
+}

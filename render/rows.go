@@ -30,7 +30,7 @@ func (p *htmlPage) rowsInPage(section *doc.Section) int {
 func findLaterRows(mainPages []doc.Page) map[string]string {
 	sectionOf := map[string]string{}
 	for _, page := range mainPages {
-		p := &htmlPage{Page: &page}
+		p := &htmlPage{page: &page}
 		for _, section := range page.Sections {
 			if section.Table == nil {
 				continue

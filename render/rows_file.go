@@ -7,6 +7,7 @@ package render
 // once, as the values that fill a form. The script only fills forms in: all escaping is done here.
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -160,7 +161,7 @@ type columnWriter struct {
 func (s *Site) newColumnWriter(page *doc.Page, table *doc.Table) *columnWriter {
 	return &columnWriter{
 		table:    table,
-		html:     &htmlPage{Site: s, Page: page},
+		html:     &htmlPage{site: s, page: page, body: htmlWriter{out: new(bytes.Buffer)}},
 		markdown: markdownWriter{site: s},
 		csv:      newCSVWriter(),
 		cells:    make(map[string]int, len(table.Rows)),
@@ -175,7 +176,7 @@ func (w *columnWriter) column(column int) fileColumn {
 	out := fileColumn{CellOf: make([]int, len(table.Rows))}
 	inCSV := csvColumnsOf(table, column)
 	numeric := table.Numeric(column)
-	written := &w.html.body.out
+	written := w.html.body.out
 	for i, row := range table.Rows {
 		cell := &row.Cells[column]
 		written.Reset()

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -41,13 +42,13 @@ func checkColumn(t *testing.T, s *Site, page *doc.Page, table *doc.Table, column
 	inCSV := csvColumnsOf(table, column)
 	file := s.newColumnWriter(page, table).column(column)
 	for i, row := range table.Rows {
-		p := &htmlPage{Site: s, Page: page}
+		p := &htmlPage{site: s, page: page, body: htmlWriter{out: new(bytes.Buffer)}}
 		p.writeCell(&row.Cells[column], table.Numeric(column))
 		markdown := markdownWriter{site: s}
 		forms := file.Forms[file.FormOf[file.CellOf[i]]]
 		values := file.ValuesOf[file.CellOf[i]]
 		for _, format := range []struct{ got, want string }{
-			{got: forms.HTML.fill(values), want: string(p.body.html())},
+			{got: forms.HTML.fill(values), want: p.body.out.String()},
 			{got: forms.Markdown.fill(values), want: markdown.cell(&row.Cells[column])},
 			{got: forms.CSV.fill(values), want: string(newCSVWriter().fields(inCSV, row))},
 		} {
