@@ -48,6 +48,10 @@ type opaqueEntry struct {
 func (s *Store) OpaqueNames(prefix string) []string {
 	var names []string
 	for key, m := range s.manifests {
+		// Without this, a question about each of an organisation's repositories would go through the files of all.
+		if !strings.HasPrefix(prefix, key) && !strings.HasPrefix(key, prefix) && key != noRepo {
+			continue
+		}
 		for name, entry := range m.Opaque {
 			whole := opaqueName(key, name)
 			if entry.Withdrawn || !strings.HasPrefix(whole, prefix) {
