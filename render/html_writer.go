@@ -37,7 +37,7 @@ func (w *htmlWriter) link(address, text string) *htmlWriter {
 	return w.markup("<a").attribute("href", address).markup(">").text(text).markup("</a>")
 }
 
-func (w *htmlWriter) newLine() *htmlWriter { return w.markup("\n") }
+func (w *htmlWriter) newLine() { w.markup("\n") }
 
 func (w *htmlWriter) styleSheet(address string) {
 	w.markup(`<link rel="stylesheet"`).attribute("href", address).markup(">\n")

@@ -25,10 +25,8 @@ func TestThePartsOfARoomNeverOverlap(t *testing.T) {
 				}
 				copy(part, filled)
 			} else {
-				part = room.Spare()
-				for _, value := range filled {
-					part = append(part, value)
-				}
+				part = append(room.Spare(), filled[:length/2]...)
+				part = append(part, filled[length/2:]...) // which may outgrow the room
 				part = room.Keep(part)
 			}
 			got = append(got, part)
