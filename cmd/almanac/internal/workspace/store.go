@@ -111,8 +111,11 @@ func (ws *Workspace) hideFromGit() {
 
 // StoredRepo finds Repo in a store. If nothing names a repository, the store's only one will do.
 func (ws *Workspace) StoredRepo(ctx context.Context, store *data.Store) (*data.Repo, error) {
-	stored := store.Repos()
 	name, err := ws.Repo(ctx)
+	if err == nil && store.HasRepo(name) {
+		return ws.checkedRepo(store, name)
+	}
+	stored := store.Repos()
 	if errors.Is(err, errNoRepo) && len(stored) == 1 {
 		return ws.checkedRepo(store, stored[0])
 	}
@@ -126,16 +129,13 @@ func (ws *Workspace) StoredRepo(ctx context.Context, store *data.Store) (*data.R
 	if len(stored) == 0 {
 		return nil, fmt.Errorf("the store in %s is empty; run `almanac harvest` first", ws.Flags.Store)
 	}
-	if !store.HasRepo(name) && InWorkflow() && len(stored) > 1 { // the others may be private
+	if InWorkflow() && len(stored) > 1 { // the others may be private
 		return nil, fault.Usagef("the store in %s has nothing of %s; give --repo, or run `almanac harvest`",
 			ws.Flags.Store, name)
 	}
-	if !store.HasRepo(name) {
-		hint := cmp.Or(suggest.Hint(name, stored), "; give --repo, or run `almanac harvest`")
-		return nil, fault.Usagef("the store in %s has %s, but not %s%s",
-			ws.Flags.Store, strings.Join(stored, ", "), name, hint)
-	}
-	return ws.checkedRepo(store, name)
+	hint := cmp.Or(suggest.Hint(name, stored), "; give --repo, or run `almanac harvest`")
+	return nil, fault.Usagef("the store in %s has %s, but not %s%s",
+		ws.Flags.Store, strings.Join(stored, ", "), name, hint)
 }
 
 // checkedRepo leaves out the days with a file that is missing or cut short.
