@@ -3,6 +3,7 @@ package branch
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"almanac/analyze/history"
@@ -77,8 +78,10 @@ func followWorkflow(runs history.Runs, commits map[string]commitIndex, present, 
 		lastRun = max(lastRun, e.attempt.Started)
 	}
 	t.retireIfIdle(max(lastRun, runs[len(runs)-1].Created), known)
+	byCommit := slices.Clone(t.endings)
+	slices.SortFunc(byCommit, func(a, b ending) int { return cmp.Compare(a.commit, b.commit) })
 	for _, s := range t.spells {
-		s.lastGreen = t.lastGreenBefore(s)
+		s.lastGreen = lastGreenBefore(s, byCommit)
 	}
 	return t
 }
@@ -134,15 +137,16 @@ func (t *timeline) passedOnNewerCommit(job string, commit commitIndex) bool {
 	return t.newestGreen.commit > commit && clears(t.newestGreen.attempt, job)
 }
 
-func (t *timeline) lastGreenBefore(s *spell) commitIndex {
+// lastGreenBefore takes the workflow's endings in order of commit.
+func lastGreenBefore(s *spell, byCommit []ending) commitIndex {
 	firstRed := s.oldestFailure().commit
-	lastGreen := noCommit
-	for _, e := range slices.Backward(t.endings) {
-		if e.commit < firstRed && e.commit > lastGreen && passed(e.attempt, s.job.Name) {
-			lastGreen = e.commit
+	earlier := sort.Search(len(byCommit), func(i int) bool { return byCommit[i].commit >= firstRed })
+	for _, e := range slices.Backward(byCommit[:earlier]) {
+		if passed(e.attempt, s.job.Name) {
+			return e.commit
 		}
 	}
-	return lastGreen
+	return noCommit
 }
 
 // failedJobs names the jobs that make an attempt red.
