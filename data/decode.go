@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"almanac/data/internal/columns"
+	"almanac/internal/parallel"
 )
 
 // decodeRows appends a file's rows. It fills one field at a time straight from its column,
@@ -23,7 +24,7 @@ func decodeRows[T any](file []byte, into *[]T) error {
 	defer spareColumns.Put(spare)
 	for _, group := range f.Groups() {
 		rows := appendZeroRows(into, group.Rows())
-		for _, field := range fieldsOf(reflect.TypeFor[T]()) {
+		for _, field := range knownFields.Get(reflect.TypeFor[T](), fieldsOf) {
 			if !group.Has(field.column) {
 				continue
 			}
@@ -64,12 +65,9 @@ type rowField struct {
 	isPointer bool
 }
 
-var knownFields sync.Map // of each type, its []rowField
+var knownFields parallel.Memo[reflect.Type, []rowField]
 
 func fieldsOf(row reflect.Type) []rowField {
-	if known, found := knownFields.Load(row); found {
-		return known.([]rowField)
-	}
 	var fields []rowField
 	for field := range row.Fields() {
 		described := rowField{column: columnName(field), offset: field.Offset, kind: field.Type.Kind()}
@@ -79,7 +77,6 @@ func fieldsOf(row reflect.Type) []rowField {
 		}
 		fields = append(fields, described)
 	}
-	knownFields.Store(row, fields)
 	return fields
 }
 

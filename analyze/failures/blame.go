@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"almanac/analyze/flakes"
 	"almanac/analyze/history"
 	"almanac/internal/collect"
 	"almanac/internal/joblog"
@@ -137,79 +135,6 @@ func (b *Blamer) blameTests(f history.Failure) *Finding {
 		return new(b.blameChange(f, "Nothing excuses "+words.List(unexcused, 2)+". "))
 	}
 	return cmp.Or(b.blameSharedCause(f), new(b.blameChange(f, "")))
-}
-
-// isElsewhere is false for the runs of a failure's own change, which may have brought a flake in.
-func isElsewhere(r *history.Run, f history.Failure) bool {
-	return r != f.Run && (r.OnDefault || r.Change() != f.Run.Change())
-}
-
-// knownFlake excuses a test that has failed with this message and then passed with no change, or that keeps failing
-// with it and recovering on the default branch.
-func (b *Blamer) knownFlake(f history.Failure, test joblog.TestFailure) *Finding {
-	pattern := b.patternOf(test.Message)
-	runs := b.flakedIn(test.ID, pattern).Where(func(r *history.Run) bool { return isElsewhere(r, f) }).IDs()
-	evidence := "has failed with this message and then passed on a retry"
-	if len(runs) == 0 {
-		runs = b.passingStreaks(f, test.ID, pattern)
-		evidence = "has failed with this message on the default branch and recovered"
-		if len(runs) < b.view.Config.Flakes.Streaks {
-			return nil
-		}
-	}
-	runs = collect.Distinct(runs)
-	return &Finding{
-		Blame:   KnownFlake,
-		Reason:  fmt.Sprintf("%s %s, in %s.", test.ID, evidence, words.Count(len(runs), "other run")),
-		SeeRuns: slices.Clone(collect.Last(runs, runsShown)),
-	}
-}
-
-// flakedIn lists the runs in which a test flaked with a message of some pattern, in order of id.
-func (b *Blamer) flakedIn(test testid.ID, pattern string) history.Runs {
-	key := symptom{test: test, pattern: pattern}
-	if known, found := b.flakyRuns.Load(key); found {
-		return known.(history.Runs)
-	}
-	var runs history.Runs
-	for _, other := range b.flakes[test] {
-		if samePattern(b.patternOf(other.message), pattern) {
-			runs = append(runs, other.run)
-		}
-	}
-	slices.SortFunc(runs, func(x, y *history.Run) int { return cmp.Compare(x.ID, y.ID) })
-	b.flakyRuns.Store(key, runs)
-	return runs
-}
-
-// passingStreaks lists the default branch's runs in which the job failed by a test and its message, and then passed.
-func (b *Blamer) passingStreaks(f history.Failure, test testid.ID, pattern string) []int64 {
-	alike := func(other joblog.TestFailure) bool {
-		return other.ID == test && samePattern(b.patternOf(other.Message), pattern)
-	}
-	var runs []int64
-	for _, failed := range b.mendedOnDefault()[f.Job.Ref] {
-		if failed.Run != f.Run && slices.ContainsFunc(b.failedTests[failed.Job], alike) {
-			runs = append(runs, failed.Run.ID)
-		}
-	}
-	return runs
-}
-
-// samePattern compares the patterns of two messages. One may hold the other, as a log and a report cut the same message
-// in different places.
-func samePattern(first, second string) bool {
-	return strings.Contains(first, second) || strings.Contains(second, first)
-}
-
-// patternOf is a message without what varies in it.
-func (b *Blamer) patternOf(message string) string {
-	if known, found := b.patterns.Load(message); found {
-		return known.(string)
-	}
-	pattern := flakes.Normalise(message)
-	b.patterns.Store(message, pattern)
-	return pattern
 }
 
 // blameRerun excuses a job that passed on a re-run of the same commit.

@@ -7,6 +7,7 @@ import (
 	"almanac/analyze/history"
 	"almanac/data"
 	"almanac/internal/joblog"
+	"almanac/internal/parallel"
 	"almanac/internal/testid"
 )
 
@@ -22,16 +23,9 @@ type Blamer struct {
 	turns           func() jobTurns
 	turnsOnDefault  func() jobTurns
 	mendedOnDefault func() jobTurns
-	// patterns has, of each message that was compared, what flakes.Normalise makes of it.
-	patterns sync.Map
-	// flakyRuns has what flakedIn found, by symptom.
-	flakyRuns sync.Map
-}
-
-// symptom is a test, with the pattern of a message that it failed with.
-type symptom struct {
-	test    testid.ID
-	pattern string
+	patterns        parallel.Memo[string, string] // by message
+	flakyRuns       parallel.Memo[symptom, history.Runs]
+	mendedRuns      parallel.Memo[jobSymptom, history.Runs]
 }
 
 // jobTurns has each job's successes and failures in order of run.

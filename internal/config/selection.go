@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"almanac/internal/parallel"
 )
 
 // MeasurementsArtifact starts the name of the artifacts that `ci memory` fills. They are always selected.
@@ -73,14 +74,11 @@ func anyWord(words ...string) string {
 }
 
 // guesses has the answers of Suggestive by name, because a year of history asks about the same few names.
-var guesses sync.Map
+var guesses parallel.Memo[string, bool]
 
 // Suggestive reports whether an artifact's name suggests test reports or a headroom bundle.
 func Suggestive(name string) bool {
-	if guess, found := guesses.Load(name); found {
-		return guess.(bool)
-	}
-	guess := !outputWords.MatchString(name) && (reportWords.MatchString(name) || suggestsBundle(name))
-	guesses.Store(name, guess)
-	return guess
+	return guesses.Get(name, func(name string) bool {
+		return !outputWords.MatchString(name) && (reportWords.MatchString(name) || suggestsBundle(name))
+	})
 }

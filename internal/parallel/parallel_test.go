@@ -33,6 +33,21 @@ func TestTryMapKeepsTheOrderOrReturnsAnItemsError(t *testing.T) {
 	}
 }
 
+func TestAMemoFindsEachResultOnce(t *testing.T) {
+	var memo Memo[int, string]
+	var asked []int
+	var got []string
+	for _, n := range []int{1, 2, 1, 1, 2} {
+		got = append(got, memo.Get(n, func(n int) string {
+			asked = append(asked, n)
+			return strconv.Itoa(n)
+		}))
+	}
+	if !slices.Equal(got, []string{"1", "2", "1", "1", "2"}) || !slices.Equal(asked, []int{1, 2}) {
+		t.Errorf("got %q, and the function was asked for %v", got, asked)
+	}
+}
+
 func TestEachReturnsAnItemsError(t *testing.T) {
 	broken := errors.New("broken")
 	err := Each([]error{nil, broken, nil}, func(err error) error { return err })
