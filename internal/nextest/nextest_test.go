@@ -82,6 +82,16 @@ retries = { backoff = "fixed", count = 3 }
 	}
 }
 
+func TestRetriesThatAreNoNumberAreNotTakenForNone(t *testing.T) {
+	for _, retries := range []string{`"2"`, `2.5`, `true`, `{ count = "2" }`, `{ backoff = "fixed" }`} {
+		filters, err := nextest.Retried([]byte("[[profile.ci.overrides]]\nfilter = 'test(a)'\nretries = " + retries))
+		const want = `the filter "test(a)": its retries must be a whole number`
+		if len(filters) > 0 || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %d filters and %v, want none and %q", retries, len(filters), err, want)
+		}
+	}
+}
+
 func FuzzAFilterAndItsComplementShareNoTest(f *testing.F) {
 	f.Add(`package(x) & (test(/a\/b/) | !test(#b*)) - kind(lib)`)
 	f.Fuzz(func(t *testing.T, text string) {
