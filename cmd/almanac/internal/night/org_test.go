@@ -288,6 +288,22 @@ func TestTheStoresCommandsNeitherNameNorCountAPrivateRepositoryInPublic(t *testi
 	cmdtest.Lacks(t, printed, vault, "***")
 }
 
+func TestAMergeDoesNotNameAPrivateRepositoryInPublic(t *testing.T) {
+	a := newAcme(t, "")
+	cmdtest.Must(t, harvestOrg(t.Context(), a.WS, Limits{}))
+	cmdtest.Must(t, os.Rename(a.Path(workspace.DefaultStore), a.Path("leg")))
+	files, err := filepath.Glob(a.Path("leg/jobs/*" + vault + "/*/*"))
+	cmdtest.Must(t, err)
+	cmdtest.Must(t, os.Truncate(files[0], 1))
+	a.Stderr()
+
+	t.Setenv("GITHUB_REPOSITORY", "acme/web")
+	cmdtest.Must(t, storage.Merge(t.Context(), a.WS, []string{"leg"}))
+	printed := a.Stderr()
+	cmdtest.Contains(t, printed, "acme/***", "The rest is merged.")
+	cmdtest.Lacks(t, printed, vault)
+}
+
 func TestADamagedFileDoesNotNameAPrivateRepositoryInPublic(t *testing.T) {
 	a := newAcme(t, "")
 	cmdtest.Must(t, harvestOrg(t.Context(), a.WS, Limits{}))
