@@ -23,10 +23,23 @@ func (r *ranker) claimForTests() {
 			explained[run] = true
 		}
 	}
-	r.claim(r.failures, func(f history.Failure) bool {
+	taken := r.claim(r.failures, func(f history.Failure) bool {
 		kind := r.view.Cause(f.Job).Kind
 		return explained[f.Run] && (kind == joblog.Test || kind == joblog.Unknown || kind == joblog.Other)
 	})
+	for _, f := range taken {
+		r.ofTests[f.Job] = true
+	}
+}
+
+// partOfTests is the share of a run's failed jobs that nothing but a test has claimed.
+func (r *ranker) partOfTests(run *history.Run) float64 {
+	all := history.Runs{run}.Failures()
+	if len(all) == 0 {
+		return 1
+	}
+	left := collect.Count(all, func(f history.Failure) bool { return r.ofTests[f.Job] || !r.claimed[f.Job] })
+	return float64(left) / float64(len(all))
 }
 
 func (r *ranker) testFixes() []Fix {

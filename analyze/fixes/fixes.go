@@ -104,13 +104,19 @@ const fixesKept = 100
 // Rank lists what is broken now, and then the rest by harm. What has been mended is left out.
 // Jobs whose failures may be the fault of the changes come last, and are scored among themselves.
 // Each failed job is put down to one thing, the first of: its runner, a mass failure, a test, its cause, the job
-// itself.
+// itself. What is put down to another thing is taken off the harm of the tests in found.Flakes.
 func Rank(v history.View, found Findings) []Fix {
-	r := &ranker{view: v, found: found, failures: v.Counted.Failures(), claimed: map[*history.Job]bool{}}
+	r := &ranker{
+		view:     v,
+		found:    found,
+		failures: v.Counted.Failures(),
+		claimed:  map[*history.Job]bool{},
+		ofTests:  map[*history.Job]bool{},
+	}
 	own := slices.Concat(r.runnerFixes(), r.massFailureFixes())
 	r.claimForTests()
 	own = slices.Concat(own, r.brokenJobFixes(), r.causeFixes(), r.flakyJobFixes())
-	harm.ShareOut(harmsOf(own))
+	found.Flakes.Weigh(r.partOfTests)
 
 	all := slices.Concat(r.testFixes(), own, r.queueFixes(), r.slowdownFixes(), r.unexplainedJobFixes())
 	return collect.First(InOrder(all, func(f *Fix) *Fix { return f }), fixesKept)
@@ -134,20 +140,14 @@ func InOrder[T any](items []T, fixOf func(*T) *Fix) []T {
 	return slices.Concat(broken, others, byHarm(func(f *Fix) bool { return f.Kind == Unexplained }))
 }
 
-func harmsOf(fixes []Fix) []*harm.Harm {
-	harms := make([]*harm.Harm, len(fixes))
-	for i := range fixes {
-		harms[i] = &fixes[i].Harm
-	}
-	return harms
-}
-
 // ranker hands out the failed jobs of the counted runs.
 type ranker struct {
 	view     history.View
 	found    Findings
 	failures []history.Failure
 	claimed  map[*history.Job]bool
+	// ofTests has those that were claimed for tests.
+	ofTests map[*history.Job]bool
 }
 
 // claim takes those of some failures that match and that nothing has claimed yet.
@@ -162,7 +162,7 @@ func (r *ranker) claim(among []history.Failure, match func(history.Failure) bool
 func harmOf(failures []history.Failure) harm.Harm {
 	var h harm.Harm
 	for _, f := range failures {
-		h.Hit(f.Run, true)
+		h.Charge(f)
 	}
 	return h
 }

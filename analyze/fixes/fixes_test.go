@@ -21,7 +21,7 @@ type entry struct {
 	RerunSeconds float64
 }
 
-func rank(t *testing.T, h *planted.History) []fixes.Fix {
+func build(t *testing.T, h *planted.History) *analyze.Record {
 	t.Helper()
 	repo := h.Store()
 	record, err := analyze.Build(
@@ -33,7 +33,12 @@ func rank(t *testing.T, h *planted.History) []fixes.Fix {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return record.FixFirst
+	return record
+}
+
+func rank(t *testing.T, h *planted.History) []fixes.Fix {
+	t.Helper()
+	return build(t, h).FixFirst
 }
 
 func wantFixes(t *testing.T, h *planted.History, want ...entry) {
@@ -88,18 +93,52 @@ func TestACauseThatHasStoppedNeedsNoFix(t *testing.T) {
 	wantFixes(t, h)
 }
 
+func on(runner, output string) planted.Attempt {
+	attempt := planted.Printing(output)
+	attempt.Jobs[0].Runner = runner
+	return attempt
+}
+
 func TestABadRunnerTakesItsJobsFailures(t *testing.T) {
-	on := func(runner, output string) planted.Attempt {
-		attempt := planted.Printing(output)
-		attempt.Jobs[0].Runner = runner
-		return attempt
-	}
 	h := planted.New(t)
 	for i := range 12 {
 		h.Add(data.Run{}, on(fmt.Sprint("rack-", i%3), ""))
 		h.Add(data.Run{}, on("rack-9", planted.DiskFull), on("rack-1", ""))
 	}
 	wantFixes(t, h, entry{Kind: fixes.Runner, Name: "rack-9", RerunSeconds: 720})
+}
+
+// Each re-run takes 120 s, of which the flaky test and the outage have caused half each.
+func TestARerunWithTwoCausesCostsOnlyOnce(t *testing.T) {
+	both := func(ofTests, ofBuild string) planted.Attempt {
+		attempt := planted.Printing(ofTests)
+		other := planted.Printing(ofBuild).Jobs[0]
+		other.Name = "build"
+		attempt.Jobs = append(attempt.Jobs, other)
+		return attempt
+	}
+	h := planted.New(t)
+	repeat(h, 4, both(planted.GoTestsFail("boom", "TestCart"), planted.Unreachable), both("", ""))
+	repeat(h, 1, both("", planted.Unreachable), both("", ""))
+	wantFixes(t, h,
+		entry{Kind: fixes.Cause, Name: planted.Unreachable, RerunSeconds: 4*60 + 120},
+		entry{Kind: fixes.Test, Name: "shop::TestCart", RerunSeconds: 4 * 60},
+	)
+	if got := build(t, h).Flakes.Tests[0].Harm.RerunSeconds; got != 4*60 {
+		t.Errorf("the test's own page has %v s of re-runs, want 240", got)
+	}
+}
+
+func TestATestThatFailsOnABadRunnerLeavesItTheReruns(t *testing.T) {
+	h := planted.New(t)
+	for i := range 12 {
+		h.Add(data.Run{}, on(fmt.Sprint("rack-", i%3), ""))
+		h.Add(data.Run{}, on("rack-9", planted.GoTestsFail("boom", "TestCart")), on("rack-1", ""))
+	}
+	wantFixes(t, h,
+		entry{Kind: fixes.Runner, Name: "rack-9", RerunSeconds: 720},
+		entry{Kind: fixes.Test, Name: "shop::TestCart"},
+	)
 }
 
 func TestALongQueueIsAFix(t *testing.T) {

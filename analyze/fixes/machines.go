@@ -46,15 +46,16 @@ func (r *ranker) massFailureFixes() []Fix {
 			events[event.RunID] = event
 		}
 	}
-	r.claim(r.failures, func(f history.Failure) bool { return events[f.Run.ID] != nil && f.Recovered() })
+	taken := r.claim(r.failures, func(f history.Failure) bool { return events[f.Run.ID] != nil && f.Recovered() })
 	var fixes []Fix
 	for _, a := range r.alertsOf(alert.MassFailures) {
 		fix := Fix{Kind: MassFailures, Name: a.Subject, Explanation: a.Message}
-		for _, run := range r.view.Counted {
-			if event := events[run.ID]; event != nil && run.Workflow == a.Subject && !run.Fork {
-				fix.Harm.Hit(run, true)
-				fix.Cause = event.Pattern
-			}
+		isOwn := func(run *history.Run) bool { return events[run.ID] != nil && run.Workflow == a.Subject && !run.Fork }
+		fix.Harm = harmOf(collect.Filter(taken, func(f history.Failure) bool { return isOwn(f.Run) }))
+		// Tests can also recover within their job, which then has not failed.
+		for _, run := range r.view.Counted.Where(isOwn) {
+			fix.Harm.Hit(run, false)
+			fix.Cause = events[run.ID].Pattern
 		}
 		fixes = append(fixes, fix)
 	}

@@ -113,9 +113,7 @@ func Judge(v history.View, options Options) (Result, error) {
 	out.Problems = j.misses.problems()
 	out.MassFailures = describeMassFailures(counted)
 	out.Jobs = findJobs(v.Counted, out.Tests)
-	weighHarm(out.Tests, out.Jobs)
-	slices.SortFunc(out.Tests, worstFirst)
-	out.Ranked = rank(out.Tests, out.Jobs)
+	out.Weigh(func(*history.Run) float64 { return 1 })
 	out.Causes = findCauses(out.Tests)
 	j.addEvidence(out.Tests)
 

@@ -77,7 +77,7 @@ func (job *Job) addFlake(r *history.Run, first *history.Job, explainedByATest bo
 	job.LastAt = max(job.LastAt, first.Completed)
 	job.RunIDs = append(job.RunIDs, r.ID)
 	if !explainedByATest {
-		job.Harm.Hit(r, true)
+		job.chargeFailuresIn(r)
 	}
 	step := first.FailedStep()
 	if step == "" {
@@ -86,5 +86,13 @@ func (job *Job) addFlake(r *history.Run, first *history.Job, explainedByATest bo
 	job.Steps[step]++
 	if !explainedByATest {
 		job.unexplainedSteps[step]++
+	}
+}
+
+func (job *Job) chargeFailuresIn(r *history.Run) {
+	for _, f := range (history.Runs{r}).Failures() {
+		if f.Job.Name == job.Job {
+			job.Harm.Charge(f)
+		}
 	}
 }

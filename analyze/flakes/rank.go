@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"almanac/analyze/harm"
-
+	"almanac/analyze/history"
 	"almanac/internal/collect"
 	"almanac/internal/words"
 )
@@ -33,17 +33,15 @@ const (
 
 const fixesKept = 100
 
-// weighHarm shares out the cost of each re-run, and scores the tests and jobs against each other.
-func weighHarm(tests []*Test, jobs []*Job) {
-	var harms []*harm.Harm
-	for _, t := range tests {
-		harms = append(harms, &t.Harm)
-	}
-	for _, job := range jobs {
-		harms = append(harms, &job.Harm)
-	}
-	harm.ShareOut(harms)
-	harm.Score(harms)
+// Weigh shares out the cost of each re-run among its tests, and ranks them and the jobs by harm. partOfTests is how
+// much of a run's re-runs is put down to nothing else. A later call replaces the results of an earlier one.
+func (f *Flakes) Weigh(partOfTests func(*history.Run) float64) {
+	ofTests := collect.Map(f.Tests, func(t *Test) *harm.Harm { return &t.Harm })
+	ofJobs := collect.Map(f.Jobs, func(job *Job) *harm.Harm { return &job.Harm })
+	harm.ShareOut(ofTests, partOfTests)
+	harm.Score(slices.Concat(ofTests, ofJobs))
+	slices.SortFunc(f.Tests, worstFirst)
+	f.Ranked = rank(f.Tests, f.Jobs)
 }
 
 func worstFirst(a, b *Test) int {

@@ -43,13 +43,35 @@ func (h Harm) Figures() Harm {
 	return h
 }
 
-// ShareOut gives each of some harms its share of the cost of the re-runs that they caused.
-func ShareOut(harms []*Harm) {
-	shares := shareCosts(harms)
+// Charge puts a failed job down to it, with that job's share of its run's re-runs. Failures must come in order of run.
+func (h *Harm) Charge(f history.Failure) {
+	h.Hit(f.Run, true)
+	h.add(ShareOfEachFailure(f.Run))
+}
+
+func (h *Harm) add(cost RerunCost) {
+	h.RerunSeconds += cost.RunnerSeconds
+	h.WaitSeconds += cost.WaitSeconds
+}
+
+// ShareOut sets the cost of some harms that are known by their runs, and not by their jobs. Those that caused a run's
+// re-runs share evenly the part of them that they answer for together.
+func ShareOut(harms []*Harm, partOf func(*history.Run) float64) {
+	culprits := map[*history.Run]float64{}
 	for _, h := range harms {
 		for _, r := range h.reruns {
-			h.RerunSeconds += shares[r].runnerSeconds
-			h.WaitSeconds += shares[r].waitSeconds
+			culprits[r]++
+		}
+	}
+	shares := make(map[*history.Run]RerunCost, len(culprits))
+	for r, count := range culprits {
+		shares[r] = costOfReruns(r).part(partOf(r), count)
+	}
+	for _, h := range harms {
+		h.RerunSeconds = 0
+		h.WaitSeconds = 0
+		for _, r := range h.reruns {
+			h.add(shares[r])
 		}
 	}
 }
@@ -71,27 +93,28 @@ func Score(harms []*Harm) {
 	}
 }
 
-type rerunCost struct {
-	runnerSeconds float64
-	waitSeconds   float64
+// RerunCost is what a run's later attempts took, or a share of that.
+type RerunCost struct {
+	RunnerSeconds float64
+	WaitSeconds   float64
 }
 
-// shareCosts finds what each run's later attempts cost, for each of its culprits.
-func shareCosts(harms []*Harm) map[*history.Run]rerunCost {
-	culprits := map[*history.Run]float64{}
-	for _, h := range harms {
-		for _, r := range h.reruns {
-			culprits[r]++
-		}
+// ShareOfEachFailure divides the cost of a run's re-runs evenly among its failed jobs.
+func ShareOfEachFailure(r *history.Run) RerunCost {
+	failures := len(history.Runs{r}.Failures())
+	return costOfReruns(r).part(1, float64(max(failures, 1)))
+}
+
+func costOfReruns(r *history.Run) RerunCost {
+	opening, later := r.Opening()
+	if len(later) == 0 {
+		return RerunCost{}
 	}
-	shares := make(map[*history.Run]rerunCost, len(culprits))
-	for r, count := range culprits {
-		opening, later := r.Opening()
-		if len(later) == 0 {
-			continue
-		}
-		wait := max(r.Latest().End()-opening.End(), 0)
-		shares[r] = rerunCost{runnerSeconds: history.JobSeconds(later) / count, waitSeconds: wait.Seconds() / count}
-	}
-	return shares
+	wait := max(r.Latest().End()-opening.End(), 0)
+	return RerunCost{RunnerSeconds: history.JobSeconds(later), WaitSeconds: wait.Seconds()}
+}
+
+// part is one of some even shares in a fraction of the cost.
+func (c RerunCost) part(fraction, shares float64) RerunCost {
+	return RerunCost{RunnerSeconds: c.RunnerSeconds * fraction / shares, WaitSeconds: c.WaitSeconds * fraction / shares}
 }

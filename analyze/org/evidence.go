@@ -102,7 +102,7 @@ func evidenceOf(record *analyze.Record) evidence {
 }
 
 func failureOf(f history.Failure, c *cause, runner string) failure {
-	cost := shareOfReruns(f.Run)
+	cost := harm.ShareOfEachFailure(f.Run)
 	return failure{
 		at:           max(f.Job.Completed, f.Run.Created),
 		runID:        f.Run.ID,
@@ -112,18 +112,9 @@ func failureOf(f history.Failure, c *cause, runner string) failure {
 		runner:       runner,
 		fork:         f.Run.Fork,
 		recovered:    f.Recovered(),
-		rerunSeconds: cost.RerunSeconds,
+		rerunSeconds: cost.RunnerSeconds,
 		waitSeconds:  cost.WaitSeconds,
 	}
-}
-
-// shareOfReruns is what a run's later attempts cost, for each of its failed jobs.
-func shareOfReruns(run *history.Run) harm.Harm {
-	var whole harm.Harm
-	whole.Hit(run, true)
-	harm.ShareOut([]*harm.Harm{&whole})
-	jobs := float64(max(len(history.Runs{run}.Failures()), 1))
-	return harm.Harm{RerunSeconds: whole.RerunSeconds / jobs, WaitSeconds: whole.WaitSeconds / jobs}
 }
 
 func causeOf(group *failures.Group) *cause {
