@@ -86,10 +86,15 @@ func TestRequestsCarryTheTokenAndAreCounted(t *testing.T) {
 
 func TestErrorsNameTheirFix(t *testing.T) {
 	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	namePermissions := func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Accepted-GitHub-Permissions", "actions=read; checks=read")
+		failWith(http.StatusForbidden)(w, r)
+	}
 	for name, c := range map[string]struct {
 		handler http.HandlerFunc
 		want    string
 	}{
+		"a named permission":   {handler: namePermissions, want: "lacks a permission (actions=read or checks=read)"},
 		"a bad token":          {handler: failWith(http.StatusUnauthorized), want: "set a valid GH_TOKEN"},
 		"a missing permission": {handler: failWith(http.StatusForbidden), want: "the token lacks a permission"},
 		"a wrong name":         {handler: failWith(http.StatusNotFound), want: "acme/widgets: GitHub has no such"},

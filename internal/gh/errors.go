@@ -76,7 +76,7 @@ func Explain(err error) error {
 	case Status(err) == http.StatusUnauthorized:
 		return errors.New("GitHub refused the token (401); set a valid GH_TOKEN, or log in again with `gh auth login`")
 	case lacksPermission(err):
-		return fmt.Errorf("%w; the token lacks a permission, see docs/nightly.md", err)
+		return fmt.Errorf("%w; the token lacks %s, see docs/nightly.md", err, missingPermission(err))
 	case isUnreachable(err):
 		return fmt.Errorf("%w; check the network and --api-url", err)
 	}
@@ -92,6 +92,17 @@ func lacksPermission(err error) bool {
 	}
 	givesNoReason := reply.Message == "" || reply.Message == http.StatusText(http.StatusForbidden)
 	return givesNoReason || strings.Contains(reply.Message, "not accessible by")
+}
+
+// missingPermission words what GitHub says that a refused request needs. It says so only to a fine-grained token or an
+// App, as in "actions=read". Semicolons part the choices.
+func missingPermission(err error) string {
+	reply, _ := errors.AsType[*github.ErrorResponse](err)
+	accepted := reply.Response.Header.Get("X-Accepted-GitHub-Permissions")
+	if accepted == "" {
+		return "a permission"
+	}
+	return "a permission (" + strings.ReplaceAll(accepted, ";", " or") + ")"
 }
 
 // isUnreachable reports whether a request got no reply, although nothing on this side held it back.
