@@ -77,7 +77,9 @@ func TestASpentBudgetDoesNotHideAFailure(t *testing.T) {
 	tr.answer("/repos/acme/bad/", http.StatusForbidden, "")
 	_, err := tr.try(night.Limits{MaxRequests: 40})
 	cmdtest.Fails(t, err, "acme/bad: ", "the token lacks a permission")
-	cmdtest.Contains(t, tr.Stderr(), "the harvest stopped at the budget of 40 requests; 2 repositories not finished")
+	printed := tr.Stderr()
+	cmdtest.Contains(t, printed, "the harvest stopped at the budget of 40 requests; 2 repositories not finished")
+	cmdtest.Contains(t, printed, "Harvested 1 of 2 repositories of acme")
 }
 
 func TestARateLimitIsWaitedOutWithinTheTime(t *testing.T) {

@@ -133,10 +133,7 @@ func (l *orgLog) typosOfOverride(repo harvest.RepoSummary) []string {
 // end says what the whole harvest did. It returns the summary and the error as the log may show them.
 func (l *orgLog) end(ctx context.Context, whole harvest.OrgSummary, stopped error) (harvest.OrgSummary, error) {
 	shown := l.shownOf(ctx, whole)
-	reached := collect.Count(shown.Repos, func(repo harvest.RepoSummary) bool { return repo.Reached })
-	if reached > 0 {
-		l.ws.Logf("Harvested %s of %s: %s.", words.Count(reached, "repository"), l.ws.Org(), workDone(totalOf(shown)))
-	}
+	l.sumUp(shown)
 	notes := l.notesOf(shown)
 	if whole.Budget == nil && stopped == nil {
 		notes = append(notes, l.likelyTypos()...)
@@ -158,6 +155,19 @@ func (l *orgLog) end(ctx context.Context, whole harvest.OrgSummary, stopped erro
 	}
 	l.ws.Logf("%v", spent) // workflows forgive the exit code of a spent budget, so a failure must not leave with it
 	return shown, failure
+}
+
+func (l *orgLog) sumUp(shown harvest.OrgSummary) {
+	reached := collect.Filter(shown.Repos, func(repo harvest.RepoSummary) bool { return repo.Reached })
+	if len(reached) == 0 {
+		return
+	}
+	repos := words.Count(len(reached), "repository")
+	sound := collect.Count(reached, func(repo harvest.RepoSummary) bool { return repo.Failure == nil })
+	if sound < len(reached) {
+		repos = words.Int(sound) + " of " + repos
+	}
+	l.ws.Logf("Harvested %s of %s: %s.", repos, l.ws.Org(), workDone(totalOf(shown)))
 }
 
 // shownOf takes out of a summary the repositories that the log must not show, and their requests.

@@ -139,6 +139,19 @@ func TestAPrivateRepositoryIsPublishedOnlyWithConsent(t *testing.T) {
 	cmdtest.Equal(t, "whether Pages still has it", a.remote.HistoryHolds(pagesRef, vault), false)
 }
 
+func TestAPinThatWillNotBePublishedSaysSo(t *testing.T) {
+	a := newAcme(t, publishing+"url = 'https://acme.example/ci'\n")
+	cmdtest.Must(t, Run(t.Context(), a.WS, Options{}))
+	cmdtest.Contains(t, a.Stderr(), "Note: the remote may be public")
+	cmdtest.Lacks(t, a.Stdout(), "::notice")
+
+	const note = "that link leads nowhere until publish.make_private_data_public = true"
+	a.pin(t, "web", "adr-1")
+	cmdtest.Lacks(t, a.Stderr(), note)
+	a.pin(t, vault, "adr-2")
+	cmdtest.Contains(t, a.Stderr(), note)
+}
+
 func TestARepositoryThatIsNoLongerPublicLeavesTheSite(t *testing.T) {
 	changes := map[string]func(*fakehub.World){
 		"made private":          func(w *fakehub.World) { w.Private = true },

@@ -92,6 +92,9 @@ func Pin(ctx context.Context, ws *workspace.Workspace, store *data.Writer, q Que
 		ws.Logf("The pin ends at the last harvest, %s.", record.Window.Until)
 	}
 	printLink(ws, frozen)
+	if frozen.URL != "" && ws.Config.Publish.IsSetUp() && !privacy.MayPublish(ws.Config, repo.State) {
+		ws.Logf("Note: the repository is not public, so that link leads nowhere until %s.", privacy.DataConsent)
+	}
 	return record, nil
 }
 

@@ -57,7 +57,7 @@ func allowanceFor(
 
 // tellOfBarred puts an organisation's note on the page of the workflow's run, as history is lost every night.
 func tellOfBarred(ws *workspace.Workspace, note string) {
-	if ws.Org() != "" {
+	if ws.Org() != "" && workspace.InWorkflow() {
 		ws.Step().Annotate(actions.Notice, "almanac", "Note: %s.", note)
 	} else {
 		ws.Logf("Note: %s.", note)
