@@ -254,6 +254,9 @@ func (p *htmlPage) writeTile(w *htmlWriter, tile doc.Tile) {
 func (p *htmlPage) writeFooter(w *htmlWriter) {
 	w.markup("<footer>\n")
 	w.element("span", "almanac "+p.site.Record.Version).newLine()
+	if p.page.Dated != "" {
+		w.element("span", "Today's:").newLine()
+	}
 	w.link(p.root+"report.md", "report.md").newLine()
 	w.link(p.root+"report.json", "report.json").newLine()
 	if p.hasFeed() {

@@ -48,6 +48,9 @@ func (p *htmlPage) writeTable(section *doc.Section) {
 	if section.IfNoMatch != "" {
 		w.attribute("data-no-match", section.IfNoMatch)
 	}
+	if section.OmittedPrefix != "" {
+		w.attribute("data-omitted-prefix", section.OmittedPrefix)
+	}
 	w.markup("><thead><tr>")
 	for column := range table.Headers {
 		p.writeHeader(table, column)

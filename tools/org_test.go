@@ -34,6 +34,11 @@ func TestChromiumUsesAnOrganisationFromDisk(t *testing.T) {
 	b.awaitPage("repositories.q=")
 	b.await(column("repositories", 2), "attention,attention,attention")
 
+	// A repository is also found by its whole name, as the commands print it.
+	b.visit("index.html")
+	b.typeInto("form.search input", "Synthetic-Co/storefront"+kb.Enter)
+	b.await(column("repositories", 1), "storefront")
+
 	// An outage leads to its row, that to a repository's log, and that back up.
 	b.enter(`#fix-first td a[href*="#shared-"]`)
 	b.await(inView("#shared-causes tr.wanted"), "true")

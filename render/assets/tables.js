@@ -145,7 +145,9 @@ class TableView {
   }
 
   get words() {
-    return this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const prefix = this.table.dataset.omittedPrefix?.toLowerCase() ?? "";
+    const typed = this.search.value.toLowerCase().split(/\s+/);
+    return typed.map((word) => (word.startsWith(prefix) ? word.slice(prefix.length) : word)).filter(Boolean);
   }
 
   get shown() {

@@ -93,6 +93,8 @@ type Section struct {
 	IfEmpty string
 	// IfNoMatch answers a search of its table that finds no row. If it is empty, a general sentence does.
 	IfNoMatch string
+	// OmittedPrefix is what its table leaves off the start of each name, and a search therefore off each word.
+	OmittedPrefix string
 	// More is set if the section is an excerpt, and links to the whole.
 	More string
 	// Half lets it share a row with a neighbour that also has Half set.

@@ -157,7 +157,11 @@ const periodBeforeMeaning = " The period before is as long as the window. Both m
 func (l layout) dollarsTile() doc.Tile {
 	c := &l.Cost
 	if !c.Charged() && (c.UnpricedMinutes > 0 || !c.Complete) {
-		return doc.Tile{Label: "Cost", Value: "unknown", Tone: doc.Muted, Definition: dollarsMeaning}
+		why := "the window is not wholly known"
+		if c.UnpricedMinutes > 0 {
+			why = "no price for " + words.Int(c.UnpricedMinutes) + " of " + words.Count(c.BilledMinutes, "minute")
+		}
+		return doc.Tile{Label: "Cost", Value: "unknown", Detail: why, Tone: doc.Muted, Definition: dollarsMeaning}
 	}
 	total := dollars(c.Amount)
 	if !c.Complete {
@@ -238,11 +242,14 @@ func (l layout) partTile(label string, part cost.Amount, anchor string) doc.Tile
 	if part.BilledMinutes == 0 && !part.Charged() {
 		return doc.Tile{}
 	}
-	ofAll := words.Percent(share(part.BilledMinutes, l.Cost.BilledMinutes))
+	ofAll := words.Percent(share(part.BilledMinutes, l.Cost.BilledMinutes)) + " of minutes"
+	if part.Charged() {
+		ofAll = words.Percent(*part.Dollars / *l.Cost.Dollars) + " of the dollars"
+	}
 	return doc.Tile{
 		Label:  label,
 		Value:  worth(part),
-		Detail: minutesBesideWorth(part) + ofAll + " of minutes",
+		Detail: minutesBesideWorth(part) + ofAll,
 		Link:   CostPath + "#" + anchor,
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"almanac/analyze"
 	"almanac/analyze/org"
@@ -109,11 +110,13 @@ func DescribeOrg(record *org.Record) HealthText {
 		text.Tone = doc.Good
 	case unknown == 0:
 		text.Sentence = "No repository has a run in this window."
+	case h.States[org.Healthy] == 0: // that there is no alert then says nothing
 	default:
 		text.Sentence = "No repository has an alert."
 	}
 	if unknown > 0 {
-		text.Sentence += fmt.Sprintf(" It is not known how CI stands in %s of %s.", words.Int(unknown), all)
+		notKnown := fmt.Sprintf("It is not known how CI stands in %s of %s.", words.Int(unknown), all)
+		text.Sentence = strings.TrimSpace(text.Sentence + " " + notKnown)
 	}
 	return text
 }

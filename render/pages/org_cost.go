@@ -25,7 +25,7 @@ func (l orgLayout) costTiles() []doc.Tile {
 	total.Link = anchorOf(orgCostID)
 	billed.Link = anchorOf(orgCostID)
 	saveable.Link = anchorOf(orgSavingID)
-	if c.Dollars != nil && (c.Trend == nil || c.Trend.DollarsChange == nil) {
+	if c.Charged() && (c.Trend == nil || c.Trend.DollarsChange == nil) {
 		total.Detail = "prices of " + c.PricesAsOf
 	}
 	// The change is of the repositories that have one, which must not pass for that of the total.
@@ -63,8 +63,10 @@ func (l orgLayout) costCell(r org.Repo) doc.Cell {
 		return absent(r)
 	}
 	detail := words.Int(r.Cost.BilledMinutes) + " min"
-	if change := changeOf(r.Cost.Trend); change != nil {
-		detail += "; " + words.Change(*change)
+	if trend := r.Cost.Trend; trend != nil && trend.DollarsChange != nil {
+		detail += "; dollars " + words.Change(*trend.DollarsChange)
+	} else if change := changeOf(trend); change != nil {
+		detail += ", " + words.Change(*change)
 	}
 	return repoDollars(*r.Cost).With(detail).To(l.within(r.Name, CostPath))
 }
@@ -122,7 +124,18 @@ func (l orgLayout) costByRepoSection() doc.Section {
 	if !l.Cost.Charged() && l.Cost.IfPrivate == nil {
 		note += " " + listPricesNote(&l.Cost.Cost)
 	}
+	if l.Cost.IfPrivate != nil {
+		note += " " + l.describeIfPrivate()
+	}
 	return doc.Section{ID: orgCostID, Title: "Cost by repository", Note: note, Table: columns.Table(l.Cost.ByRepo)}
+}
+
+func (l orgLayout) describeIfPrivate() string {
+	total := words.Dollars(*l.Cost.IfPrivate)
+	if !l.Cost.Complete || l.Cost.UnpricedMinutes > 0 {
+		total = "at least " + total
+	}
+	return "If every repository were private, the same minutes would cost " + total + "."
 }
 
 func repoMinutes(c org.RepoCost) doc.Cell {

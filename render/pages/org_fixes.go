@@ -105,7 +105,10 @@ func (l orgLayout) fixProblem(f org.Fix) doc.Cell {
 	if f.Broken {
 		return doc.Status(sharedNames[s.Type], doc.Bad).With("a default branch is red")
 	}
-	return doc.Status(sharedNames[s.Type], doc.Warn)
+	if s.Ongoing {
+		return doc.Status(sharedNames[s.Type], doc.Warn).With("ongoing")
+	}
+	return doc.Status(sharedNames[s.Type], doc.Warn).With("over since " + s.Latest().Until.Date())
 }
 
 func (l orgLayout) fixCause(f org.Fix) doc.Cell {

@@ -52,11 +52,12 @@ func (l orgLayout) reposSection() doc.Section {
 		},
 	}
 	return doc.Section{
-		ID:        reposID,
-		Title:     "Repositories",
-		Note:      "Worst first: by state, then a red default branch, then errors and warnings.",
-		IfNoMatch: "No repository matches.",
-		Table:     columns.AnchoredTable(l.Repos, func(r org.Repo) string { return rowAnchor("repo", r.Name) }),
+		ID:            reposID,
+		Title:         "Repositories",
+		Note:          "Worst first: by state, then a red default branch, then errors and warnings.",
+		IfNoMatch:     "No repository matches.",
+		OmittedPrefix: l.Org + "/",
+		Table:         columns.AnchoredTable(l.Repos, func(r org.Repo) string { return rowAnchor("repo", r.Name) }),
 	}
 }
 

@@ -83,6 +83,11 @@ func TestHowAnOrganisationStandsInASentence(t *testing.T) {
 			want:   "No repository has an alert. It is not known how CI stands in 1 of 3 repositories.",
 		},
 		{
+			health: analyze.Unknown,
+			states: map[org.State]int{org.Unknown: 3},
+			want:   "It is not known how CI stands in 3 of 3 repositories.",
+		},
+		{
 			health: analyze.Healthy,
 			states: map[org.State]int{org.Healthy: 2, org.ActionsOff: 1},
 			want:   "CI is healthy wherever it runs: no limit is broken, and nothing warns.",
@@ -114,6 +119,21 @@ func TestATrendOfSomeRepositoriesDoesNotPassForThatOfAll(t *testing.T) {
 		if want := "up 100% in the 2 repositories with a known period before"; tile.Detail != want {
 			t.Errorf("%s has %q, want %q", tile.Label, tile.Detail, want)
 		}
+	}
+}
+
+func TestACostThatIsUnknownSaysWhy(t *testing.T) {
+	record := &org.Record{}
+	record.Cost.Amount = cost.Amount{BilledMinutes: 1732, UnpricedMinutes: 28, Dollars: new(0.0)}
+	record.Cost.Complete = true
+	record.Cost.IfPrivate = new(10.22)
+	l := newOrgLayout(record)
+	if tile := l.costTiles()[0]; tile.Value != "unknown" || tile.Detail != "no price for 28 of 1,732 minutes" {
+		t.Errorf("the tile has %q over %q", tile.Value, tile.Detail)
+	}
+	const want = "If every repository were private, the same minutes would cost at least $10.22."
+	if note := l.costByRepoSection().Note; !strings.HasSuffix(note, want) {
+		t.Errorf("the note is %q, want it to end in %q", note, want)
 	}
 }
 
