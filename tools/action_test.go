@@ -80,7 +80,7 @@ func TestTheActionRefusesAnArchiveWithAnotherDigest(t *testing.T) {
         with: {args: --version}
 `)
 	cmdtest.Equal(t, "the jobs", result.jobs, map[string]string{"install": "failure"})
-	cmdtest.Contains(t, result.log, "Nothing was installed.")
+	cmdtest.Contains(t, result.ofFailedSteps, "Nothing was installed.")
 	cmdtest.Lacks(t, result.log, "almanac version", "Built almanac")
 }
 

@@ -50,7 +50,7 @@ func TestAnOrganisationsWorkflowKeepsEverythingInAPrivateRepository(t *testing.T
 	r.runInit("--org acme")
 	refused := r.play("almanac.yml", onSchedule)
 	cmdtest.Equal(t, "whether it passes with no token", refused.passed, false)
-	cmdtest.Contains(t, refused.log, "Set the secret ALMANAC_TOKEN")
+	cmdtest.Contains(t, refused.ofFailedSteps, "Set the secret ALMANAC_TOKEN")
 
 	r.setSecret("ALMANAC_TOKEN", orgToken)
 	r.passes("almanac.yml", onSchedule)

@@ -105,6 +105,8 @@ type trigger struct {
 
 // played is what became of a workflow.
 type played struct {
+	// ofFailedSteps is what those printed, which act does not always log.
+	ofFailedSteps string
 	// jobs has the result of each job that ran, by the name that GitHub would show.
 	jobs map[string]string
 	// printed has what each job's steps printed.
@@ -123,10 +125,14 @@ func (r *runner) passes(file string, on trigger) played {
 	return result
 }
 
+// failedStepsLog is the file in the runner's storage that the stand-in for bash writes.
+const failedStepsLog = "failed-steps.log"
+
 // play plays one of the clone's workflows, as a new run with no artifacts. Its commit must have been pushed.
 func (r *runner) play(file string, on trigger) played {
 	r.t.Helper()
 	cmdtest.Must(r.t, os.RemoveAll(r.storage.Path("artifacts")))
+	r.storage.Write(failedStepsLog, "")
 	act := r.act(".github/workflows/"+file, on)
 	var stderr bytes.Buffer
 	act.Stderr = &stderr
@@ -154,6 +160,7 @@ func (r *runner) play(file string, on trigger) played {
 	}
 	result.passed = act.Wait() == nil
 	result.log += stderr.String()
+	result.ofFailedSteps = r.storage.Read(failedStepsLog)
 	return result
 }
 
