@@ -32,8 +32,12 @@ func (b *bench) compareOrgs(description string, p project, repos int) {
 	many := b.timeOrg(p, 10*repos)
 	b.printf("%d and %d repositories with %s; their sites have %.0f and %.0f MB",
 		repos, 10*repos, description, few.siteBytes/megabyte, many.siteBytes/megabyte)
-	b.printf("  report: %s and %s, so %.1fx the time", few.report, many.report, many.report.wall/few.report.wall)
-	b.printf("  run --skip-harvest: %s and %s, so %.1fx the time", few.night, many.night, many.night.wall/few.night.wall)
+	b.printGrowth("report", few.report, many.report)
+	b.printGrowth("run --skip-harvest", few.night, many.night)
+}
+
+func (b *bench) printGrowth(command string, few, many usage) {
+	b.printf("  %s: %s and %s, so %.1fx the time", command, few, many, many.wall/few.wall)
 }
 
 func (b *bench) timeOrg(p project, repos int) orgUsage {
