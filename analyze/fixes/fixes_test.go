@@ -141,6 +141,19 @@ func TestATestThatFailsOnABadRunnerLeavesItTheReruns(t *testing.T) {
 	)
 }
 
+func TestMassFailuresCostTheirReruns(t *testing.T) {
+	var names []string
+	for i := range 40 {
+		names = append(names, fmt.Sprint("TestCart", i))
+	}
+	h := planted.New(t)
+	for range 4 {
+		repeat(h, 5, passes)
+		repeat(h, 1, planted.Printing(planted.GoTestsFail("no database", names...)), passes)
+	}
+	wantFixes(t, h, entry{Kind: fixes.MassFailures, Name: "ci.yml", RerunSeconds: 4 * 60})
+}
+
 func TestALongQueueIsAFix(t *testing.T) {
 	h := planted.New(t)
 	h.Pace = 3 * utc.Hour
